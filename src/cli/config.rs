@@ -1,0 +1,179 @@
+//! `poldrift.toml`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+
+use super::args::Global;
+use crate::compare::Settings;
+use crate::compare::aws::Trusted;
+use crate::fetch::AccountAccess;
+use crate::history::accept::Acceptance;
+use crate::inventory::organization::Rule;
+use crate::json::TextError;
+use crate::source::input::Input;
+use crate::source::{self, Mapping};
+
+const FILE_NAME: &str = "poldrift.toml";
+const VERSION: u32 = 1;
+const MAX_BYTES: usize = 4 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    version: Option<u32>,
+    pub regions: Vec<String>,
+    pub profiles: Vec<String>,
+    pub role: Option<String>,
+    pub organization: bool,
+    pub accounts: Vec<AccountAccess>,
+    exclusive: Exclusive,
+    pub guardrails: Vec<Rule>,
+    quotas: Quotas,
+    trusted: Trusted,
+    pub files: Vec<Mapping>,
+    variables: BTreeMap<String, toml::Value>,
+    pub accept: Vec<Acceptance>,
+    /// Where it was read from.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
+}
+
+/// Which Terraform resources declare all that is attached to them.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Exclusive {
+    #[default]
+    All,
+    /// Only those with an `*_exclusive` resource.
+    Marked,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Quotas {
+    scp: Option<std::num::NonZeroUsize>,
+    rcp: Option<std::num::NonZeroUsize>,
+}
+
+impl Config {
+    pub fn load(global: &Global) -> Result<Self> {
+        let named = global.config.clone().or_else(|| {
+            std::env::var_os("POLDRIFT_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)
+        });
+        match named.or_else(nearest) {
+            Some(path) if !global.no_config => Self::read(path),
+            _ => Ok(Self::default()),
+        }
+    }
+
+    fn read(path: PathBuf) -> Result<Self> {
+        let Input { label, text } = Input::read_at_most(&path, MAX_BYTES)?;
+        let located = |error: toml::de::Error| {
+            anyhow!(
+                TextError::at(
+                    &text,
+                    error.span().map_or(0, |span| span.start),
+                    advice(&error, &text)
+                )
+                .in_place(&label)
+            )
+        };
+        let table: toml::Table = toml::from_str(&text).map_err(located)?;
+        if let Some(version) = table
+            .get("version")
+            .and_then(toml::Value::as_integer)
+            .filter(|&version| version > VERSION.into())
+        {
+            bail!("{label} has version {version}, which needs a newer poldrift");
+        }
+        let mut config: Self = toml::from_str(&text).map_err(located)?;
+        config.validate().map_err(|(value, why)| {
+            let place = text.find(value).unwrap_or(0);
+            anyhow!(
+                TextError::at(&text, place, format!("{value:?} is not valid here; {why}"))
+                    .in_place(&label)
+            )
+        })?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        config.files.iter_mut().for_each(|mapping| mapping.path = folder.join(&mapping.path));
+        config.path = Some(path);
+        Ok(config)
+    }
+
+    fn validate(&self) -> Result<(), (&str, &'static str)> {
+        let accounts = self
+            .accounts
+            .iter()
+            .map(|account| &account.id)
+            .chain(&self.trusted.accounts)
+            .map(|id| (id, super::args::account_id(id)));
+        let regions = self.regions.iter().map(|region| (region, super::args::region_name(region)));
+        let resources = self
+            .files
+            .iter()
+            .map(|mapping| (&mapping.resource, super::args::arn(&mapping.resource)));
+        accounts
+            .chain(regions)
+            .chain(resources)
+            .try_for_each(|(value, verdict)| verdict.map(drop).map_err(|why| (value.as_str(), why)))
+    }
+
+    pub fn source_options(&self) -> source::Options {
+        let text =
+            |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        source::Options {
+            variables: Some(
+                self.variables.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
+            ),
+            mappings: self.files.clone(),
+            only_marked_exclusive: self.exclusive == Exclusive::Marked,
+            ..source::Options::default()
+        }
+    }
+
+    pub fn settings(&self, show_spelling: bool) -> Settings {
+        let mut trusted = self.trusted.clone();
+        trusted.accounts.extend(self.accounts.iter().map(|account| account.id.clone()));
+        Settings {
+            show_spelling,
+            trusted,
+            scp_quota: self.quotas.scp.map(Into::into),
+            rcp_quota: self.quotas.rcp.map(Into::into),
+            ..Settings::default()
+        }
+    }
+}
+
+/// Outside a repository only the current folder counts, so that no stranger's file is picked up.
+fn nearest() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let levels = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    (0..=levels)
+        .map(|level| std::iter::repeat_n("..", level).chain([FILE_NAME]).collect::<PathBuf>())
+        .find(|path| path.exists())
+}
+
+/// serde lists the valid names in backquotes after the unknown one.
+fn advice(error: &toml::de::Error, text: &str) -> String {
+    let message = error.message().trim();
+    let names: Vec<_> = message.split('`').skip(1).step_by(2).collect();
+    let line = error
+        .span()
+        .and_then(|span| text.get(span.start..))
+        .and_then(|rest| rest.lines().next())
+        .unwrap_or_default();
+    match names.split_first() {
+        Some((unknown, valid)) if message.starts_with("unknown ") => {
+            let noun = if message.starts_with("unknown field") { "setting" } else { "value" };
+            format!("unknown {noun} {unknown:?}; {}", crate::text::suggest(unknown, valid))
+        }
+        _ if line.contains(['“', '”', '‘', '’']) => {
+            format!("{message}; replace the curly quotes with straight ones (\")")
+        }
+        _ if message.ends_with("expected a string") => format!("{message}; put it in quotes"),
+        _ => message.to_owned(),
+    }
+}

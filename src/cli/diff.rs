@@ -1,0 +1,189 @@
+//! `poldrift diff`: two files, or two folders.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueHint;
+
+use super::args::Attachment;
+use super::config::Config;
+use super::publish::{self, Publisher};
+use crate::compare::{Comparer, Pairing, Settings, fault};
+use crate::inventory::{Content, Inventory, Selection};
+use crate::policy::aws::{Kind, Policy};
+use crate::report::mask::Secrets;
+use crate::report::{Command, Report};
+use crate::source::input::Input;
+use crate::source::{self, terraform};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A policy file, folder or snapshot; `-` is standard input
+    #[arg(value_name = "A", value_hint = ValueHint::AnyPath)]
+    first: PathBuf,
+    /// The same; the verdict says how it stands to A
+    #[arg(value_name = "B", value_hint = ValueHint::AnyPath)]
+    second: PathBuf,
+    #[command(flatten)]
+    attachment: Attachment,
+    /// Treat an explicit Deny as no answer, and so compare only what is granted
+    #[arg(long)]
+    grants_only: bool,
+    /// Of two folders, only targets whose ARN, id or name matches; `*` and `?` are wildcards
+    #[arg(long, value_name = "PATTERN")]
+    target: Vec<String>,
+    /// Of two folders, only these regions, and what has none
+    #[arg(long, value_delimiter = ',', value_parser = super::args::region_name)]
+    region: Vec<String>,
+    #[command(flatten)]
+    report: publish::Args,
+}
+
+enum Side {
+    File(Input),
+    /// What git passes for a file that is added or deleted.
+    Nothing,
+    Many(Box<Inventory>),
+}
+
+pub fn run(args: &Args, config: &Config) -> Result<u8> {
+    source::input::ensure_one_stdin([&args.first, &args.second])?;
+    let publisher = Publisher::new(&args.report, config)?;
+    let settings =
+        Settings { grants_only: args.grants_only, ..config.settings(args.report.show_spelling) };
+    let options = config.source_options();
+    let mut secrets = Secrets::default();
+    let mut report = match [side(&args.first, &options)?, side(&args.second, &options)?] {
+        [Side::Many(first), Side::Many(second)] => {
+            inventories(args, [*first, *second], &settings, &mut secrets)?
+        }
+        [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
+            "one side is a single policy and the other is not; pass two files or two folders, or use `check FILE --resource ARN --against DIR`"
+        ),
+        files => documents(args, files, &options, &settings, &mut secrets),
+    };
+    publisher.judge(&mut report);
+    publisher.publish(report, secrets)
+}
+
+fn side(path: &Path, options: &source::Options) -> Result<Side> {
+    if path.as_os_str() == "/dev/null" {
+        return Ok(Side::Nothing);
+    }
+    if path.is_dir() {
+        return Ok(Side::Many(Box::new(source::folder::read(
+            path,
+            &source::Options { mappings: Vec::new(), ..options.clone() },
+        )?)));
+    }
+    let input = Input::read(path)?;
+    Ok(if terraform::is_terraform(&input.text) {
+        Side::Many(Box::new(terraform::declared(&input, options)?))
+    } else {
+        Side::File(input)
+    })
+}
+
+fn inventories(
+    args: &Args,
+    [mut first, mut second]: [Inventory; 2],
+    settings: &Settings,
+    secrets: &mut Secrets,
+) -> Result<Report> {
+    let Attachment { kind, resource, account } = &args.attachment;
+    let selection = Selection {
+        kinds: kind.iter().map(|kind| kind.name().to_owned()).collect(),
+        patterns: args.target.iter().chain(resource).cloned().collect(),
+        accounts: account.iter().cloned().collect(),
+        regions: args.region.clone(),
+        shard: None,
+    };
+    let home = second.home.clone().or(&first.home);
+    first.locate(&home, &second);
+    second.locate(&home, &first);
+    selection.narrow(&mut [&mut first, &mut second]);
+    let findings = Comparer::new(settings, Pairing::Diff, [&first, &second], None).findings();
+    ensure!(
+        !findings.is_empty(),
+        "there is no policy to compare; a folder holds files such as s3/<bucket>.json"
+    );
+    [&first, &second].into_iter().for_each(|side| secrets.add_inventory(side));
+    let mut report =
+        Report::new(Command::Diff, findings, [&first.warnings[..], &second.warnings[..]].concat());
+    report.coverage.describe(&selection, &second, true);
+    Ok(report)
+}
+
+fn documents(
+    args: &Args,
+    sides: [Side; 2],
+    options: &source::Options,
+    settings: &Settings,
+    secrets: &mut Secrets,
+) -> Report {
+    // A difftool is handed temporary files, and the real name in BASE.
+    let real_name =
+        std::env::var("BASE").ok().filter(|_| std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some());
+    let label = real_name.unwrap_or_else(|| {
+        source::input::label(if matches!(sides[1], Side::Nothing) {
+            &args.first
+        } else {
+            &args.second
+        })
+    });
+    let name = args.attachment.resource.as_deref().unwrap_or(&label);
+    let contents = sides.map(|side| match side {
+        Side::File(input) => source::folder::policy(input, options.variables.as_ref())
+            .unwrap_or_else(Content::Unreadable),
+        _ => Content::NoPolicy,
+    });
+    let mut policies = Vec::new();
+    for content in &contents {
+        content.each_document(&mut |document| {
+            secrets.add_document(document);
+            policies.extend(
+                Policy::parse(&document.text, None)
+                    .ok()
+                    .filter(|policy| !policy.statements.is_empty()),
+            );
+        });
+    }
+    let scope = args.attachment.scope(policies.iter().any(Policy::names_principals));
+    let nothing = Inventory::default();
+    let mut finding = match &policies[..] {
+        [first, second]
+            if scope.kind().is_none() && first.names_principals() != second.names_principals() =>
+        {
+            fault(
+                name,
+                "identity",
+                "only one of the two names principals, so they are policies of different kinds; check the files, or pass --kind",
+            )
+        }
+        _ => Comparer::new(settings, Pairing::Diff, [&nothing, &nothing], None).documents(
+            name,
+            contents.each_ref(),
+            &scope,
+        ),
+    };
+    finding.origin.file = Some(label);
+    if scope.kind().is_none()
+        && let Some(policy) = policies.last().filter(|policy| policy.names_principals())
+    {
+        finding.kind = likely_kind(policy).name().to_owned();
+    }
+    Report::new(Command::Diff, vec![finding], Vec::new())
+}
+
+/// For the report only: the comparison assumes nothing that it was not told.
+fn likely_kind(policy: &Policy) -> Kind {
+    let services = policy.statements.iter().flat_map(|statement| statement.actions_by_service());
+    let mut services = services
+        .filter_map(|(service, _)| str::from_utf8(service).ok())
+        .map(|service| service.trim_end_matches(':'));
+    services
+        .find_map(
+            |service| if service == "sts" { Some(Kind::Trust) } else { Kind::of_service(service) },
+        )
+        .unwrap_or(Kind::S3)
+}

@@ -1,0 +1,176 @@
+//! `poldrift plan`: before against after.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use clap::ValueHint;
+
+use super::args::Filters;
+use super::config::Config;
+use super::live;
+use super::publish::{self, Publisher};
+use crate::compare::plan::{Timeline, mark_stale};
+use crate::compare::{Finding, Settings, fault};
+use crate::fetch::Order;
+use crate::inventory::Inventory;
+use crate::policy::aws::Policy;
+use crate::report::mask::Secrets;
+use crate::report::{Command, Report};
+use crate::source::input::Input;
+use crate::source::{self, terraform};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The output of `terraform show -json PLANFILE`, or a folder of them; `-` is standard input
+    #[arg(value_name = "PLAN", required = true, value_hint = ValueHint::AnyPath)]
+    plans: Vec<PathBuf>,
+    /// Read from the cloud what the plan does not hold, and fail where the cloud has moved since
+    #[arg(long)]
+    live: bool,
+    /// Read from this snapshot what the plan does not hold
+    #[arg(long, alias = "snapshot", value_name = "DIR", conflicts_with = "live", value_hint = ValueHint::DirPath)]
+    against: Option<PathBuf>,
+    /// Let a wider policy pass if all that it grants lies inside this one
+    #[arg(long, value_name = "CEILING.json", value_hint = ValueHint::FilePath)]
+    within: Option<PathBuf>,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    cloud: live::Args,
+    #[command(flatten)]
+    report: publish::Args,
+}
+
+/// One run over any number of plans. Each is read, judged and dropped before the next.
+struct Run<'a> {
+    args: &'a Args,
+    settings: Settings,
+    options: source::Options,
+    aws: Option<live::Aws>,
+    snapshot: Option<Inventory>,
+    report: Report,
+    secrets: Secrets,
+}
+
+pub fn run(args: &Args, config: &Config) -> Result<u8> {
+    source::input::ensure_one_stdin(args.plans.iter().chain(&args.within))?;
+    let publisher = Publisher::new(&args.report, config)?;
+    let aws = args.live.then(|| args.cloud.connect(&args.filters, config)).transpose()?;
+    let snapshot = args
+        .against
+        .as_deref()
+        .map(|folder| live::snapshot(folder, &args.filters, config))
+        .transpose()?;
+    let home =
+        aws.as_ref().map(live::Aws::home).or(snapshot.as_ref().map(|snapshot| &snapshot.home));
+    let account = args.filters.only_account().or_else(|| home?.account.clone());
+    let mut run = Run {
+        args,
+        settings: Settings {
+            ceiling: args.within.as_deref().map(ceiling).transpose()?,
+            ..config.settings(args.report.show_spelling)
+        },
+        options: source::Options { account, ..config.source_options() },
+        aws,
+        snapshot,
+        report: Report::new(Command::Plan, Vec::new(), Vec::new()),
+        secrets: Secrets::default(),
+    };
+    for path in &args.plans {
+        if path.is_dir() {
+            run.add_folder(path)?;
+        } else {
+            let outcome = Input::read(path).and_then(|input| run.add_plan(input));
+            // One bad plan among many does not hide what the others do.
+            if args.plans.len() == 1 { outcome? } else { run.keep_error(path, outcome) }
+        }
+    }
+    run.report.coverage.describe(
+        &args.filters.selection(),
+        run.snapshot.as_ref().unwrap_or(&Inventory::default()),
+        false,
+    );
+    publisher.judge(&mut run.report);
+    publisher.publish(run.report, run.secrets)
+}
+
+fn ceiling(path: &Path) -> Result<Policy> {
+    let document = source::policy_file::open(path)?
+        .ok_or_else(|| anyhow!("{} holds no policy; write the ceiling as one", path.display()))?;
+    Policy::parse(&document.text, None).map_err(|error| anyhow!(error.in_place(&document.place)))
+}
+
+impl Run<'_> {
+    fn keep_error(&mut self, path: &Path, outcome: Result<()>) {
+        self.report.findings.extend(
+            outcome
+                .err()
+                .map(|error| fault(&source::input::label(path), "file", &format!("{error:#}"))),
+        );
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let mut plans = 0;
+        for (path, _) in source::folder::files(folder)? {
+            let outcome = match Input::read(&path) {
+                Ok(input) if !terraform::is_meant_as_plan(&input.text) => continue,
+                input => input.and_then(|input| self.add_plan(input)),
+            };
+            self.keep_error(&path, outcome);
+            plans += 1;
+        }
+        ensure!(
+            plans > 0,
+            "{} holds no plan in JSON; {}",
+            folder.display(),
+            terraform::HOW_TO_PLAN
+        );
+        Ok(())
+    }
+
+    fn add_plan(&mut self, input: Input) -> Result<()> {
+        let (mut timeline, mut current) =
+            terraform::timeline(&input, &self.options, self.aws.is_some())?;
+        drop(input);
+        let selection = self.args.filters.selection();
+        let nothing = Inventory::default();
+        let home = self
+            .aws
+            .as_ref()
+            .map(live::Aws::home)
+            .or(self.snapshot.as_ref().map(|snapshot| &snapshot.home));
+        let mut sides: Vec<_> = timeline.sides().chain(&mut current).collect();
+        for side in sides.iter_mut().filter(|_| home.is_some()) {
+            side.locate(home.unwrap_or(&nothing.home), self.snapshot.as_ref().unwrap_or(&nothing));
+        }
+        selection.narrow(&mut sides);
+        timeline.unchecked.retain(|(address, of)| {
+            selection.has_kind(of) && selection.has_any_name([address.as_str()])
+        });
+        let findings = self.judge(&mut timeline, current.as_ref())?;
+        self.report.findings.extend(findings);
+        self.report.warnings.append(&mut timeline.after.warnings);
+        timeline.sides().for_each(|side| self.secrets.add_inventory(side));
+        Ok(())
+    }
+
+    fn judge(
+        &mut self,
+        timeline: &mut Timeline,
+        current: Option<&Inventory>,
+    ) -> Result<Vec<Finding>> {
+        let Some((aws, current)) = self.aws.as_ref().zip(current) else {
+            return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
+        };
+        let live = aws.read(&Order {
+            sources: &[current, &timeline.before, &timeline.after],
+            listing: None,
+            regions: &[],
+        })?;
+        let mut findings = timeline.findings(&self.settings, Some(&live));
+        mark_stale(&mut findings, current, &live, &self.settings);
+        self.secrets.add_inventory(&live);
+        self.report.coverage.tree.unite(live.tree);
+        Ok(findings)
+    }
+}

@@ -1,0 +1,76 @@
+//! `poldrift pull`: the live policies as a policy folder.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueHint;
+
+use super::args::Filters;
+use super::config::Config;
+use super::folder_update::Folder;
+use super::{ERROR, live, output};
+use crate::fetch::Order;
+use crate::source::snapshot::Snapshot;
+use crate::text::{count, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write; one from an earlier pull is brought up to date
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: PathBuf,
+    /// Overwrite files that were edited since the last pull
+    #[arg(long)]
+    force: bool,
+    /// Print nothing unless something goes wrong
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    cloud: live::Args,
+}
+
+pub fn run(args: &Args, config: &Config) -> Result<u8> {
+    let folder = Folder::open(&args.folder)?;
+    let selection = args.filters.selection();
+    let taken_at = format!("{:.0}", jiff::Timestamp::now());
+    let aws = args.cloud.connect(&args.filters, config)?;
+    let mut found = aws.read(&Order {
+        sources: &[],
+        listing: Some(&selection),
+        regions: live::regions(&args.filters, config),
+    })?;
+    selection.narrow(&mut [&mut found]);
+    let snapshot = Snapshot::of(&found, taken_at, selection.patterns.is_empty());
+
+    let mut failures = BTreeMap::<_, Vec<_>>::new();
+    for failure in &snapshot.manifest.failed {
+        let what = failure.name.as_ref().map_or_else(
+            || failure.area.to_string(),
+            |name| failure.area.to_string().replace('*', name),
+        );
+        failures.entry(failure.error.clone()).or_default().push(what);
+    }
+    let files = snapshot.files.len();
+    folder.update(snapshot, args.force)?;
+    for (error, places) in &failures {
+        let others = if places.len() > 1 {
+            format!(" and {} more", places.len() - 1)
+        } else {
+            String::new()
+        };
+        output::error(&format!("could not read {}{others}: {error}", places[0]));
+    }
+    if !args.quiet {
+        output::print(|out| {
+            writeln!(
+                out,
+                "Pulled {} into {}",
+                count(files, "file"),
+                printable(&args.folder.display().to_string())
+            )
+        })?;
+    }
+    Ok(if failures.is_empty() { 0 } else { ERROR })
+}

@@ -1,0 +1,156 @@
+//! What an apply does to access, and why.
+
+use std::collections::BTreeSet;
+
+use super::{Cause, Change, Comparer, Finding, Pairing, Settings, Status};
+use crate::inventory::{Claim, Content, Inventory, Target};
+
+/// The states of the world that one plan tells of.
+#[derive(Default)]
+pub struct Timeline {
+    /// Before the apply, but without the drift that the apply leaves in place.
+    pub before: Inventory,
+    pub after: Inventory,
+    /// As of the last apply, and as refreshed, if the plan records drift.
+    pub drift: Option<[Inventory; 2]>,
+    /// Changed resources that bear policies and are not covered: address and type.
+    pub unchecked: Vec<(String, String)>,
+    pub file: String,
+}
+
+impl Timeline {
+    pub fn sides(&mut self) -> impl Iterator<Item = &mut Inventory> {
+        [&mut self.before, &mut self.after].into_iter().chain(self.drift.iter_mut().flatten())
+    }
+
+    /// `library` holds what the plan does not: attached documents, and policies about to be replaced.
+    pub fn findings(&mut self, settings: &Settings, library: Option<&Inventory>) -> Vec<Finding> {
+        if let Some(library) = library {
+            self.fill_unknown_past(library);
+        }
+        let comparer =
+            |first, second| Comparer::new(settings, Pairing::Plan, [first, second], library);
+        let apply = comparer(&self.before, &self.after);
+        let history = self.drift.as_ref().map(|[applied, refreshed]| {
+            [
+                comparer(applied, refreshed),
+                comparer(applied, &self.after),
+                comparer(refreshed, &self.after),
+            ]
+        });
+        let targets: BTreeSet<_> =
+            self.before.declared().chain(self.after.declared()).map(|(target, _)| target).collect();
+        let mut findings = Vec::with_capacity(targets.len());
+        for target in targets {
+            let mut finding = apply.finding(target);
+            match (finding.status, &history) {
+                (Status::Error, _) => {}
+                (Status::Equivalent, _) => {
+                    finding.cause = finding.spelling_only.then_some(Cause::Spelling)
+                }
+                (_, Some(history)) => explain(&mut finding, target, history),
+                (_, None) => finding.cause = Some(Cause::Code),
+            }
+            findings.push(finding);
+        }
+        findings
+            .extend(self.unchecked.iter().map(|(address, of)| unchecked(&self.file, address, of)));
+        findings
+    }
+
+    fn fill_unknown_past(&mut self, library: &Inventory) {
+        for (target, entry) in &mut self.before.entries {
+            if matches!(entry.content, Content::Unknown { .. })
+                && (library.entries.contains_key(target) || library.listed.is_some())
+            {
+                entry.content = library.lookup(target).into_owned().content;
+            }
+        }
+    }
+}
+
+/// Sets the cause of a change, given what was edited outside Terraform.
+fn explain(finding: &mut Finding, target: &Target, [outside, net, applied]: &[Comparer<'_>; 3]) {
+    let edit = outside.finding(target);
+    let is_same = |comparer: &Comparer<'_>| comparer.finding(target).status == Status::Equivalent;
+    let undoes = |change: &Change| {
+        edit.changes.iter().any(|edit| {
+            (edit.second.is_some() && edit.second == change.first)
+                || (edit.first.is_some() && edit.first == change.second)
+        })
+    };
+    let cause = match edit.status {
+        Status::Equivalent | Status::Error | Status::Unknown => Cause::Code,
+        _ if is_same(net) => Cause::Revert,
+        _ if is_same(applied) => Cause::Drift,
+        _ if finding.status == Status::Unknown || finding.changes.iter().any(undoes) => {
+            Cause::CodeAndRevert
+        }
+        _ => Cause::Code,
+    };
+    finding.cause = Some(cause);
+    if matches!(cause, Cause::Revert | Cause::CodeAndRevert) {
+        finding.sensitive |= edit.sensitive;
+        finding.outside_edit = edit.changes;
+    }
+}
+
+fn unchecked(file: &str, address: &str, of: &str) -> Finding {
+    let mut finding = Finding {
+        target: address.to_owned(),
+        kind: of.to_owned(),
+        status: Status::Unchecked,
+        ..Finding::default()
+    };
+    (finding.origin.file, finding.origin.address) =
+        (Some(file.to_owned()), Some(address.to_owned()));
+    finding.cause = Some(Cause::Code);
+    finding
+        .notes
+        .push(format!("{of} can change access, and is not covered; review this change by hand"));
+    finding.seal(&Default::default());
+    finding
+}
+
+/// Marks the findings whose targets are no longer as `refreshed` has them. One that the apply
+/// would not change gives way to the change in the cloud.
+pub fn mark_stale(
+    findings: &mut Vec<Finding>,
+    refreshed: &Inventory,
+    live: &Inventory,
+    settings: &Settings,
+) {
+    let comparer =
+        Comparer::new(settings, Pairing::Check { unmanaged: false }, [refreshed, live], None);
+    let is_known = |content: &Content| !matches!(content, Content::Unknown { .. });
+    for (target, _) in refreshed
+        .entries
+        .iter()
+        .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content))
+    {
+        let mut moved = comparer.finding(target);
+        if moved.status == Status::Equivalent {
+            continue;
+        }
+        let planned = findings.iter().position(|planned| {
+            planned.kind == moved.kind
+                && (planned.target == moved.target
+                    || (planned.origin == moved.origin && moved.origin.address.is_some()))
+        });
+        if moved.status != Status::Error {
+            moved.cause = Some(Cause::Stale);
+        }
+        match planned.map(|index| &mut findings[index]) {
+            Some(planned)
+                if planned.status == Status::Equivalent || moved.status == Status::Error =>
+            {
+                *planned = moved
+            }
+            Some(planned) => {
+                planned.sensitive |= moved.sensitive;
+                (planned.cause, planned.outside_edit) = (moved.cause, moved.changes);
+            }
+            None => findings.push(moved),
+        }
+    }
+}

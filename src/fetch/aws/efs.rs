@@ -1,0 +1,44 @@
+//! File systems.
+
+use aws_sdk_efs::Client;
+
+use super::failure::{Class, Reply, unless};
+use super::site::{Listed, Site, required};
+use crate::inventory::{Content, Entry};
+
+const DESCRIBE: &str = "elasticfilesystem:DescribeFileSystems";
+const NOT_FOUND: &[&str] = &["FileSystemNotFound"];
+
+pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+    let request = site.client(Client::new).describe_file_systems().max_items(100);
+    let all = site
+        .pages(
+            DESCRIBE,
+            |token| request.clone().set_marker(token).send(),
+            |page| (page.file_systems, page.next_marker),
+        )
+        .await?;
+    Ok(all.iter().map(|one| Listed::named(&one.file_system_id)).collect())
+}
+
+pub async fn read(site: &Site, id: &str) -> Reply<Entry> {
+    let (efs, action) = (site.client(Client::new), "elasticfilesystem:DescribeFileSystemPolicy");
+    let content = match site
+        .call(action, || efs.describe_file_system_policy().file_system_id(id).send())
+        .await
+    {
+        Ok(reply) => required(reply.policy(), action)?,
+        Err(failure) if failure.is(&["PolicyNotFound"]) => Content::NoPolicy,
+        Err(failure) if failure.is(NOT_FOUND) => Content::Missing,
+        // Emulators answer with a server error for a file system that is not there.
+        Err(failure) if failure.class == Class::Transient => match unless(
+            site.call(DESCRIBE, || efs.describe_file_systems().file_system_id(id).send()).await,
+            NOT_FOUND,
+        ) {
+            Ok(None) => Content::Missing,
+            _ => return Err(failure),
+        },
+        Err(failure) => return Err(failure),
+    };
+    Ok(content.into())
+}

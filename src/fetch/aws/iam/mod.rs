@@ -1,0 +1,210 @@
+//! Roles, users, groups and managed policies: in bulk where that takes fewer calls, and one by one
+//! where it does not, or is denied.
+
+mod bulk;
+mod single;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aws_sdk_iam::Client;
+use aws_sdk_iam::types::{AttachedPermissionsBoundary, AttachedPolicy, PolicyScopeType};
+use futures_util::future::join_all;
+
+use super::failure::{Class, Reply};
+use super::site::{Site, policy};
+use crate::inventory::{Content, Entry, Identity, Set, Target, Type};
+
+pub const TYPES: [Type; 5] =
+    [Type::ManagedPolicy, Type::Trust, Type::Role, Type::User, Type::Group];
+/// Up to this many calls, asking whether bulk would be cheaper is not worth one more.
+const FEW_CALLS: usize = 8;
+/// The roles of services and of Identity Center, by path.
+const AWS_OWNED_PATHS: [&str; 2] = [":role/aws-service-role/", ":role/aws-reserved/"];
+
+pub type Entries = BTreeMap<Target, Entry>;
+/// Each with its ARN, where a source knows it.
+pub type Wanted = BTreeMap<Target, Option<String>>;
+
+pub struct Account<'a> {
+    pub site: &'a Site,
+    pub id: &'a str,
+    pub partition: &'a str,
+}
+
+impl Account<'_> {
+    fn client(&self) -> Client {
+        self.site.client(Client::new)
+    }
+
+    fn target(&self, of: Type, name: &str) -> Target {
+        Target::new(of, name, Some(self.id), None)
+    }
+
+    /// Reads what is wanted, all of the `listed` types, and what those refer to in this account.
+    /// Returns the entries, and for each listed type the error, if it could not be listed.
+    pub async fn read(
+        &self,
+        mut wanted: Wanted,
+        listed: &[Type],
+    ) -> (Entries, Vec<(Type, Option<String>)>) {
+        if (!listed.is_empty() || self.is_bulk_cheaper(&wanted).await)
+            && let Ok(mut entries) = self.read_in_bulk().await
+        {
+            for target in wanted.into_keys() {
+                entries.entry(target).or_insert_with(|| Content::Missing.into());
+            }
+            return (entries, listed.iter().map(|&of| (of, None)).collect());
+        }
+        let mut listings = Vec::new();
+        for &of in listed {
+            let found = self.list(of).await;
+            listings.push((of, found.as_ref().err().map(|failure| failure.message.clone())));
+            wanted.extend(
+                found.into_iter().flatten().map(|one| (self.target(of, &one.name), Some(one.arn))),
+            );
+        }
+        let mut entries = Entries::new();
+        while !wanted.is_empty() {
+            let has_identity = |role: &Target| wanted.contains_key(&role.as_type(Type::Role));
+            let singles = wanted
+                .iter()
+                .filter(|(target, _)| target.of != Type::Trust || !has_identity(target));
+            let read =
+                join_all(singles.map(|(target, arn)| self.read_one(target, arn.as_deref()))).await;
+            entries.extend(read.into_iter().flatten());
+            let referred = entries.values().flat_map(|entry| entry.content.references());
+            wanted = referred
+                .filter(|(target, _)| !target.is_aws_managed() && !entries.contains_key(target))
+                .collect();
+        }
+        (entries, listings)
+    }
+
+    async fn is_bulk_cheaper(&self, wanted: &Wanted) -> bool {
+        let calls: usize =
+            wanted.keys().map(|target| if target.of.is_identity() { 4 } else { 1 }).sum();
+        if calls <= FEW_CALLS {
+            return false;
+        }
+        let iam = self.client();
+        match self.site.call("iam:GetAccountSummary", || iam.get_account_summary().send()).await {
+            Ok(summary) => {
+                let counts = summary.summary_map.into_iter().flatten().filter(|(key, _)| {
+                    matches!(key.as_str(), "Users" | "Groups" | "Roles" | "Policies")
+                });
+                counts.map(|(_, count)| count.unsigned_abs() as usize).sum::<usize>()
+                    / bulk::ENTITIES_PER_PAGE
+                    < calls
+            }
+            Err(failure) => failure.class == Class::Denied,
+        }
+    }
+
+    pub async fn list(&self, of: Type) -> Reply<Vec<Named>> {
+        let (iam, site) = (self.client(), self.site);
+        let named = |name, arn, id| Named { name, arn, id };
+        Ok(match of {
+            Type::User => {
+                let all = site.pages(
+                    "iam:ListUsers",
+                    |token| iam.list_users().max_items(1000).set_marker(token).send(),
+                    |page| (Some(page.users), page.marker),
+                );
+                all.await?
+                    .into_iter()
+                    .map(|user| named(user.user_name, user.arn, user.user_id))
+                    .collect()
+            }
+            Type::Group => {
+                let all = site.pages(
+                    "iam:ListGroups",
+                    |token| iam.list_groups().max_items(1000).set_marker(token).send(),
+                    |page| (Some(page.groups), page.marker),
+                );
+                all.await?
+                    .into_iter()
+                    .map(|group| named(group.group_name, group.arn, group.group_id))
+                    .collect()
+            }
+            Type::ManagedPolicy => {
+                let send = |token| {
+                    iam.list_policies()
+                        .scope(PolicyScopeType::Local)
+                        .max_items(1000)
+                        .set_marker(token)
+                        .send()
+                };
+                let all = site
+                    .pages("iam:ListPolicies", send, |page| {
+                        (page.policies.or(Some(Vec::new())), page.marker)
+                    })
+                    .await?;
+                all.into_iter()
+                    .filter_map(|policy| {
+                        Some(named(policy.policy_name?, policy.arn?, policy.policy_id?))
+                    })
+                    .collect()
+            }
+            _ => {
+                let all = site.pages(
+                    "iam:ListRoles",
+                    |token| iam.list_roles().max_items(1000).set_marker(token).send(),
+                    |page| (Some(page.roles), page.marker),
+                );
+                all.await?
+                    .into_iter()
+                    .map(|role| named(role.role_name, role.arn, role.role_id))
+                    .collect()
+            }
+        })
+    }
+
+    fn identity<'g>(
+        &self,
+        inline: impl IntoIterator<Item = (String, Content)>,
+        attached: &[AttachedPolicy],
+        boundary: Option<&AttachedPermissionsBoundary>,
+        groups: impl IntoIterator<Item = &'g String>,
+    ) -> Content {
+        let policies = |arns: BTreeSet<&str>| {
+            Set::exactly(arns.into_iter().filter_map(|arn| {
+                Some((Target::from_arn(Type::ManagedPolicy, arn)?, Some(arn.to_owned())))
+            }))
+        };
+        Content::Identity(Box::new(Identity {
+            inline: Set::exactly(inline),
+            attached: policies(attached.iter().filter_map(AttachedPolicy::policy_arn).collect()),
+            boundary: policies(
+                boundary
+                    .and_then(AttachedPermissionsBoundary::permissions_boundary_arn)
+                    .into_iter()
+                    .collect(),
+            ),
+            groups: Set::exactly(
+                groups.into_iter().map(|name| (self.target(Type::Group, name), ())),
+            ),
+            unknown: Vec::new(),
+        }))
+    }
+}
+
+pub struct Named {
+    pub name: String,
+    pub arn: String,
+    pub id: String,
+}
+
+fn entry(content: Content, arn: Option<&str>) -> Entry {
+    let aws_owned = arn.is_some_and(|arn| AWS_OWNED_PATHS.iter().any(|path| arn.contains(path)));
+    Entry { aws_owned, ..Entry::from(content).with_arn(arn) }
+}
+
+/// IAM percent-encodes documents.
+fn document(text: Option<&str>) -> Content {
+    match text.filter(|text| !text.trim().is_empty()) {
+        Some(text) => policy(&crate::source::policy_file::percent_decoded(text)),
+        None => Content::Unreadable(
+            "IAM's reply lacks the policy; check AWS_ENDPOINT_URL and any proxy".to_owned(),
+        ),
+    }
+}

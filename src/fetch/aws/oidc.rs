@@ -1,0 +1,35 @@
+//! OIDC providers.
+
+use aws_sdk_iam::Client;
+
+use super::failure::{Failure, Reply, unless};
+use super::site::{Listed, Site};
+use crate::inventory::{Content, Entry};
+
+pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+    let iam = site.client(Client::new);
+    let reply = site
+        .call("iam:ListOpenIDConnectProviders", || iam.list_open_id_connect_providers().send())
+        .await?;
+    let arns = reply.open_id_connect_provider_list().iter().filter_map(|provider| provider.arn());
+    Ok(arns
+        .filter_map(|arn| arn.split_once(":oidc-provider/"))
+        .map(|(_, host)| Listed::named(host))
+        .collect())
+}
+
+pub async fn read(site: &Site, arn: &str) -> Reply<Entry> {
+    let (iam, action) = (site.client(Client::new), "iam:GetOpenIDConnectProvider");
+    let reply = site
+        .call(action, || {
+            iam.get_open_id_connect_provider().open_id_connect_provider_arn(arn).send()
+        })
+        .await;
+    match unless(reply, &["NoSuchEntity"])? {
+        None => Ok(Content::Missing.into()),
+        Some(reply) if reply.url.is_none() => Err(Failure::malformed(action)),
+        Some(reply) => {
+            Ok(Content::OidcClients(reply.client_id_list.into_iter().flatten().collect()).into())
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Buckets: their policies, ACLs and public access blocks.
+
+use aws_config::SdkConfig;
+use aws_sdk_s3::Client;
+
+use super::failure::{Failure, Reply, unless};
+use super::login::Logins;
+use super::site::{Listed, Site, required};
+use crate::inventory::{BucketAccess, Content, Entry, Grant, PublicAccessBlock, Target, Type};
+
+fn client(config: &SdkConfig) -> Client {
+    let endpoint = std::env::var("AWS_ENDPOINT_URL_S3")
+        .ok()
+        .or_else(|| config.endpoint_url().map(str::to_owned))
+        .unwrap_or_default();
+    // The SDK does this by itself for an IP address.
+    let is_local = endpoint.split(['/', ':']).any(|part| part.eq_ignore_ascii_case("localhost"));
+    Client::from_conf(aws_sdk_s3::config::Builder::from(config).force_path_style(is_local).build())
+}
+
+pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+    // S3 tells each bucket's region only if the request has a parameter.
+    let request = site.client(client).list_buckets().max_buckets(10_000);
+    let send = |token| request.clone().set_continuation_token(token).send();
+    let buckets = site
+        .pages("s3:ListAllMyBuckets", send, |page| {
+            (page.buckets.or(page.owner.map(|_| Vec::new())), page.continuation_token)
+        })
+        .await?;
+    Ok(buckets
+        .into_iter()
+        .filter_map(|bucket| {
+            Some(Listed { region: bucket.bucket_region, ..Listed::named(&bucket.name?) })
+        })
+        .collect())
+}
+
+/// The account's canonical user id.
+pub async fn owner(site: &Site) -> Reply<Option<String>> {
+    let request = site.client(client).list_buckets().max_buckets(1);
+    Ok(site
+        .call("s3:ListAllMyBuckets", || request.clone().send())
+        .await?
+        .owner
+        .and_then(|owner| owner.id))
+}
+
+/// Reads a bucket in its own region, which S3 tells if `region` is wrong.
+pub async fn read(logins: &Logins, target: &Target, region: Option<&str>) -> Reply<Entry> {
+    let read_in = async |region: Option<&str>| {
+        let site = logins.site(target.account.as_deref(), region).await?;
+        if target.of == Type::Bucket {
+            policy(&site, &target.name).await
+        } else {
+            access(&site, &target.name).await
+        }
+    };
+    let content = match read_in(region).await {
+        Err(Failure { bucket_region: Some(own), class, .. })
+            if Some(own.as_str()) != region && class == super::failure::Class::Final =>
+        {
+            read_in(Some(&own)).await
+        }
+        other => other,
+    };
+    Ok(unless(content, &["NoSuchBucket"])?.unwrap_or(Content::Missing).into())
+}
+
+async fn policy(site: &Site, bucket: &str) -> Reply<Content> {
+    let (s3, action) = (site.client(client), "s3:GetBucketPolicy");
+    let reply = unless(
+        site.call(action, || s3.get_bucket_policy().bucket(bucket).send()).await,
+        &["NoSuchBucketPolicy"],
+    )?;
+    reply.map_or(Ok(Content::NoPolicy), |reply| required(reply.policy(), action))
+}
+
+async fn access(site: &Site, bucket: &str) -> Reply<Content> {
+    let s3 = site.client(client);
+    let acl = site.call("s3:GetBucketAcl", || s3.get_bucket_acl().bucket(bucket).send()).await?;
+    let owner = acl
+        .owner()
+        .and_then(|owner| owner.id())
+        .ok_or_else(|| Failure::malformed("s3:GetBucketAcl"))?;
+    let grants = acl.grants().iter().filter_map(|grant| {
+        let grantee = grant.grantee()?;
+        let name = grantee
+            .uri()
+            .or(grantee.id())
+            .or(grantee.email_address())
+            .filter(|&name| name != owner)?;
+        Some(Grant::new(name, grant.permission()?.as_str()))
+    });
+    let block = site
+        .call("s3:GetBucketPublicAccessBlock", || {
+            s3.get_public_access_block().bucket(bucket).send()
+        })
+        .await;
+    let block = unless(block, &["NoSuchPublicAccessBlockConfiguration"])?
+        .and_then(|reply| reply.public_access_block_configuration);
+    let block = block.map(|block| PublicAccessBlock {
+        block_public_acls: block.block_public_acls == Some(true),
+        ignore_public_acls: block.ignore_public_acls == Some(true),
+        block_public_policy: block.block_public_policy == Some(true),
+        restrict_public_buckets: block.restrict_public_buckets == Some(true),
+    });
+    Ok(Content::BucketAccess(BucketAccess {
+        grants: Some(grants.collect()),
+        public_access_block: Some(block.unwrap_or_default()),
+    }))
+}

@@ -1,0 +1,95 @@
+//! Shell text. Every value is quoted, and a comment cannot be broken out of.
+
+use crate::text::{printable, steers};
+
+/// One call of the AWS CLI.
+#[derive(Clone, Debug)]
+pub struct Call {
+    text: String,
+    /// Why it must not run.
+    hold: Option<&'static str>,
+}
+
+pub const PRUNE: &str = "no source declares this, so it may be someone else's; --prune removes it";
+
+/// Single quotes leave nothing for the shell to expand.
+pub fn quoted(value: &str) -> String {
+    format!("'{}'", value.replace('\'', r"'\''"))
+}
+
+impl Call {
+    pub fn new(command: &str) -> Self {
+        Self { text: format!("aws {command}"), hold: None }
+    }
+
+    pub fn with(mut self, option: &str, value: &str) -> Self {
+        // The CLI would read a file for the first, and a comment cannot hold the second.
+        if value.starts_with("file://") || value.starts_with("fileb://") || value.contains(steers) {
+            self.hold = Some("a value here cannot be passed safely; do this by hand");
+        }
+        self.raw(&format!(
+            "--{option}{}{}",
+            if value.starts_with('-') { "=" } else { " " },
+            quoted(value)
+        ))
+    }
+
+    pub fn maybe(self, option: &str, value: Option<&str>) -> Self {
+        if let Some(value) = value { self.with(option, value) } else { self }
+    }
+
+    /// Appends text of our own.
+    pub fn raw(mut self, text: &str) -> Self {
+        self.text = format!("{} {text}", self.text);
+        self
+    }
+
+    /// Keeps the output in a shell variable.
+    pub fn into_variable(mut self, name: &str) -> Self {
+        self.text = format!("{name}=$({})", self.text);
+        self
+    }
+
+    pub fn held_if(mut self, is_held: bool, reason: &'static str) -> Self {
+        self.hold = self.hold.or(is_held.then_some(reason));
+        self
+    }
+}
+
+#[derive(Default)]
+pub struct Steps {
+    pub lines: Vec<String>,
+    /// How many calls will run.
+    pub active: usize,
+}
+
+impl Steps {
+    pub fn comment(&mut self, text: &str) {
+        self.lines.push(format!("# {}", printable(text)));
+    }
+
+    pub fn call(&mut self, call: Call) {
+        if let Some(reason) = call.hold {
+            self.comment(&format!("Not run: {reason}."));
+            self.comment(&call.text);
+        } else {
+            self.active += 1;
+            self.lines.push(call.text);
+        }
+    }
+}
+
+/// A document on one line, with its numbers and keys exactly as written.
+pub fn one_line(json: &str) -> String {
+    let (mut line, mut in_string, mut escaped) = (String::with_capacity(json.len()), false, false);
+    for letter in json.chars() {
+        match letter {
+            _ if !in_string && letter.is_whitespace() => continue,
+            _ if steers(letter) => line.push_str(&format!("\\u{:04x}", u32::from(letter))),
+            _ => line.push(letter),
+        }
+        in_string ^= letter == '"' && !escaped;
+        escaped = letter == '\\' && !escaped;
+    }
+    line
+}

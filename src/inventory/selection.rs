@@ -1,0 +1,126 @@
+//! The part of an estate that a run is about: filters and shards.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Area, Claim, Entry, Inventory, Target, Type};
+use crate::policy::aws::Pattern;
+
+/// One of `total` shares of the accounts, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u64,
+    pub total: u64,
+}
+
+impl Shard {
+    /// The id alone decides, so shards agree even if the list of accounts changes between their runs.
+    /// What belongs to no account goes to the first.
+    pub fn has(self, account: Option<&str>) -> bool {
+        let number = account.and_then(|id| id.parse::<u64>().ok()).unwrap_or(0);
+        number % self.total + 1 == self.index
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parsed = text.split_once('/').and_then(|(index, total)| {
+            Some(Self { index: index.parse().ok()?, total: total.parse().ok()? })
+        });
+        parsed
+            .filter(|shard| (1..=shard.total).contains(&shard.index))
+            .ok_or("write I/N with I from 1 to N, such as 2/4")
+    }
+}
+
+/// An empty list selects everything.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub kinds: Vec<String>,
+    /// Each is held against a target's ARN or id, its name and its Terraform address.
+    pub patterns: Vec<String>,
+    pub accounts: Vec<String>,
+    pub regions: Vec<String>,
+    pub shard: Option<Shard>,
+}
+
+fn admits(list: &[String], value: Option<&str>) -> bool {
+    list.is_empty()
+        || value.is_none_or(|value| list.iter().any(|listed| listed.eq_ignore_ascii_case(value)))
+}
+
+impl Selection {
+    pub fn has_kind(&self, kind: &str) -> bool {
+        admits(&self.kinds, Some(kind))
+    }
+
+    pub fn has_type(&self, of: Type) -> bool {
+        self.has_kind(of.row().kind)
+    }
+
+    pub fn has_account(&self, account: Option<&str>) -> bool {
+        admits(&self.accounts, account) && self.shard.is_none_or(|shard| shard.has(account))
+    }
+
+    pub fn has_region(&self, region: Option<&str>) -> bool {
+        admits(&self.regions, region)
+    }
+
+    pub fn has_area(&self, area: &Area) -> bool {
+        self.has_type(area.of)
+            && self.has_account(area.account.as_deref())
+            && self.has_region(area.region.as_deref())
+    }
+
+    pub fn has_any_name<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
+        self.patterns.is_empty()
+            || names.into_iter().any(|name| {
+                self.patterns.iter().any(|pattern| Pattern::glob(pattern).matches(name))
+            })
+    }
+
+    pub fn has(&self, target: &Target, entry: &Entry, partition: &str) -> bool {
+        let has_name = || {
+            let derived = target.arn(partition);
+            let names = [
+                Some(target.name.as_str()),
+                entry.arn.as_deref(),
+                derived.as_deref(),
+                entry.origin.address.as_deref(),
+            ];
+            self.has_any_name(names.into_iter().flatten())
+        };
+        self.has_type(target.of)
+            && self.has_account(target.owner())
+            && self.has_region(target.region.as_deref())
+            && (self.patterns.is_empty() || has_name())
+    }
+
+    /// Leaves findings to the targets that either side has in the selection. The others can still
+    /// be referred to.
+    pub fn narrow(&self, sides: &mut [&mut Inventory]) {
+        let is_selected = |target: &Target| {
+            sides.iter().any(|side| {
+                side.entries
+                    .get(target)
+                    .is_some_and(|entry| self.has(target, entry, side.home.partition()))
+            })
+        };
+        let targets = sides.iter().flat_map(|side| side.entries.keys());
+        let left_out: Vec<_> = targets.filter(|target| !is_selected(target)).cloned().collect();
+        for side in sides {
+            for target in &left_out {
+                side.entries
+                    .get_mut(target)
+                    .into_iter()
+                    .for_each(|entry| entry.claim = Claim::Reference);
+            }
+            if let Some(listed) = &mut side.listed {
+                listed.retain(|area, error| error.is_none() || self.has_area(area));
+            }
+        }
+    }
+}

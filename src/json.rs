@@ -1,0 +1,208 @@
+//! A cursor over JSON text. It reads only what is asked for, keeps numbers as written and
+//! duplicate keys apart, and knows where each value stands.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// One well-formed JSON value, as a slice of the text that it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node<'a>(&'a str);
+
+/// One `"key": value` of an object.
+#[derive(Clone, Debug)]
+pub struct Member<'a> {
+    pub key: Cow<'a, str>,
+    pub key_node: Node<'a>,
+    pub value: Node<'a>,
+}
+
+/// A fault in a text, with its place and the way out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextError {
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+impl TextError {
+    pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        let before = &text[..text.floor_char_boundary(offset)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Self {
+            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+            message: message.into(),
+        }
+    }
+
+    /// The message, led by `file:line:column` as editors and terminals expect.
+    pub fn in_place(&self, place: &str) -> String {
+        format!("{place}:{}:{}: {}", self.line, self.column, self.message)
+    }
+
+    /// Restates an error of `serde_json`, whose columns count bytes, with advice.
+    pub fn from_serde(text: &str, error: &serde_json::Error) -> Self {
+        let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let offset = text.floor_char_boundary(offset);
+        let full = error.to_string();
+        let cause = full.rsplit_once(" at line ").map_or(full.as_str(), |(cause, _)| cause);
+        if error.is_data() {
+            return Self::at(text, offset, cause);
+        }
+        let advice = syntax_advice(text, offset, error.is_eof());
+        Self::at(text, offset, format!("not valid JSON ({cause}); {advice}"))
+    }
+}
+
+fn syntax_advice(text: &str, offset: usize, at_end: bool) -> &'static str {
+    let (before, after) = text.split_at(offset);
+    match after.chars().next() {
+        _ if text.trim().is_empty() => "it is empty: check the command or file that it came from",
+        _ if at_end => "it ends early: close every string, bracket and brace",
+        Some('“' | '”' | '‘' | '’') => "replace the curly quotes with straight ones (\")",
+        Some('\'') => "use double quotes",
+        Some('$' | '%') => "this looks like a template: render it first",
+        Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before this",
+        Some('"' | '{' | '[') => "a comma or colon is probably missing before this",
+        _ => "check the commas, quotes and brackets here",
+    }
+}
+
+impl fmt::Display for TextError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
+    }
+}
+
+impl std::error::Error for TextError {}
+
+impl<'a> Node<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, TextError> {
+        serde_json::from_str(text).map_err(|error| TextError::from_serde(text, &error))
+    }
+
+    /// The members of the object that `text` holds, read in one pass. `None` for other JSON.
+    pub fn parse_object(text: &'a str) -> Result<Option<Vec<Member<'a>>>, TextError> {
+        if !text.trim_start().starts_with('{') {
+            return Self::parse(text).map(|_| None);
+        }
+        let mut reader = serde_json::Deserializer::from_str(text);
+        let members = reader
+            .deserialize_map(MembersVisitor)
+            .and_then(|members| reader.end().map(|()| members));
+        members.map(Some).map_err(|error| TextError::from_serde(text, &error))
+    }
+
+    /// The value as written.
+    pub fn text(self) -> &'a str {
+        self.0
+    }
+
+    /// Where the value starts in `whole`, the text that it was parsed from.
+    pub fn offset_in(self, whole: &str) -> usize {
+        self.0.as_ptr().addr().saturating_sub(whole.as_ptr().addr())
+    }
+
+    pub fn is_null(self) -> bool {
+        self.0 == "null"
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == "true"
+    }
+
+    pub fn is_array(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with('{')
+    }
+
+    pub fn string(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.contains('\\') {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(inner))
+        }
+    }
+
+    /// A string, or a number or Boolean as written.
+    pub fn scalar(self) -> Option<Cow<'a, str>> {
+        match self.0.as_bytes().first()? {
+            b'"' => self.string(),
+            b'[' | b'{' | b'n' => None,
+            _ => Some(Cow::Borrowed(self.0)),
+        }
+    }
+
+    pub fn items(self) -> Option<Vec<Self>> {
+        self.is_array().then(|| serde_json::from_str(self.0).ok())?
+    }
+
+    /// The items of a list, or the value itself as a list of one.
+    pub fn one_or_many(self) -> Vec<Self> {
+        self.items().unwrap_or_else(|| vec![self])
+    }
+
+    pub fn members(self) -> Option<Vec<Member<'a>>> {
+        let mut reader = serde_json::Deserializer::from_str(self.0);
+        self.is_object().then(|| reader.deserialize_map(MembersVisitor).ok())?
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.members()?.into_iter().find(|member| member.key == key).map(|member| member.value)
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+    }
+}
+
+struct MembersVisitor;
+
+impl<'de> Visitor<'de> for MembersVisitor {
+    type Value = Vec<Member<'de>>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::with_capacity(6);
+        while let Some((key_node, value)) = map.next_entry::<Node<'de>, Node<'de>>()? {
+            let key = key_node.string().unwrap_or(Cow::Borrowed(key_node.0));
+            members.push(Member { key, key_node, value });
+        }
+        Ok(members)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_numbers_duplicates_and_places() {
+        let text = r#" {"a": 1.10, "a": "x\ny"}"#;
+        let members = Node::parse(text).unwrap().members().unwrap();
+        let values: Vec<_> = members.iter().map(|member| member.value.scalar().unwrap()).collect();
+        assert_eq!(values, ["1.10", "x\ny"]);
+        assert_eq!(members[1].key_node.offset_in(text), 13);
+    }
+
+    #[test]
+    fn columns_count_characters() {
+        let error = Node::parse("{\n\"é\": “x”}").unwrap_err();
+        assert_eq!((error.line, error.column), (2, 6));
+        assert!(error.message.contains("curly quotes"), "{error}");
+    }
+}

@@ -1,0 +1,36 @@
+//! Compares cloud policies by meaning.
+//!
+//! The `poldrift` command is the main interface. [`compare`] offers its comparison of two AWS
+//! policy documents:
+//!
+//! ```
+//! let read = r#"{"Statement": {"Effect": "Allow", "Action": "s3:GetObject", "Resource": "*"}}"#;
+//! let all = r#"{"Statement": {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}}"#;
+//! let verdict = poldrift::compare(read, all)?;
+//! assert_eq!(verdict.status(), poldrift::Status::Wider);
+//! assert_eq!(verdict.examples().next().as_deref(), Some("s3:PutBucketPolicy on arn:aws:s3:::example"));
+//! # Ok::<(), poldrift::InvalidPolicy>(())
+//! ```
+
+#![deny(missing_docs)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout)
+)]
+
+mod api;
+mod cli;
+mod compare;
+mod fetch;
+mod fix;
+mod history;
+mod inventory;
+mod json;
+mod policy;
+mod report;
+mod source;
+mod text;
+
+pub use api::{InvalidPolicy, Verdict, compare};
+pub use cli::run;
+pub use compare::Status;

@@ -1,0 +1,147 @@
+//! What AWS publishes about actions and keys. It makes witnesses real and ranks risk; the set of
+//! actions stays open.
+//!
+//! `scripts/update_catalog.py` writes the files. They are sorted and searched in place, so there
+//! is nothing to set up.
+
+use std::cmp::Ordering;
+
+use super::scope::S3Level;
+
+const ACTIONS: &str = include_str!("actions.txt");
+const RESOURCES: &str = include_str!("resources.txt");
+const KEYS: &str = include_str!("keys.txt");
+
+/// An access level, from least to most dangerous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    List,
+    Tagging,
+    Read,
+    Write,
+    PermissionsManagement,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Action {
+    pub name: &'static str,
+    pub level: Level,
+    resource_type: &'static str,
+}
+
+impl Action {
+    fn from_line(line: &'static str) -> Option<Self> {
+        let (name, rest) = line.split_at(line.bytes().position(|byte| byte == b' ')?);
+        let level = match rest.as_bytes().get(1)? {
+            b'P' => Level::PermissionsManagement,
+            b'W' => Level::Write,
+            b'R' => Level::Read,
+            b'T' => Level::Tagging,
+            _ => Level::List,
+        };
+        Some(Self { name, level, resource_type: rest.get(3..)? })
+    }
+
+    pub fn takes_resource(&self) -> bool {
+        self.resource_type != "-"
+    }
+
+    /// The ARN pattern of what it mainly acts on.
+    pub fn resource_pattern(&self) -> Option<&'static str> {
+        let (service, _) = self.name.split_once(':')?;
+        let key = format!("{service}:{}", self.resource_type).to_ascii_lowercase();
+        Some(line(RESOURCES, &key)?.split_once(' ')?.1)
+    }
+
+    pub fn s3_level(&self) -> Option<S3Level> {
+        match self.resource_type {
+            "bucket" if self.name.starts_with("s3:") => Some(S3Level::Bucket),
+            "object" if self.name.starts_with("s3:") => Some(S3Level::Object),
+            _ => None,
+        }
+    }
+}
+
+/// `name` is in lower case, as are all names and prefixes given to this module.
+pub fn action(name: &str) -> Option<Action> {
+    line(ACTIONS, name).and_then(Action::from_line)
+}
+
+pub fn actions_starting(prefix: &[u8]) -> impl Iterator<Item = Action> {
+    let starts = move |line: &&str| {
+        line.as_bytes().get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix))
+    };
+    lines_from(ACTIONS, prefix).take_while(starts).filter_map(Action::from_line)
+}
+
+/// The documented type of a global or multi-valued key, such as `Bool` or `ArrayOfString`.
+pub fn key_type(key: &str) -> Option<&'static str> {
+    let family = || line(KEYS, &key[..=key.find('/')?]);
+    Some(line(KEYS, key).or_else(family)?.split_once(' ')?.1)
+}
+
+/// Whether a key holds several values, where that is documented.
+pub fn is_multi_valued(key: &str) -> Option<bool> {
+    key_type(key).map(|kind| kind.starts_with("ArrayOf"))
+}
+
+/// A key's name as AWS spells it.
+pub fn key_spelling(key: &str) -> Option<&'static str> {
+    Some(line(KEYS, key)?.split_once(' ')?.0)
+}
+
+fn line(file: &'static str, name: &str) -> Option<&'static str> {
+    lines_from(file, name.as_bytes())
+        .next()
+        .filter(|line| order(line.as_bytes(), name.as_bytes()).is_eq())
+}
+
+/// The lines from the first whose name is not below `name`.
+fn lines_from(file: &'static str, name: &[u8]) -> std::str::Lines<'static> {
+    let bytes = file.as_bytes();
+    let is_newline = |byte: &u8| *byte == b'\n';
+    let (mut low, mut high) = (0, bytes.len());
+    while low < high {
+        let middle = low.midpoint(high);
+        let start = bytes[..middle].iter().rposition(is_newline).map_or(0, |newline| newline + 1);
+        if order(&bytes[start..], name).is_lt() {
+            low = bytes[middle..].iter().position(is_newline).map_or(high, |end| middle + end + 1);
+        } else {
+            high = start;
+        }
+    }
+    file[low..].lines()
+}
+
+fn order(line: &[u8], name: &[u8]) -> Ordering {
+    let first_word = line.iter().take_while(|&&byte| byte != b' ');
+    first_word.map(u8::to_ascii_lowercase).cmp(name.iter().copied())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_every_line_of_every_file() {
+        for file in [ACTIONS, RESOURCES, KEYS] {
+            for expected in file.lines() {
+                let name = expected.split(' ').next().unwrap().to_ascii_lowercase();
+                assert_eq!(line(file, &name), Some(expected));
+            }
+        }
+        assert!(
+            action("s3:getobjec").is_none() && action("zzz:z").is_none() && action("").is_none()
+        );
+    }
+
+    #[test]
+    fn knows_levels_resources_and_keys() {
+        let get = action("s3:getobject").unwrap();
+        assert_eq!((get.name, get.level), ("s3:GetObject", Level::Read));
+        assert_eq!(get.resource_pattern(), Some("arn:*:s3:::*/*"));
+        assert_eq!(is_multi_valued("aws:tagkeys"), Some(true));
+        assert_eq!(is_multi_valued("aws:principaltag/team"), Some(false));
+        assert_eq!(is_multi_valued("s3:prefix"), None);
+    }
+}

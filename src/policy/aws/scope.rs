@@ -1,0 +1,137 @@
+//! What a policy is attached to, and so which requests it ever sees.
+
+use std::sync::LazyLock;
+
+use super::arn::{Arn, is_account_id};
+use super::condition::{Condition, Key, Operator};
+use super::kind::Kind;
+use super::matcher::Matcher;
+use super::pattern::Pattern;
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    kind: Option<Kind>,
+    resource: Option<String>,
+    owner: Option<String>,
+    /// The resources that the policy sees; empty if it sees all.
+    resources: Vec<Matcher>,
+    /// A key that is `"true"` in every request worth comparing.
+    assumed: Option<Condition>,
+}
+
+impl Scope {
+    pub fn new(kind: Option<Kind>, resource: Option<&str>, owner: Option<&str>) -> Self {
+        let arn = resource.and_then(Arn::parse);
+        let kind = kind.or_else(|| Kind::of_service(arn?.service));
+        let owner = owner.or(arn.map(|arn| arn.account).filter(|account| is_account_id(account)));
+        let resources = match (kind, kind.and_then(Kind::service), resource) {
+            (Some(kind), Some(_), Some(resource)) => {
+                let children = kind.child_separator().map(|separator| {
+                    Matcher::Like(Pattern::starting_with(&format!("{resource}{separator}")))
+                });
+                std::iter::once(Matcher::exactly(resource)).chain(children).collect()
+            }
+            (Some(Kind::Trust), ..) => vec![Matcher::Like(Pattern::arn("arn:*:iam::*:role/*"))],
+            (Some(Kind::S3), ..) => vec![Matcher::Like(Pattern::arn("arn:*:s3:::*"))],
+            (_, Some(service), _) => {
+                vec![Matcher::Like(Pattern::arn(&format!("arn:*:{service}:*:*:*")))]
+            }
+            _ => Vec::new(),
+        };
+        Self {
+            kind,
+            resource: resource.map(str::to_owned),
+            owner: owner.map(str::to_owned),
+            resources,
+            assumed: None,
+        }
+    }
+
+    /// Narrows a comparison to the requests in which `key` is `"true"`.
+    pub fn assuming(self, key: &str) -> Self {
+        let test = Operator::parse("Bool").test(&["true"], None);
+        Self { assumed: Some(Condition { key: Key::new(key), test }), ..self }
+    }
+
+    pub fn assumption(&self) -> Option<&Condition> {
+        self.assumed.as_ref()
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.kind
+    }
+
+    /// The prefix of the only actions that the policy sees.
+    pub fn service(&self) -> Option<&'static str> {
+        self.kind.and_then(Kind::service)
+    }
+
+    /// The ARN of what the policy is attached to.
+    pub fn resource(&self) -> Option<&str> {
+        self.resource.as_deref()
+    }
+
+    pub fn arn(&self) -> Option<Arn<'_>> {
+        self.resource().and_then(Arn::parse)
+    }
+
+    pub fn owner(&self) -> Option<&str> {
+        self.owner.as_deref()
+    }
+
+    pub fn partition(&self) -> &str {
+        self.arn().map_or("aws", |arn| arn.partition)
+    }
+
+    /// The resources that the policy sees, unless it sees all.
+    pub fn resources(&self) -> Option<&[Matcher]> {
+        (!self.resources.is_empty()).then_some(&self.resources)
+    }
+
+    /// `action` is in lower case.
+    pub fn sees(&self, action: &str, resource: &str) -> bool {
+        let named = |set: &[Matcher]| set.iter().any(|own| own.accepts_text(resource, &mut 0));
+        let service = action.split(':').next();
+        self.service().is_none_or(|own| service == Some(own))
+            && self.resources().is_none_or(named)
+            && S3Level::of(action).is_none_or(|level| {
+                let (buckets_and_objects, objects) = S3Level::resources();
+                !named(buckets_and_objects) || named(objects) == (level == S3Level::Object)
+            })
+    }
+}
+
+/// S3 never asks about an object action on a bucket, or a bucket action on an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum S3Level {
+    Bucket,
+    Object,
+}
+
+impl S3Level {
+    /// `action` is in lower case.
+    pub fn of(action: &str) -> Option<Self> {
+        action.starts_with("s3:").then(|| super::catalog::action(action))??.s3_level()
+    }
+
+    /// The ARNs of buckets and objects together, and those of objects.
+    pub fn resources() -> (&'static [Matcher], &'static [Matcher]) {
+        static PATTERNS: LazyLock<[Matcher; 2]> = LazyLock::new(|| {
+            ["arn:*:s3:::*", "arn:*:s3:::*/*"].map(|text| Matcher::Like(Pattern::arn(text)))
+        });
+        PATTERNS.split_at(1)
+    }
+
+    /// The known actions of this level.
+    pub fn actions(self) -> &'static [Matcher] {
+        static ACTIONS: LazyLock<[Vec<Matcher>; 2]> = LazyLock::new(|| {
+            [S3Level::Bucket, S3Level::Object].map(|level| {
+                super::catalog::actions_starting(b"s3:")
+                    .filter(|action| action.s3_level() == Some(level))
+                    .map(|action| Matcher::Like(Pattern::action(action.name)))
+                    .collect()
+            })
+        });
+        &ACTIONS[self as usize]
+    }
+}

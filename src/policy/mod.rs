@@ -1,0 +1,3 @@
+//! Policy languages: typed documents and what they mean for one request.
+
+pub mod aws;

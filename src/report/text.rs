@@ -1,0 +1,99 @@
+//! The report for a terminal. It always has colour codes; the stream strips them where they do not belong.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::story::{self, Line, Tone};
+use super::{Look, Report};
+use crate::compare::{Finding, Status};
+
+const MAX_NAMED_TARGETS: usize = 5;
+
+pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()> {
+    let notable = report.notable(look);
+    let mut shown = foldhash::HashSet::default();
+    for finding in &notable {
+        // One cause, such as a missing permission, is told once for all its targets.
+        let is_error = finding.status == Status::Error;
+        if is_error && !shown.insert(&finding.notes) {
+            continue;
+        }
+        let colour = colour(finding).on_default().bold();
+        let headline = format!(
+            "{colour}{}{colour:#}  {}",
+            story::verdict(finding),
+            painted(Tone::Strong, &story::subject(finding))
+        );
+        wrapped(&headline, 0, look, out)?;
+        let mut lines =
+            Vec::from_iter(story::whence(finding).map(|place| Line::new(2, Tone::Faint, place)));
+        let alike = notable
+            .iter()
+            .take_while(|other| is_error && other.status == Status::Error)
+            .filter(|other| other.notes == finding.notes);
+        let others: Vec<_> = alike.skip(1).collect();
+        lines.extend(
+            others
+                .iter()
+                .take(MAX_NAMED_TARGETS)
+                .map(|other| Line::new(2, Tone::Strong, format!("and {}", story::subject(other)))),
+        );
+        lines.extend((others.len() > MAX_NAMED_TARGETS).then(|| {
+            Line::new(2, Tone::Strong, format!("and {} more", others.len() - MAX_NAMED_TARGETS))
+        }));
+        lines.extend(story::body(finding, report.command));
+        // Stored text is there to be pasted, so it must not be broken.
+        let look = if finding.stored.is_empty() { look } else { &Look::default() };
+        for line in lines {
+            wrapped(
+                &line.spans.iter().map(|(tone, text)| painted(*tone, text)).collect::<String>(),
+                line.indent,
+                look,
+                out,
+            )?;
+        }
+        writeln!(out)?;
+    }
+    for gone in story::resolved(report) {
+        let colour = AnsiColor::Green.on_default().bold();
+        wrapped(&format!("{colour}RESOLVED{colour:#}  {gone}"), 0, look, out)?;
+        writeln!(out)?;
+    }
+    wrapped(&painted(Tone::Strong, &story::summary(report)), 0, look, out)
+}
+
+fn colour(finding: &Finding) -> AnsiColor {
+    match finding.status {
+        _ if !finding.tags.is_empty() => AnsiColor::Red,
+        Status::Error | Status::Wider | Status::Incomparable => AnsiColor::Red,
+        Status::Narrower | Status::Changed => AnsiColor::Cyan,
+        Status::Equivalent => AnsiColor::Green,
+        _ => AnsiColor::Yellow,
+    }
+}
+
+fn painted(tone: Tone, text: &str) -> String {
+    let style = match tone {
+        Tone::Plain => Style::new(),
+        Tone::Strong => Style::new().bold(),
+        Tone::Faint => Style::new().dimmed(),
+        Tone::Added => AnsiColor::Green.on_default(),
+        Tone::Removed => AnsiColor::Red.on_default(),
+    };
+    format!("{style}{text}{style:#}")
+}
+
+/// Breaks at spaces only, so that an ARN can be copied whole.
+fn wrapped(text: &str, indent: usize, look: &Look, out: &mut dyn Write) -> io::Result<()> {
+    let (first, later) = (" ".repeat(indent), " ".repeat(indent + 2));
+    let Some(width) = look.width else { return writeln!(out, "{first}{text}") };
+    let options = textwrap::Options::new(width)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    writeln!(
+        out,
+        "{}",
+        textwrap::fill(text, options.initial_indent(&first).subsequent_indent(&later))
+    )
+}

@@ -1,0 +1,172 @@
+//! Reads a file or standard input as text, however it was saved.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+
+use crate::json::TextError;
+
+/// Far above any real plan or report.
+const MAX_INPUT_BYTES: usize = 512 << 20;
+pub const STDIN_LABEL: &str = "<stdin>";
+
+pub struct Input {
+    /// The path as given, for messages and reports.
+    pub label: String,
+    pub text: String,
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn label(path: &Path) -> String {
+    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.display().to_string() }
+}
+
+pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<()> {
+    let readers = paths.into_iter().filter(|path| is_stdin(path.as_ref())).count();
+    anyhow::ensure!(
+        readers <= 1,
+        "standard input can be read only once; save one of the inputs to a file"
+    );
+    Ok(())
+}
+
+impl Input {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_at_most(path, MAX_INPUT_BYTES)
+    }
+
+    /// Reads JSON that a person may have edited.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        serde_json::from_str(&self.text).or_else(|_| {
+            let text = without_comments(&self.text);
+            serde_json::from_str(&text)
+                .map_err(|error| TextError::from_serde(&text, &error).in_place(&self.label))
+        })
+    }
+
+    pub fn read_at_most(path: &Path, limit: usize) -> Result<Self> {
+        let label = label(path);
+        let bytes =
+            read_bytes(path, limit as u64).with_context(|| format!("cannot read {label}"))?;
+        if bytes.starts_with(b"PK\x03\x04") {
+            bail!(
+                "{label} is a binary plan; convert it with `terraform show -json PLANFILE > plan.json`"
+            );
+        }
+        let text = decode(bytes).with_context(|| format!("cannot read {label}"))?;
+        Ok(Self { label, text })
+    }
+}
+
+fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let too_big =
+        || format!("it is larger than {} MiB; check that it is the right file", limit >> 20);
+    let (reader, size): (Box<dyn Read>, u64) = if is_stdin(path) {
+        (Box::new(std::io::stdin().lock()), 0)
+    } else {
+        let file = std::fs::File::open(path)?;
+        let size = file.metadata()?.len();
+        (Box::new(file), size)
+    };
+    if size > limit {
+        bail!(too_big());
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        bail!(too_big());
+    }
+    Ok(bytes)
+}
+
+/// UTF-8, or the UTF-16 that Windows PowerShell writes, each with or without a byte order mark.
+fn decode(bytes: Vec<u8>) -> Result<String> {
+    let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
+        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => Some(u16::from_le_bytes),
+        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    };
+    let mut text = match (unit, bytes.as_chunks()) {
+        (Some(unit), (pairs, [])) => char::decode_utf16(pairs.iter().copied().map(unit))
+            .collect::<Result<String, _>>()
+            .context("it is not valid UTF-16; save it as UTF-8")?,
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+            anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+        })?,
+    };
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Blanks out comments and trailing commas, which people leave in files that they edit. Lines and
+/// columns stay as they are.
+pub fn without_comments(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut last_comma = None;
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let comment = match rest.as_bytes() {
+            [b'/', b'/', ..] => Some(rest.find('\n').unwrap_or(rest.len())),
+            [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
+            _ => None,
+        };
+        let length = comment
+            .unwrap_or_else(|| if first == '"' { string_length(rest) } else { first.len_utf8() });
+        let piece;
+        (piece, rest) = rest.split_at(length);
+        if comment.is_some() {
+            plain.extend(piece.chars().map(|letter| if letter == '\n' { letter } else { ' ' }));
+            continue;
+        }
+        if let (Some(at), '}' | ']') = (last_comma, first) {
+            plain.replace_range(at..=at, " ");
+        }
+        if !first.is_whitespace() {
+            let follows_value = || !plain.trim_end().ends_with(['[', '{', ',', ':']);
+            last_comma = (first == ',' && follows_value()).then_some(plain.len());
+        }
+        plain.push_str(piece);
+    }
+    plain
+}
+
+fn string_length(text: &str) -> usize {
+    let mut escaped = false;
+    let end = text.bytes().skip(1).position(|byte| {
+        let closes = byte == b'"' && !escaped;
+        escaped = byte == b'\\' && !escaped;
+        closes
+    });
+    end.map_or(text.len(), |end| end + 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blanks_comments_but_not_strings() {
+        assert_eq!(
+            without_comments("[\"a/*\\\"//\", /* é */ 1, // x\n]"),
+            "[\"a/*\\\"//\",         1      \n]"
+        );
+        assert_eq!(without_comments("[,]"), "[,]");
+    }
+
+    #[test]
+    fn decodes_utf16_and_drops_the_mark() {
+        let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(decode(utf16("\u{feff}{é}")).unwrap(), "{é}");
+        assert_eq!(decode(utf16("{é}")).unwrap(), "{é}");
+        assert_eq!(decode("\u{feff}{}".into()).unwrap(), "{}");
+        assert!(decode(b"{\n\xE9}".to_vec()).unwrap_err().to_string().contains("line 2"));
+    }
+}

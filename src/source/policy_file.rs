@@ -1,0 +1,102 @@
+//! A policy in a file: as the console shows it, or as a tool handed it over.
+
+use std::collections::BTreeMap;
+
+use super::input::{Input, without_comments};
+use crate::inventory::Document;
+use crate::json::{Node, TextError};
+
+/// Far above AWS's limits, of which the highest is 32 kB.
+pub const MAX_POLICY_BYTES: usize = 4 << 20;
+
+/// The members under which the AWS CLI's replies hold a policy.
+const ENVELOPES: [&str; 10] = [
+    "Policy",
+    "PolicyVersion",
+    "Document",
+    "PolicyDocument",
+    "Role",
+    "AssumeRolePolicyDocument",
+    "Attributes",
+    "Content",
+    "policyText",
+    "ResourcePolicy",
+];
+
+/// Reads a file that must be a policy, or say that there is none.
+pub fn open(path: &std::path::Path) -> anyhow::Result<Option<Document>> {
+    read(&Input::read_at_most(path, MAX_POLICY_BYTES)?).map_err(anyhow::Error::msg)
+}
+
+/// `None` if the file says `null`: there is no policy.
+pub fn read(input: &Input) -> Result<Option<Document>, String> {
+    if input.text.len() > MAX_POLICY_BYTES {
+        return Err(format!(
+            "{} is over {} MiB, too large for a policy; check that it is the right file",
+            input.label,
+            MAX_POLICY_BYTES >> 20
+        ));
+    }
+    let text = percent_decoded(&input.text);
+    let text = if Node::parse(&text).is_ok() { text } else { without_comments(&text) };
+    match Node::parse(&text) {
+        Ok(root) if root.is_null() || root.items().is_some_and(|items| items.is_empty()) => {
+            Ok(None)
+        }
+        Ok(root) => Ok(Some(match unwrapped(root, 4) {
+            Some(inner) => Document::new(inner, format!("the policy inside {}", input.label)),
+            None => Document::new(text, input.label.as_str()),
+        })),
+        Err(error) => Err(error.in_place(&input.label)),
+    }
+}
+
+/// IAM returns documents percent-encoded. A policy may itself hold `%3A`, so decode only once.
+pub fn percent_decoded(text: &str) -> String {
+    match text.trim() {
+        encoded if encoded.starts_with('%') => {
+            percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned()
+        }
+        _ => text.to_owned(),
+    }
+}
+
+/// The policy inside a string or an envelope. `None` if `node` is neither.
+fn unwrapped(node: Node<'_>, depth: usize) -> Option<String> {
+    let depth = depth.checked_sub(1)?;
+    if let Some(text) = node.string() {
+        let text = percent_decoded(&text);
+        return Node::parse(&text).ok().and_then(|inner| unwrapped(inner, depth)).or(Some(text));
+    }
+    let members =
+        node.members().filter(|members| members.iter().all(|member| member.key != "Statement"))?;
+    let inner = members.iter().find(|member| ENVELOPES.contains(&&*member.key))?.value;
+    Some(unwrapped(inner, depth).unwrap_or_else(|| inner.text().to_owned()))
+}
+
+/// Fills each `${name}` that the settings define. One that is left and cannot be a policy variable,
+/// since those have a colon, is an error.
+pub fn fill_template(
+    input: &mut Input,
+    variables: &BTreeMap<String, String>,
+) -> Result<(), String> {
+    for (name, value) in variables {
+        let quoted = serde_json::Value::from(value.as_str()).to_string();
+        input.text = input.text.replace(&format!("${{{name}}}"), &quoted[1..quoted.len() - 1]);
+    }
+    if !input.text.contains("${") {
+        return Ok(());
+    }
+    let text = without_comments(&input.text);
+    let is_name = |name: &&str| {
+        !name.is_empty()
+            && name.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter))
+    };
+    let unfilled = text
+        .match_indices("${")
+        .find_map(|(at, _)| Some((at, text[at + 2..].split('}').next().filter(is_name)?)));
+    unfilled.map_or(Ok(()), |(at, name)| {
+        let message = format!("the template variable ${{{name}}} is not filled; set it under [variables] in poldrift.toml");
+        Err(TextError::at(&text, at, message).in_place(&input.label))
+    })
+}

@@ -1,0 +1,485 @@
+//! Reads what `terraform show -json` prints for a plan or a state, and a raw state file, into one
+//! list of resource instances. Fields and types that it does not know are passed over.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use anyhow::{Result, anyhow, bail};
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::configuration::Configuration;
+use super::secrets::Secrets;
+use super::values::Values;
+use super::{HOW_TO_PLAN, types};
+use crate::json::{Member, Node, TextError};
+use crate::source::input::Input;
+
+/// A state has none of these.
+pub const PLAN_MEMBERS: [&str; 5] =
+    ["planned_values", "resource_changes", "prior_state", "configuration", "errored"];
+
+/// One instance of a resource or data source.
+#[derive(Default)]
+pub struct Instance<'a> {
+    pub address: Cow<'a, str>,
+    /// The address of its module instance; empty in the root module.
+    pub module: Cow<'a, str>,
+    pub is_data: bool,
+    pub of: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+    pub index: Option<Node<'a>>,
+    /// As of the last apply, if the refresh found it changed or gone.
+    pub applied: Option<Rc<Values<'a>>>,
+    /// As refreshed.
+    pub before: Option<Rc<Values<'a>>>,
+    pub after: Option<Rc<Values<'a>>>,
+    /// Whether the apply leaves it in place and stops managing it.
+    pub is_forgotten: bool,
+    pub is_replaced: bool,
+    /// Its account, as the provider records it.
+    pub account: Option<Cow<'a, str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plan,
+    Targeted,
+    RefreshOnly,
+    State,
+}
+
+pub struct File<'a> {
+    pub label: &'a str,
+    pub form: Form,
+    pub instances: Vec<Instance<'a>>,
+    pub configuration: Option<Configuration<'a>>,
+    pub secrets: Secrets,
+    /// Resources that bear policies and are not covered: address, type, and whether they change.
+    pub uncovered: Vec<(String, String, bool)>,
+}
+
+/// A resource in `resource_changes`, `resource_drift` or a module's `resources`.
+#[derive(Deserialize)]
+struct Resource<'a> {
+    #[serde(borrow)]
+    address: Cow<'a, str>,
+    #[serde(borrow, default)]
+    module_address: Cow<'a, str>,
+    #[serde(borrow, default)]
+    mode: Cow<'a, str>,
+    #[serde(borrow, rename = "type")]
+    of: Cow<'a, str>,
+    #[serde(borrow, default)]
+    name: Cow<'a, str>,
+    index: Option<Node<'a>>,
+    #[serde(alias = "deposed_key")]
+    deposed: Option<Node<'a>>,
+    #[serde(default)]
+    change: Change<'a>,
+    values: Option<Node<'a>>,
+    sensitive_values: Option<Node<'a>>,
+    identity: Option<Node<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Change<'a> {
+    #[serde(borrow)]
+    actions: Vec<&'a str>,
+    before: Option<Node<'a>>,
+    after: Option<Node<'a>>,
+    after_unknown: Option<Node<'a>>,
+    before_sensitive: Option<Node<'a>>,
+    after_sensitive: Option<Node<'a>>,
+    before_identity: Option<Node<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+struct State<'a> {
+    #[serde(borrow, default)]
+    values: StateValues<'a>,
+}
+
+#[derive(Default, Deserialize)]
+struct StateValues<'a> {
+    #[serde(borrow, default)]
+    root_module: Module<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Module<'a> {
+    #[serde(borrow)]
+    address: Cow<'a, str>,
+    resources: Vec<Resource<'a>>,
+    child_modules: Vec<Module<'a>>,
+}
+
+/// A resource in a raw state file.
+#[derive(Deserialize)]
+struct RawResource<'a> {
+    #[serde(default)]
+    module: String,
+    mode: String,
+    #[serde(rename = "type")]
+    of: String,
+    name: String,
+    #[serde(borrow, default)]
+    instances: Vec<RawInstance<'a>>,
+}
+
+#[derive(Deserialize)]
+struct RawInstance<'a> {
+    #[serde(borrow)]
+    attributes: Option<Node<'a>>,
+    index_key: Option<Node<'a>>,
+    deposed: Option<Node<'a>>,
+    identity: Option<Node<'a>>,
+    #[serde(default)]
+    sensitive_attributes: Vec<Node<'a>>,
+}
+
+/// The members of the file's one object.
+struct Root<'a> {
+    input: &'a Input,
+    members: Vec<Member<'a>>,
+}
+
+impl<'a> Root<'a> {
+    fn read(input: &'a Input) -> Result<Self> {
+        let Input { label, text } = input;
+        let head = &text[..text.floor_char_boundary(4096)];
+        if head.contains("\"@level\"") && head.contains("\"@message\"") {
+            bail!(
+                "{label} is the event stream of `terraform plan -json`, which holds no policies; {HOW_TO_PLAN}"
+            );
+        }
+        // A wrapper such as Terragrunt or a CI action may print lines around the plan.
+        let line = || {
+            text.lines().find_map(|line| {
+                line.find("{\"format_version\"").filter(|&at| at == 0).map(|_| line)
+            })
+        };
+        let members = Node::parse_object(text).or_else(|error| {
+            line().map_or(Err(error.clone()), |line| Node::parse_object(line).or(Err(error)))
+        });
+        let count =
+            text.lines().filter(|line| line.starts_with("{\"format_version\"")).take(2).count();
+        match members {
+            _ if count > 1 => bail!(
+                "{label} holds several plans; save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` does"
+            ),
+            Ok(Some(members)) => Ok(Self { input, members }),
+            Err(error)
+                if text.trim_start().starts_with('{') || text.contains("\"format_version\"") =>
+            {
+                bail!("{}", error.in_place(label))
+            }
+            _ => bail!("{label} is not a plan in JSON; {HOW_TO_PLAN}"),
+        }
+    }
+
+    fn get(&self, name: &str) -> Option<Node<'a>> {
+        self.members
+            .iter()
+            .find(|member| member.key == name)
+            .map(|member| member.value)
+            .filter(|value| !value.is_null())
+    }
+
+    fn typed<T: Deserialize<'a> + Default>(&self, name: &str) -> Result<T> {
+        let Some(node) = self.get(name) else { return Ok(T::default()) };
+        serde_json::from_str(node.text()).map_err(|error| {
+            let Input { label, text } = self.input;
+            let inner = TextError::from_serde(node.text(), &error);
+            let outer = TextError::at(text, node.offset_in(text), "");
+            let column =
+                if inner.line == 1 { outer.column + inner.column - 1 } else { inner.column };
+            // serde quotes the value that it did not expect, and that may be a secret.
+            let message = format!("\"{name}\" is not as Terraform writes it; {HOW_TO_PLAN}");
+            anyhow!(
+                TextError { line: outer.line + inner.line - 1, column, message }.in_place(label)
+            )
+        })
+    }
+}
+
+impl<'a> File<'a> {
+    pub fn read(input: &'a Input) -> Result<Self> {
+        let root = Root::read(input)?;
+        let label = input.label.as_str();
+        let mut file = Self {
+            label,
+            form: Form::State,
+            instances: Vec::new(),
+            configuration: None,
+            secrets: Secrets::default(),
+            uncovered: Vec::new(),
+        };
+        let is_plan = PLAN_MEMBERS.iter().any(|name| root.get(name).is_some());
+        match root.get("format_version").and_then(Node::scalar) {
+            Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => {
+                bail!(
+                    "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift with `cargo install --locked poldrift`"
+                )
+            }
+            Some(_) if is_plan => file.read_plan(&root)?,
+            Some(_) => file.add_state(
+                root.typed::<StateValues<'a>>("values")?.root_module,
+                &HashMap::default(),
+            ),
+            None if root.get("encrypted_data").is_some() => {
+                bail!("{label} is encrypted; pass the output of `tofu show -json` instead")
+            }
+            None if root.get("lineage").is_none() => {
+                bail!("{label} is neither a plan nor a state; {HOW_TO_PLAN}")
+            }
+            None if root.get("version").map(Node::text) == Some("4") => {
+                file.read_raw_state(root.typed("resources")?)
+            }
+            None => bail!(
+                "{label} is a state in a format other than 4; pass the output of `terraform show -json` instead"
+            ),
+        }
+        Ok(file)
+    }
+
+    fn read_plan(&mut self, root: &Root<'a>) -> Result<()> {
+        let label = self.label;
+        if root.get("errored").is_some_and(Node::is_true) {
+            let reasons = failed_checks(root.get("checks"));
+            bail!(
+                "{label} is a plan that failed, so it lacks changes{reasons}; mend what `terraform plan` reports and plan again"
+            );
+        }
+        if root.get("configuration").is_none() {
+            bail!(
+                "{label} has no \"configuration\", which tells what is declared from what is computed; pass the whole output of `terraform show -json PLANFILE`"
+            );
+        }
+        let configuration = Configuration::new(root.typed("configuration")?, root.get("variables"));
+        configuration.sensitive_variables().for_each(|value| self.secrets.add_all(value));
+        self.configuration = Some(configuration);
+        for output in root.get("output_changes").and_then(Node::members).unwrap_or_default() {
+            self.secrets
+                .add_marked(output.value.get("before"), output.value.get("before_sensitive"));
+            self.secrets.add_marked(output.value.get("after"), output.value.get("after_sensitive"));
+        }
+
+        let changes: Vec<Resource<'a>> = root.typed("resource_changes")?;
+        let plans_nothing = changes.iter().all(|resource| resource.mode == "data");
+        let mut seen = HashMap::default();
+        for resource in changes.into_iter().filter(|resource| resource.deposed.is_none()) {
+            seen.insert(resource.address.clone(), self.add_change(resource));
+        }
+        let prior = root.typed::<State<'a>>("prior_state")?.values.root_module;
+        let has_unplanned = prior.any_managed(&|resource| {
+            resource.deposed.is_none() && !seen.contains_key(&resource.address)
+        });
+        let first_unplanned = self.instances.len();
+        self.add_state(prior, &seen);
+        seen.extend(
+            self.instances
+                .iter()
+                .enumerate()
+                .skip(first_unplanned)
+                .map(|(index, instance)| (instance.address.clone(), Some(index))),
+        );
+        let drift: Vec<Resource<'a>> = root.typed("resource_drift")?;
+        self.form = match root.get("complete").map(Node::text) {
+            _ if plans_nothing && (has_unplanned || !drift.is_empty()) => Form::RefreshOnly,
+            Some("false") => Form::Targeted,
+            _ if has_unplanned => Form::Targeted,
+            _ => Form::Plan,
+        };
+        for resource in drift.into_iter().filter(|resource| resource.deposed.is_none()) {
+            let Change { before, before_sensitive, .. } = resource.change;
+            self.secrets.add_marked(before, before_sensitive);
+            let index = match seen.get(&resource.address) {
+                Some(&index) => index,
+                // It is gone, and nothing in this plan makes it again.
+                None if self.form == Form::Plan => None,
+                None => self.push(resource, Instance::default()),
+            };
+            if let Some(index) = index {
+                self.instances[index].applied =
+                    Values::new(before, None, before_sensitive).map(Rc::new);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_change(&mut self, resource: Resource<'a>) -> Option<usize> {
+        let change = &resource.change;
+        self.secrets.add_marked(change.before, change.before_sensitive);
+        self.secrets.add_marked(change.after, change.after_sensitive);
+        let is_forgotten = change.actions == ["forget"];
+        let is_idle = is_forgotten || change.actions == ["no-op"];
+        let before = Values::new(change.before, None, change.before_sensitive).map(Rc::new);
+        let is_same = change.actions == ["no-op"]
+            && change.after == change.before
+            && change.after_sensitive == change.before_sensitive;
+        let after = if is_same {
+            before.clone()
+        } else {
+            Values::new(change.after, change.after_unknown, change.after_sensitive).map(Rc::new)
+        };
+        let instance = Instance {
+            before,
+            after,
+            is_forgotten,
+            is_replaced: change.actions.len() > 1,
+            ..Instance::default()
+        };
+        self.note_uncovered(&resource, &instance, is_idle);
+        self.push(resource, instance)
+    }
+
+    fn note_uncovered(&mut self, resource: &Resource<'a>, instance: &Instance<'a>, is_idle: bool) {
+        if resource.mode != "data" && !types::is_covered(&resource.of, false) {
+            let sides = [&instance.before, &instance.after].map(Option::as_deref);
+            if let Some(changes) = types::uncovered_change(&resource.of, sides) {
+                self.uncovered.push((
+                    resource.address.to_string(),
+                    resource.of.to_string(),
+                    changes && !is_idle,
+                ));
+            }
+        }
+    }
+
+    /// Adds the resources of a state that are not among `planned`, as unchanged.
+    fn add_state(&mut self, module: Module<'a>, planned: &HashMap<Cow<'a, str>, Option<usize>>) {
+        for mut resource in module.resources {
+            if resource.deposed.is_none() && !planned.contains_key(&resource.address) {
+                self.secrets.add_marked(resource.values, resource.sensitive_values);
+                let values = Values::new(resource.values, None, resource.sensitive_values);
+                resource.module_address = module.address.clone();
+                self.push_unchanged(resource, values);
+            }
+        }
+        module.child_modules.into_iter().for_each(|child| self.add_state(child, planned));
+    }
+
+    fn read_raw_state(&mut self, resources: Vec<RawResource<'a>>) {
+        for RawResource { module, mode, of, name, instances } in resources {
+            for raw in instances.into_iter().filter(|raw| raw.deposed.is_none()) {
+                let mut values = Values::new(raw.attributes, None, None);
+                for path in &raw.sensitive_attributes {
+                    let steps: Vec<_> = path
+                        .one_or_many()
+                        .into_iter()
+                        .filter_map(|step| step.get("value"))
+                        .collect();
+                    if let (Some(values), Some(attribute)) =
+                        (&mut values, steps.first().and_then(|step| step.string()))
+                    {
+                        values.mark_sensitive(attribute);
+                    }
+                    raw.attributes
+                        .and_then(|root| steps.into_iter().try_fold(root, follow))
+                        .into_iter()
+                        .for_each(|value| self.secrets.add_all(value));
+                }
+                let prefix = [module.as_str(), if mode == "data" { "data" } else { "" }]
+                    .map(|part| if part.is_empty() { String::new() } else { format!("{part}.") });
+                let index =
+                    raw.index_key.map(|key| format!("[{}]", key.text())).unwrap_or_default();
+                let resource = Resource {
+                    address: format!("{}{of}.{name}{index}", prefix.concat()).into(),
+                    module_address: module.clone().into(),
+                    mode: mode.clone().into(),
+                    of: of.clone().into(),
+                    name: name.clone().into(),
+                    index: raw.index_key,
+                    identity: raw.identity,
+                    deposed: None,
+                    change: Change::default(),
+                    values: None,
+                    sensitive_values: None,
+                };
+                self.push_unchanged(resource, values);
+            }
+        }
+    }
+
+    fn push_unchanged(&mut self, resource: Resource<'a>, values: Option<Values<'a>>) {
+        let values = values.map(Rc::new);
+        let instance = Instance { before: values.clone(), after: values, ..Instance::default() };
+        self.note_uncovered(&resource, &instance, true);
+        self.push(resource, instance);
+    }
+
+    /// Keeps the instance if its type is of use, and says where.
+    fn push(&mut self, resource: Resource<'a>, instance: Instance<'a>) -> Option<usize> {
+        let Resource {
+            address,
+            module_address: module,
+            mode,
+            of,
+            name,
+            index,
+            identity,
+            change,
+            ..
+        } = resource;
+        let is_data = mode == "data";
+        if !types::is_covered(&of, is_data) {
+            return None;
+        }
+        let account = identity
+            .or(change.before_identity)
+            .and_then(|identity| identity.get("account_id")?.string());
+        self.instances.push(Instance {
+            address,
+            module,
+            is_data,
+            of,
+            name,
+            index,
+            account,
+            ..instance
+        });
+        Some(self.instances.len() - 1)
+    }
+}
+
+impl Module<'_> {
+    fn any_managed(&self, test: &dyn Fn(&Resource<'_>) -> bool) -> bool {
+        self.resources.iter().any(|resource| resource.mode != "data" && test(resource))
+            || self.child_modules.iter().any(|child| child.any_managed(test))
+    }
+}
+
+/// One step of a path in `sensitive_attributes`: an attribute's name, or `{"value": index}`.
+fn follow<'a>(node: Node<'a>, step: Node<'a>) -> Option<Node<'a>> {
+    let key = step.get("value").unwrap_or(step).scalar()?;
+    node.get(&key).or_else(|| node.items()?.get(key.parse::<usize>().ok()?).copied())
+}
+
+/// Terraform's own reasons, where the plan has them.
+fn failed_checks(checks: Option<Node<'_>>) -> String {
+    let list = |node: Node<'_>, name| -> Vec<String> {
+        node.get(name)
+            .and_then(Node::items)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|item| item.get("message")?.string().map(String::from))
+            .collect()
+    };
+    let instances = checks
+        .and_then(Node::items)
+        .unwrap_or_default()
+        .into_iter()
+        .filter_map(|check| check.get("instances")?.items());
+    let reasons = instances.flatten().flat_map(|instance| {
+        let address = instance
+            .get("address")
+            .and_then(|address| address.get("to_display")?.string())
+            .unwrap_or_default();
+        list(instance, "problems")
+            .into_iter()
+            .map(move |message| format!(" ({address}: {message})"))
+    });
+    reasons.collect()
+}

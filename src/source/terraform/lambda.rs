@@ -1,0 +1,107 @@
+//! Lambda permissions, which have no JSON: builds the statement as `AddPermission` does.
+
+use serde_json::{Value, json};
+
+use super::names::{Named, Time};
+use super::values::Values;
+use super::view::{Builder, View};
+use crate::inventory::{Content, Document, PLACEHOLDER, Set, Type};
+use crate::policy::aws::Principal;
+
+/// Attribute, operator and key.
+pub const CONDITIONS: [(&str, &str, &str); 6] = [
+    ("source_arn", "ArnLike", "AWS:SourceArn"),
+    ("source_account", "StringEquals", "AWS:SourceAccount"),
+    ("principal_org_id", "StringEquals", "aws:PrincipalOrgID"),
+    ("function_url_auth_type", "StringEquals", "lambda:FunctionUrlAuthType"),
+    ("event_source_token", "StringEquals", "lambda:EventSourceToken"),
+    ("invoked_via_function_url", "Bool", "lambda:InvokedViaFunctionUrl"),
+];
+
+impl Builder<'_, '_> {
+    pub fn add_permission(&mut self, index: usize) {
+        let instance = self.instance(index);
+        let blank = || Content::Statements(Set::default());
+        // The function must be on both sides of a plan, even if only one side has the permission.
+        for time in [Time::Before, Time::After]
+            .into_iter()
+            .filter(|_| self.view != View::Declared)
+            .collect::<Vec<_>>()
+        {
+            if let Some(function) = self.function(index, time) {
+                self.holder(index, &function, blank);
+            }
+        }
+        let (Some(values), Some(function)) =
+            (self.values(index), self.function(index, self.time()))
+        else {
+            return;
+        };
+        let sid =
+            values.text("statement_id").map_or_else(|| instance.address.to_string(), String::from);
+        let arn =
+            function.target.arn(self.inventory.home.partition()).filter(|_| !function.unnamed);
+        let text = statement(values, &sid, arn.as_deref()).to_string();
+        let attributes =
+            || CONDITIONS.iter().map(|(attribute, ..)| *attribute).chain(["principal", "action"]);
+        let sensitive = attributes().any(|attribute| values.is_sensitive(attribute));
+        let mut content = Content::Policy(Document {
+            sensitive,
+            ..Document::new(text, format!("{}: {}", self.file.label, instance.address))
+        });
+        if let Some(attribute) = attributes().find(|attribute| values.is_unknown(attribute)) {
+            content = content
+                .into_guess(format!("{}.{attribute} is known only after apply", instance.address));
+        }
+        if let Some(Content::Statements(statements)) =
+            self.holder(index, &function, blank).map(|entry| &mut entry.content)
+        {
+            statements.items.insert(sid, content);
+        }
+    }
+
+    /// Each version and alias has a policy of its own.
+    fn function(&self, index: usize, time: Time) -> Option<Named> {
+        let values = self.instance(index).naming_values(time)?;
+        let function = self.names.resolve(index, time, Type::Function, "function_name")?;
+        let qualified = match values.text("qualifier") {
+            _ if function.unnamed => function,
+            Some(qualifier) => {
+                let alias = self.names.named(
+                    index,
+                    time,
+                    Type::Function,
+                    &format!("{}:{qualifier}", function.target.name),
+                )?;
+                let target =
+                    crate::inventory::Target { name: alias.target.name.clone(), ..function.target };
+                if alias.parent.is_some() { alias } else { Named { target, ..alias } }
+            }
+            None if values.is_unknown("qualifier") => {
+                self.names.resolve(index, time, Type::Function, "qualifier")?
+            }
+            None => function,
+        };
+        Some(self.keyed(qualified))
+    }
+}
+
+fn statement(values: &Values<'_>, sid: &str, function: Option<&str>) -> Value {
+    let text = |attribute: &str| match values.get(attribute).and_then(crate::json::Node::scalar) {
+        _ if values.is_unknown(attribute) => Some(PLACEHOLDER.to_owned()),
+        value => value.filter(|text| !text.is_empty() && text != "false").map(String::from),
+    };
+    let principal = text("principal").unwrap_or_default();
+    let principal = match Principal::caller(&principal) {
+        Principal::Anyone => json!("*"),
+        Principal::Service(_) => json!({ "Service": principal }),
+        _ => json!({ "AWS": principal }),
+    };
+    let mut statement = json!({ "Sid": sid, "Effect": "Allow", "Principal": principal, "Action": text("action"), "Resource": function.unwrap_or("*") });
+    for (attribute, operator, key) in CONDITIONS {
+        if let Some(value) = text(attribute) {
+            statement["Condition"][operator][key] = value.into();
+        }
+    }
+    statement
+}

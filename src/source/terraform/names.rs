@@ -1,0 +1,368 @@
+//! Which target each resource is about: by its name where that is known, and by its references
+//! where it is not.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::configuration::Origin;
+use super::file::{File, Instance};
+use super::types::{self, Shape};
+use super::values::Values;
+use crate::inventory::{Target, Type};
+use crate::policy::aws::arn::{Arn, is_account_id};
+
+/// The provider settings that decide which account it reaches.
+const CREDENTIALS: [&str; 5] = [
+    "profile",
+    "assume_role",
+    "assume_role_with_web_identity",
+    "access_key",
+    "allowed_account_ids",
+];
+
+/// A reference to a resource with more instances than this says nothing about which is meant.
+const MAX_CANDIDATES: usize = 16;
+
+/// One side of a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Time {
+    Before,
+    After,
+}
+
+impl<'a> Instance<'a> {
+    /// Its values at `time`; for one that was deleted outside Terraform, what they last were.
+    pub fn naming_values(&self, time: Time) -> Option<&Values<'a>> {
+        match time {
+            Time::Before => self.before.as_deref().or(self.applied.as_deref()),
+            Time::After => {
+                self.after.as_deref().or(self.before.as_deref()).or(self.applied.as_deref())
+            }
+        }
+    }
+}
+
+/// A target, and the resource that declares it, if this file has one.
+#[derive(Clone)]
+pub struct Named {
+    pub target: Target,
+    pub parent: Option<usize>,
+    /// Whether an address stands in for its name.
+    pub unnamed: bool,
+}
+
+/// The instances of one resource that exist after the apply, by their index as written.
+type Resource<'a> = BTreeMap<Option<&'a str>, usize>;
+
+pub struct Names<'f, 'a> {
+    file: &'f File<'a>,
+    /// The account that each instance's provider reaches.
+    accounts: Vec<Option<String>>,
+    /// The parents that answer to a name or id.
+    parents: HashMap<(Time, Type, String), Vec<usize>>,
+    /// The instances of each resource, by module instance and address.
+    by_address: HashMap<&'f str, HashMap<String, Resource<'a>>>,
+}
+
+impl<'f, 'a> Names<'f, 'a> {
+    pub fn new(file: &'f File<'a>, default_account: Option<&str>) -> Self {
+        let mut names = Self {
+            file,
+            accounts: accounts(file, default_account),
+            parents: HashMap::default(),
+            by_address: HashMap::default(),
+        };
+        for (index, instance) in file.instances.iter().enumerate() {
+            if instance.after.is_some() {
+                let resource = names
+                    .by_address
+                    .entry(&instance.module)
+                    .or_default()
+                    .entry(instance.local_address())
+                    .or_default();
+                resource.insert(instance.index.map(|key| key.text()), index);
+            }
+            for time in [Time::Before, Time::After] {
+                let Some(Named { target, unnamed: false, .. }) = names.own(index, time) else {
+                    continue;
+                };
+                let id = instance
+                    .naming_values(time)
+                    .and_then(|values| values.text("id"))
+                    .filter(|_| target.of.row().arn.0 == "organizations");
+                let of = if matches!(target.of, Type::Rcp | Type::OrgPolicy) {
+                    Type::Scp
+                } else {
+                    target.of
+                };
+                names
+                    .parents
+                    .entry((time, of, id.map_or(target.name, String::from)))
+                    .or_default()
+                    .push(index);
+            }
+        }
+        names
+    }
+
+    /// The target that a parent resource is at `time`.
+    pub fn own(&self, index: usize, time: Time) -> Option<Named> {
+        let instance = &self.file.instances[index];
+        let Shape::Parent { of, name, .. } =
+            types::shape(&instance.of).filter(|_| !instance.is_data)?
+        else {
+            return None;
+        };
+        let values = instance.naming_values(time)?;
+        let of = match (of, values.text("type").as_deref()) {
+            (Type::Scp, Some("RESOURCE_CONTROL_POLICY")) => Type::Rcp,
+            (Type::Scp, Some(other)) if other != "SERVICE_CONTROL_POLICY" => Type::OrgPolicy,
+            _ => of,
+        };
+        let name = values.text(name).and_then(|name| match &*instance.of {
+            "aws_lambda_alias" => Some(format!(
+                "{}:{name}",
+                self.parse(index, values, of, &values.text("function_name")?).name
+            )),
+            _ if of == Type::OidcProvider => Some(name.trim_start_matches("https://").to_owned()),
+            _ => Some(name.into_owned()),
+        });
+        let unnamed = name.is_none();
+        let target =
+            self.placed(index, values, of, name.unwrap_or_else(|| instance.address.to_string()));
+        Some(Named { target, parent: Some(index), unnamed })
+    }
+
+    fn placed(&self, index: usize, values: &Values<'_>, of: Type, name: String) -> Target {
+        Target::new(
+            of,
+            name,
+            self.accounts[index].as_deref(),
+            self.region(index, values).as_deref(),
+        )
+    }
+
+    pub fn region(&self, index: usize, values: &Values<'_>) -> Option<String> {
+        let of_arn = || {
+            Some(Arn::parse(&values.text("arn")?)?.region.to_owned())
+                .filter(|region| !region.is_empty())
+        };
+        let of_provider = || {
+            let configuration = self.file.configuration.as_ref()?;
+            let setting = configuration.provider_setting(&self.file.instances[index], "region")?;
+            configuration.constant(setting)?.string().map(String::from)
+        };
+        values
+            .text("bucket_region")
+            .or_else(|| values.text("region"))
+            .map(String::from)
+            .or_else(of_arn)
+            .or_else(of_provider)
+    }
+
+    /// The target that `text` names: a name, an id, an ARN or a queue's URL.
+    fn parse(&self, index: usize, values: &Values<'_>, of: Type, text: &str) -> Target {
+        let mut target = self.placed(index, values, of, text.to_owned());
+        if let Some(named) = Target::from_arn(of, text) {
+            target = Target { account: named.account.or(target.account), ..named };
+        } else if let [.., host, account, name] = text.split('/').collect::<Vec<_>>()[..]
+            && of == Type::Queue
+        {
+            let region = host.split('.').find(|label| crate::source::layout::is_region(label));
+            target = Target::new(of, name, Some(account), region.or(target.region.as_deref()));
+        }
+        target
+    }
+
+    /// The target that `text`, a value of the instance at `index`, names.
+    pub fn named(&self, index: usize, time: Time, of: Type, text: &str) -> Option<Named> {
+        let target = self.parse(index, self.file.instances[index].naming_values(time)?, of, text);
+        let agrees = |own: &Option<String>, other: &Option<String>| {
+            own.is_none() || other.is_none() || own == other
+        };
+        let candidates = self.parents.get(&(time, of, target.name.clone())).into_iter().flatten();
+        let mut parents: Vec<_> = candidates
+            .filter_map(|&parent| self.own(parent, time))
+            .filter(|parent| {
+                let is_global = of == Type::Bucket;
+                parent.target.is_aws_managed() == target.is_aws_managed()
+                    && (is_global || agrees(&parent.target.account, &target.account))
+                    && agrees(&parent.target.region, &target.region)
+            })
+            .collect();
+        // Of a resource that is destroyed and a namesake that is created, take the one that exists.
+        parents.sort_by_key(|named| {
+            named.parent.map(|parent| &self.file.instances[parent]).is_some_and(|parent| match time
+            {
+                Time::Before => parent.before.is_some(),
+                Time::After => parent.after.is_some(),
+            })
+        });
+        parents.pop().or(Some(Named { target, parent: None, unnamed: false }))
+    }
+
+    /// The target that an attribute names or, where it is unknown, refers to.
+    pub fn resolve(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
+        let instance = &self.file.instances[index];
+        let values = instance.naming_values(time)?;
+        if let Some(text) = values.text(attribute) {
+            return self.named(index, time, of, &text);
+        }
+        if let [parent] = &self.referred_parents(index, of, attribute)[..] {
+            return Some(parent.clone());
+        }
+        let earlier = instance
+            .before
+            .as_ref()
+            .filter(|_| !instance.is_replaced)
+            .and_then(|before| before.text(attribute));
+        earlier.and_then(|text| self.named(index, time, of, &text)).or_else(|| {
+            Some(Named {
+                target: self.placed(index, values, of, instance.address.to_string()),
+                parent: None,
+                unnamed: true,
+            })
+        })
+    }
+
+    /// The parents of type `of` that an attribute's expression refers to.
+    pub fn referred_parents(&self, index: usize, of: Type, attribute: &str) -> Vec<Named> {
+        let family =
+            |of: Type| if matches!(of, Type::Rcp | Type::OrgPolicy) { Type::Scp } else { of };
+        let referred = self
+            .referred(index, attribute)
+            .into_iter()
+            .filter_map(|parent| self.own(parent, Time::After));
+        referred.filter(|parent| family(parent.target.of) == of).collect()
+    }
+
+    pub fn origins(&self, index: usize, attribute: &str) -> Vec<Origin<'a>> {
+        self.file
+            .configuration
+            .as_ref()
+            .map(|configuration| configuration.origins(&self.file.instances[index], attribute))
+            .unwrap_or_default()
+    }
+
+    /// The instances that an attribute's expression refers to. Of a resource with many, that is
+    /// the one with the index given, or else the one with the referring instance's own.
+    pub fn referred(&self, index: usize, attribute: &str) -> Vec<usize> {
+        let own_key = self.file.instances[index].index.map(|key| key.text());
+        let mut referred = Vec::new();
+        for origin in self.origins(index, attribute) {
+            let Origin::Resource { module, address, index: given } = origin else { continue };
+            let Some(all) =
+                self.by_address.get(module.as_str()).and_then(|module| module.get(&address))
+            else {
+                continue;
+            };
+            let all: &BTreeMap<Option<&str>, usize> = all;
+            match all.get(&given.as_deref().or(own_key)) {
+                Some(&chosen) => referred.push(chosen),
+                None if given.is_none() => referred.extend(all.values().take(MAX_CANDIDATES)),
+                None => {}
+            }
+        }
+        referred.sort_unstable();
+        referred.dedup();
+        referred
+    }
+
+    /// The policy documents of one module instance.
+    pub fn documents_in(&self, module: &str) -> Vec<usize> {
+        let resources = self.by_address.get(module).into_iter().flatten();
+        let documents =
+            resources.filter(|(address, _)| address.starts_with("data.aws_iam_policy_document."));
+        let mut documents: Vec<_> =
+            documents.flat_map(|(_, instances)| instances.values().copied()).collect();
+        documents.sort_unstable();
+        documents
+    }
+
+    /// The one account that the file is about, if there is just one.
+    pub fn only_account(&self) -> Option<&str> {
+        let mut accounts = self.accounts.iter().map(Option::as_deref);
+        let first = accounts.next()??;
+        accounts.all(|other| other == Some(first)).then_some(first)
+    }
+}
+
+/// The account of each instance: its own word for it, or that of another with the same credentials.
+fn accounts(file: &File<'_>, default: Option<&str>) -> Vec<Option<String>> {
+    let setting = |instance, name| file.configuration.as_ref()?.provider_setting(instance, name);
+    let credentials: Vec<_> = file
+        .instances
+        .iter()
+        .map(|instance| {
+            file.configuration
+                .as_ref()
+                .and_then(|configuration| configuration.provider_key(instance))
+        })
+        .collect();
+    let mut signatures: HashMap<Option<&str>, (Vec<Option<&str>>, Option<String>)> =
+        HashMap::default();
+    for (instance, key) in file.instances.iter().zip(&credentials) {
+        signatures.entry(*key).or_insert_with(|| {
+            let constant = |expression| file.configuration.as_ref()?.constant(expression);
+            let of_role = || {
+                Some(
+                    Arn::parse(
+                        &constant(
+                            setting(instance, "assume_role")?.items()?.last()?.get("role_arn")?,
+                        )?
+                        .string()?,
+                    )?
+                    .account
+                    .to_owned(),
+                )
+            };
+            let of_list = || match constant(setting(instance, "allowed_account_ids")?)?.items()?[..]
+            {
+                [only] => only.scalar().map(String::from),
+                _ => None,
+            };
+            let signature = CREDENTIALS
+                .iter()
+                .map(|name| setting(instance, name).map(|expression| expression.text()))
+                .collect();
+            (signature, of_role().or_else(of_list).filter(|account| is_account_id(account)))
+        });
+    }
+    let stated: Vec<_> = file.instances.iter().map(stated_account).collect();
+    // `None` where resources with the same credentials disagree, as they may in a state.
+    let mut shared: HashMap<&[Option<&str>], Option<&str>> = HashMap::default();
+    for (key, account) in credentials.iter().zip(&stated) {
+        if let Some(account) = account {
+            shared
+                .entry(&signatures[key].0)
+                .or_insert(Some(account))
+                .take_if(|other| other != account);
+        }
+    }
+    let each = credentials.iter().zip(&stated).map(|(key, account)| {
+        let (signature, configured) = &signatures[key];
+        account
+            .as_deref()
+            .or(configured.as_deref())
+            .or_else(|| shared.get(&signature[..]).copied().unwrap_or(default))
+            .map(str::to_owned)
+    });
+    each.collect()
+}
+
+fn stated_account(instance: &Instance<'_>) -> Option<String> {
+    let values = instance.before.as_deref().or(instance.after.as_deref())?;
+    let is_parent = !instance.is_data
+        && matches!(types::shape(&instance.of), Some(Shape::Parent { .. } | Shape::Organization));
+    let of_arn = || {
+        Some(Cow::Owned(Arn::parse(&values.text("arn").filter(|_| is_parent)?)?.account.to_owned()))
+    };
+    let of_caller = || values.text("account_id").filter(|_| instance.of == "aws_caller_identity");
+    let mut accounts =
+        [instance.account.clone().filter(|_| !instance.is_data), of_arn(), of_caller()]
+            .into_iter()
+            .flatten();
+    accounts.find(|account| is_account_id(account)).map(String::from)
+}
