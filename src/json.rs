@@ -167,6 +167,26 @@ impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
     }
 }
 
+/// The first key that an object has twice. Other readers silently keep only one of them.
+pub fn first_duplicate(text: &str) -> Option<TextError> {
+    let mut pending = vec![Node::parse(text).ok()?];
+    while let Some(node) = pending.pop() {
+        let members = node.members().unwrap_or_default();
+        let mut seen = foldhash::HashSet::default();
+        if let Some(twice) = members.iter().find(|member| !seen.insert(&member.key)) {
+            return Some(TextError::at(
+                text,
+                twice.key_node.offset_in(text),
+                format!("{:?} appears twice; merge the two", twice.key),
+            ));
+        }
+        pending.extend(
+            members.iter().map(|member| member.value).chain(node.items().unwrap_or_default()),
+        );
+    }
+    None
+}
+
 struct MembersVisitor;
 
 impl<'de> Visitor<'de> for MembersVisitor {

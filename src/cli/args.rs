@@ -78,6 +78,9 @@ pub struct Global {
     /// Read no settings
     #[arg(long, global = true, conflicts_with = "config")]
     pub no_config: bool,
+    /// A folder of Azure definitions and initiatives that others refer to; may be repeated
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub definitions: Vec<PathBuf>,
     /// When to colour the output
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
@@ -85,6 +88,8 @@ pub struct Global {
 
 pub fn kind_names() -> PossibleValuesParser {
     let mut names: Vec<_> = Type::ALL.iter().map(|of| of.row().kind).collect();
+    names.extend(crate::policy::azure::Kind::ALL.map(crate::policy::azure::Kind::name));
+    names.push(crate::inventory::azure::ROLES_KIND);
     names.sort_unstable();
     names.dedup();
     PossibleValuesParser::new(names)
@@ -102,6 +107,10 @@ pub fn region_name(text: &str) -> Result<String, &'static str> {
 
 pub fn arn(text: &str) -> Result<String, &'static str> {
     Arn::parse(text).map(|_| text.to_owned()).ok_or("write an ARN, such as arn:aws:s3:::BUCKET")
+}
+
+pub fn arn_or_azure_id(text: &str) -> Result<String, &'static str> {
+    crate::policy::azure::Kind::split(text).map_or_else(|| arn(text), |_| Ok(text.to_owned()))
 }
 
 #[derive(Args)]

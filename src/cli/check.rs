@@ -16,14 +16,15 @@ use crate::inventory::{Inventory, Selection};
 use crate::report::mask::Secrets;
 use crate::report::{Command, Report};
 use crate::source;
+use crate::source::azure::landing_zones;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Policy folders, Terraform plans or states as JSON, or one policy file; `-` is standard input
+    /// Policy folders, Terraform plans or states as JSON, landing zones libraries, or one policy file; `-` is standard input
     #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
     /// What a single policy file is attached to
-    #[arg(long, value_name = "ARN", value_parser = super::args::arn)]
+    #[arg(long, value_name = "ARN", value_parser = super::args::arn_or_azure_id)]
     resource: Option<String>,
     /// Compare with this snapshot, and do not read the cloud
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -63,6 +64,10 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         None => read_cloud(args, config, &selection, &mut declared)?,
     };
     selection.narrow(&mut [&mut declared, &mut found]);
+    if args.against.is_none() && declared.azure.declared().next().is_some() {
+        found.azure = args.cloud.read_azure(config, &[&declared.azure], args.unmanaged)?;
+        found.azure.narrow(&selection);
+    }
 
     let settings = config.settings(args.report.show_spelling);
     let comparer = Comparer::new(
@@ -80,6 +85,7 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         !report.findings.is_empty() || selection.shard.is_some() || args.unmanaged,
         "the filters leave nothing to check; loosen them"
     );
+    report.findings.retain(|finding| finding.kind == "file" || selection.has_kind(&finding.kind));
     report.coverage.describe(&selection, &found, args.unmanaged);
     publisher.judge(&mut report);
     let mut secrets = Secrets::default();
@@ -102,13 +108,20 @@ fn read_sources(args: &Args, config: &Config) -> Result<Inventory> {
     source::input::ensure_one_stdin(&args.sources)?;
     let options = source::Options { all_bucket_access: args.unmanaged, ..config.source_options() };
     let mut declared = Inventory::default();
-    for path in &args.sources {
+    // Libraries build on each other, so they are expanded as one.
+    let (libraries, others): (Vec<_>, Vec<_>) =
+        args.sources.iter().map(PathBuf::as_path).partition(|path| landing_zones::is_library(path));
+    if !libraries.is_empty() {
+        declared.azure = landing_zones::expand(&libraries, &options.landing_zones)?;
+    }
+    for path in others {
         declared.unite(source::read(path, args.resource.as_deref(), &options)?);
     }
     for mapping in config.files.iter().filter(|_| args.resource.is_none()) {
         declared.unite(source::read_mapped(mapping, &options)?);
     }
     if declared.declared().next().is_none()
+        && declared.azure.declared().next().is_none()
         && declared.faults.is_empty()
         && config.guardrails.is_empty()
     {

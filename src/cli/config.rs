@@ -11,6 +11,7 @@ use crate::compare::Settings;
 use crate::compare::aws::Trusted;
 use crate::fetch::AccountAccess;
 use crate::history::accept::Acceptance;
+use crate::inventory::azure::Estate;
 use crate::inventory::organization::Rule;
 use crate::json::TextError;
 use crate::source::input::Input;
@@ -36,6 +37,10 @@ pub struct Config {
     pub files: Vec<Mapping>,
     variables: BTreeMap<String, toml::Value>,
     pub accept: Vec<Acceptance>,
+    pub azure: super::azure::Settings,
+    /// What the folders of Azure definitions hold.
+    #[serde(skip)]
+    pub definitions: std::rc::Rc<Estate>,
     /// Where it was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
@@ -63,10 +68,16 @@ impl Config {
         let named = global.config.clone().or_else(|| {
             std::env::var_os("POLDRIFT_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)
         });
-        match named.or_else(nearest) {
-            Some(path) if !global.no_config => Self::read(path),
-            _ => Ok(Self::default()),
+        let mut config = named
+            .or_else(nearest)
+            .filter(|_| !global.no_config)
+            .map_or_else(|| Ok(Self::default()), Self::read)?;
+        let mut definitions = Estate::default();
+        for folder in global.definitions.iter().chain(&config.azure.definitions) {
+            source::azure::definitions(folder, &mut definitions)?;
         }
+        config.definitions = definitions.into();
+        Ok(config)
     }
 
     fn read(path: PathBuf) -> Result<Self> {
@@ -98,7 +109,13 @@ impl Config {
             )
         })?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        config.files.iter_mut().for_each(|mapping| mapping.path = folder.join(&mapping.path));
+        let paths = config
+            .files
+            .iter_mut()
+            .map(|mapping| &mut mapping.path)
+            .chain(&mut config.azure.definitions)
+            .chain(&mut config.azure.landing_zones.libraries);
+        paths.for_each(|path| *path = folder.join(&path));
         config.path = Some(path);
         Ok(config)
     }
@@ -129,6 +146,7 @@ impl Config {
                 self.variables.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
             ),
             mappings: self.files.clone(),
+            landing_zones: self.azure.landing_zones.clone(),
             only_marked_exclusive: self.exclusive == Exclusive::Marked,
             ..source::Options::default()
         }
@@ -140,6 +158,8 @@ impl Config {
         Settings {
             show_spelling,
             trusted,
+            definitions: std::rc::Rc::clone(&self.definitions),
+            now: jiff::Timestamp::now().as_second(),
             scp_quota: self.quotas.scp.map(Into::into),
             rcp_quota: self.quotas.rcp.map(Into::into),
             ..Settings::default()

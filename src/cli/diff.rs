@@ -9,12 +9,14 @@ use super::args::Attachment;
 use super::config::Config;
 use super::publish::{self, Publisher};
 use crate::compare::{Comparer, Pairing, Settings, fault};
-use crate::inventory::{Content, Inventory, Selection};
+use crate::inventory::azure::Item;
+use crate::inventory::{Content, Inventory, Origin, Selection};
 use crate::policy::aws::{Kind, Policy};
+use crate::policy::azure::Object;
 use crate::report::mask::Secrets;
 use crate::report::{Command, Report};
+use crate::source;
 use crate::source::input::Input;
-use crate::source::{self, terraform};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,6 +45,7 @@ enum Side {
     File(Input),
     /// What git passes for a file that is added or deleted.
     Nothing,
+    Azure(Box<Item>),
     Many(Box<Inventory>),
 }
 
@@ -60,6 +63,13 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
             "one side is a single policy and the other is not; pass two files or two folders, or use `check FILE --resource ARN --against DIR`"
         ),
+        [Side::Azure(_), Side::File(Input { label, .. })]
+        | [Side::File(Input { label, .. }), Side::Azure(_)] => {
+            bail!("{label} is not an Azure policy object, and the other side is; check the files")
+        }
+        files if files.iter().any(|side| matches!(side, Side::Azure(_))) => {
+            azure_objects(&files, &settings)
+        }
         files => documents(args, files, &options, &settings, &mut secrets),
     };
     publisher.judge(&mut report);
@@ -77,11 +87,16 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
         )?)));
     }
     let input = Input::read(path)?;
-    Ok(if terraform::is_terraform(&input.text) {
-        Side::Many(Box::new(terraform::declared(&input, options)?))
-    } else {
-        Side::File(input)
-    })
+    if !source::terraform::is_terraform(&input.text)
+        && source::azure::is_azure(&input.text)
+        && let [value] = &mut source::azure::values(&input)?[..]
+        && let Some(object) = Object::read(value.take())
+    {
+        return Ok(Side::Azure(Box::new(Item::new(object, Origin::file(input.label)))));
+    }
+    Ok(source::many_targets(&input, options)
+        .transpose()?
+        .map_or(Side::File(input), |many| Side::Many(Box::new(many))))
 }
 
 fn inventories(
@@ -112,6 +127,19 @@ fn inventories(
         Report::new(Command::Diff, findings, [&first.warnings[..], &second.warnings[..]].concat());
     report.coverage.describe(&selection, &second, true);
     Ok(report)
+}
+
+fn azure_objects(sides: &[Side; 2], settings: &Settings) -> Report {
+    let items = sides
+        .each_ref()
+        .map(|side| if let Side::Azure(item) = side { Some(&**item) } else { None });
+    let nothing = Inventory::default();
+    let mut finding =
+        Comparer::new(settings, Pairing::Plan, [&nothing, &nothing], None).azure().pair("", items);
+    if finding.target.is_empty() {
+        finding.target = finding.origin.to_string();
+    }
+    Report::new(Command::Diff, vec![finding], Vec::new())
 }
 
 fn documents(

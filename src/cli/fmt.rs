@@ -53,6 +53,7 @@ fn policies_in(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     Ok(crate::source::folder::files(folder)?
         .into_iter()
+        .filter(|(path, _)| !crate::source::folder::is_yaml(path))
         .filter(is_policy)
         .map(|(path, _)| path)
         .collect())

@@ -60,7 +60,7 @@ impl Folder {
     }
 
     /// Keeps what an earlier pull holds of the areas that this one did not cover. Returns the files
-    /// of what is gone.
+    /// of what is gone. Azure is replaced as a whole.
     fn carry_over(&self, snapshot: &mut Snapshot) -> Vec<String> {
         let new = &mut snapshot.manifest;
         let covered: BTreeSet<_> = new.covered.iter().cloned().collect();
@@ -80,7 +80,7 @@ impl Folder {
                 written.contains(&target)
                     || (covered.contains(&area) && !failed.contains(&(area, Some(target.name))))
             });
-            if is_gone {
+            if is_gone || (new.azure.is_some() && path.starts_with("azure/")) {
                 removals.push(path.clone());
             } else {
                 new.files.insert(path.clone(), record.clone());
@@ -94,6 +94,8 @@ impl Folder {
         });
         new.failed.extend(still_failed.filter(|failure| is_untouched(&failure.area)).cloned());
         new.covered.sort();
+        new.azure = new.azure.take().or_else(|| self.earlier.azure.clone());
+        new.home = std::mem::take(&mut new.home).or(&self.earlier.home);
         for (id, owner) in &self.earlier.principal_ids {
             new.principal_ids.entry(id.clone()).or_insert_with(|| owner.clone());
         }

@@ -3,18 +3,21 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
 
 use super::args::Filters;
 use super::config::Config;
 #[cfg(feature = "aws")]
 pub use crate::fetch::aws::Aws;
 use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
+use crate::inventory::azure::Estate;
 use crate::inventory::{Home, Inventory};
 use crate::policy::aws::arn::partition_of_region;
+use crate::source;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cloud")]
+#[group(skip)]
 pub struct Args {
     /// The AWS profiles to read with; the first gives the current account
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
@@ -28,9 +31,24 @@ pub struct Args {
     /// How long to wait for one reply
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
     timeout: u16,
+    #[command(flatten)]
+    pub azure: super::azure::Args,
 }
 
 impl Args {
+    pub fn read_azure(&self, config: &Config, sources: &[&Estate], lists: bool) -> Result<Estate> {
+        self.azure.read(config, Duration::from_secs(self.timeout.into()), sources, lists)
+    }
+
+    /// Whether a flag or a setting speaks of AWS.
+    pub fn names_aws(&self, filters: &Filters, config: &Config) -> bool {
+        let lists =
+            [&self.profile, &config.profiles, &config.regions, &filters.region, &filters.account];
+        lists.iter().any(|list| !list.is_empty())
+            || !config.accounts.is_empty()
+            || self.organization
+            || config.organization
+    }
     pub fn connect(&self, filters: &Filters, config: &Config) -> Result<Aws> {
         Aws::connect(Access {
             profiles: if self.profile.is_empty() {
@@ -77,15 +95,19 @@ pub fn regions<'a>(filters: &'a Filters, config: &'a Config) -> &'a [String] {
 
 /// Reads the folder of `--against`. Its home gives way to flags, since a snapshot can span several.
 pub fn snapshot(folder: &Path, filters: &Filters, config: &Config) -> Result<Inventory> {
-    ensure!(
-        folder.is_dir(),
-        "{} is not a folder; --against takes one that `poldrift pull` wrote",
-        folder.display()
-    );
-    let mut found = crate::source::folder::read(
-        folder,
-        &crate::source::Options { mappings: Vec::new(), ..config.source_options() },
-    )?;
+    let options = source::Options { mappings: Vec::new(), ..config.source_options() };
+    let mut found = if folder.is_dir() {
+        source::folder::read(folder, &options)?
+    } else {
+        let not_one = || {
+            anyhow!(
+                "{} is not a snapshot; --against takes a folder that `poldrift pull` wrote",
+                folder.display()
+            )
+        };
+        source::many_targets(&source::input::Input::read(folder)?, &options)
+            .ok_or_else(not_one)??
+    };
     let region = filters.region.first().cloned();
     let partition = region.as_deref().map(|region| partition_of_region(region).to_owned());
     found.home = Home { partition, account: filters.only_account(), region }.or(&found.home);

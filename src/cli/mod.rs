@@ -1,6 +1,7 @@
 //! The command line: flags, settings, and one file a command.
 
 mod args;
+mod azure;
 mod check;
 mod config;
 mod diff;

@@ -44,8 +44,10 @@ pub struct Args {
 /// One run over any number of plans. Each is read, judged and dropped before the next.
 struct Run<'a> {
     args: &'a Args,
+    config: &'a Config,
     settings: Settings,
     options: source::Options,
+    /// Connected when the first plan needs it.
     aws: Option<live::Aws>,
     snapshot: Option<Inventory>,
     report: Report,
@@ -55,15 +57,12 @@ struct Run<'a> {
 pub fn run(args: &Args, config: &Config) -> Result<u8> {
     source::input::ensure_one_stdin(args.plans.iter().chain(&args.within))?;
     let publisher = Publisher::new(&args.report, config)?;
-    let aws = args.live.then(|| args.cloud.connect(&args.filters, config)).transpose()?;
     let snapshot = args
         .against
         .as_deref()
         .map(|folder| live::snapshot(folder, &args.filters, config))
         .transpose()?;
-    let home =
-        aws.as_ref().map(live::Aws::home).or(snapshot.as_ref().map(|snapshot| &snapshot.home));
-    let account = args.filters.only_account().or_else(|| home?.account.clone());
+    let account = args.filters.only_account().or_else(|| snapshot.as_ref()?.home.account.clone());
     let mut run = Run {
         args,
         settings: Settings {
@@ -71,7 +70,8 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
             ..config.settings(args.report.show_spelling)
         },
         options: source::Options { account, ..config.source_options() },
-        aws,
+        config,
+        aws: None,
         snapshot,
         report: Report::new(Command::Plan, Vec::new(), Vec::new()),
         secrets: Secrets::default(),
@@ -129,8 +129,13 @@ impl Run<'_> {
     }
 
     fn add_plan(&mut self, input: Input) -> Result<()> {
+        if self.args.live && self.aws.is_none() && input.text.contains("\"aws_") {
+            let aws = self.aws.insert(self.args.cloud.connect(&self.args.filters, self.config)?);
+            self.options.account =
+                self.options.account.take().or_else(|| aws.home().account.clone());
+        }
         let (mut timeline, mut current) =
-            terraform::timeline(&input, &self.options, self.aws.is_some())?;
+            terraform::timeline(&input, &self.options, self.args.live)?;
         drop(input);
         let selection = self.args.filters.selection();
         let nothing = Inventory::default();
@@ -148,7 +153,10 @@ impl Run<'_> {
             selection.has_kind(of) && selection.has_any_name([address.as_str()])
         });
         let findings = self.judge(&mut timeline, current.as_ref())?;
-        self.report.findings.extend(findings);
+        self.report
+            .findings
+            .extend(findings.into_iter().filter(|finding| selection.has_kind(&finding.kind)));
+        self.report.coverage.tree.unite(timeline.after.azure.tree.clone());
         self.report.warnings.append(&mut timeline.after.warnings);
         timeline.sides().for_each(|side| self.secrets.add_inventory(side));
         Ok(())
@@ -159,14 +167,28 @@ impl Run<'_> {
         timeline: &mut Timeline,
         current: Option<&Inventory>,
     ) -> Result<Vec<Finding>> {
-        let Some((aws, current)) = self.aws.as_ref().zip(current) else {
+        let Some(current) = current else {
             return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
         };
-        let live = aws.read(&Order {
+        let order = Order {
             sources: &[current, &timeline.before, &timeline.after],
             listing: None,
             regions: &[],
-        })?;
+        };
+        let mut live =
+            self.aws.as_ref().map(|aws| aws.read(&order)).transpose()?.unwrap_or_default();
+        if order.sources.iter().any(|side| side.azure.declared().next().is_some()) {
+            live.azure = self.args.cloud.read_azure(
+                self.config,
+                &[&current.azure, &timeline.after.azure],
+                false,
+            )?;
+            // Grants that another state keeps hold before and after the apply.
+            let elsewhere = &live.azure.grants - &timeline.before.azure.grants;
+            [&mut timeline.before, &mut timeline.after]
+                .into_iter()
+                .for_each(|side| side.azure.grants.extend(elsewhere.iter().cloned()));
+        }
         let mut findings = timeline.findings(&self.settings, Some(&live));
         mark_stale(&mut findings, current, &live, &self.settings);
         self.secrets.add_inventory(&live);

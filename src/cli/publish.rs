@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::config::Config;
 use super::state_file::StateFile;
 use super::{notify, output};
+use crate::compare::azure::ROLES_NOT_CHECKED;
 use crate::compare::{FailOn, Finding, Gate, Status};
 use crate::history::accept;
 use crate::report::mask::Secrets;
@@ -17,6 +18,7 @@ use crate::report::{Format, Look, Report};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
+#[group(skip)]
 pub struct Args {
     /// The format on standard output
     #[arg(long, default_value = "text")]
@@ -107,6 +109,18 @@ impl<'a> Publisher<'a> {
     /// Marks what is accepted and what fails.
     pub fn judge(&self, report: &mut Report) {
         report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        let unchecked = report
+            .findings
+            .iter()
+            .filter(|finding| finding.notes.iter().any(|note| note.starts_with(ROLES_NOT_CHECKED)))
+            .count();
+        let remark = || {
+            format!(
+                "the remediation roles of {} were not checked, for lack of their definitions; pass them with --definitions DIR",
+                crate::text::count(unchecked, "assignment")
+            )
+        };
+        report.warnings.extend((unchecked > 0).then(remark));
         report.warnings.extend(accept::apply(
             &self.config.accept,
             &mut report.findings,

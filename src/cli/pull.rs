@@ -11,6 +11,8 @@ use super::config::Config;
 use super::folder_update::Folder;
 use super::{ERROR, live, output};
 use crate::fetch::Order;
+use crate::inventory::{Inventory, Type};
+use crate::policy::azure::Kind;
 use crate::source::snapshot::Snapshot;
 use crate::text::{count, printable};
 
@@ -35,13 +37,23 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
     let folder = Folder::open(&args.folder)?;
     let selection = args.filters.selection();
     let taken_at = format!("{:.0}", jiff::Timestamp::now());
-    let aws = args.cloud.connect(&args.filters, config)?;
-    let mut found = aws.read(&Order {
-        sources: &[],
-        listing: Some(&selection),
-        regions: live::regions(&args.filters, config),
-    })?;
-    selection.narrow(&mut [&mut found]);
+    let has_aws_kind = Type::ALL.into_iter().any(|of| selection.has_type(of));
+    let has_azure_kind = Kind::ALL.iter().any(|kind| selection.has_kind(kind.name()));
+    let is_chosen = !selection.kinds.is_empty();
+    let takes_azure = has_azure_kind && (is_chosen || args.cloud.azure.is_asked_for(config));
+    let mut found = Inventory::default();
+    if has_aws_kind && (is_chosen || !takes_azure || args.cloud.names_aws(&args.filters, config)) {
+        let order = Order {
+            sources: &[],
+            listing: Some(&selection),
+            regions: live::regions(&args.filters, config),
+        };
+        found = args.cloud.connect(&args.filters, config)?.read(&order)?;
+        selection.narrow(&mut [&mut found]);
+    }
+    if takes_azure {
+        found.azure = args.cloud.read_azure(config, &[], true)?;
+    }
     let snapshot = Snapshot::of(&found, taken_at, selection.patterns.is_empty());
 
     let mut failures = BTreeMap::<_, Vec<_>>::new();
@@ -51,6 +63,9 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
             |name| failure.area.to_string().replace('*', name),
         );
         failures.entry(failure.error.clone()).or_default().push(what);
+    }
+    for (what, error) in snapshot.manifest.azure.iter().flat_map(|reach| &reach.failed) {
+        failures.entry(error.clone()).or_default().push(what.clone());
     }
     let files = snapshot.files.len();
     folder.update(snapshot, args.force)?;

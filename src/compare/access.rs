@@ -141,7 +141,7 @@ impl Comparer<'_> {
             && pair.iter().all(Option::is_some)
             && canonical[0] != canonical[1]
         {
-            finding.status = Status::Changed;
+            (finding.status, finding.not_wider) = (Status::Changed, true);
         }
         if finding.status == Status::Equivalent {
             finding.changes.clear();

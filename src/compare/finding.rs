@@ -198,7 +198,7 @@ pub struct Finding {
     /// Tags that were neither shown nor ruled out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub possible_tags: Vec<Tag>,
-    /// Set on an `undecided` finding that is proved to let nothing more through.
+    /// Set on an `undecided` or `changed` finding that is proved to let nothing more through.
     #[serde(default, skip_serializing_if = "is_default")]
     pub not_wider: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -222,6 +222,9 @@ pub struct Finding {
     /// Whether Terraform marks one of its documents as sensitive.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sensitive: bool,
+    /// Set on a gap in remediation roles that a plan does not open.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub predates_plan: bool,
     /// Whether it fails the gate of the run that reports it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fails: bool,

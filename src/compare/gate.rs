@@ -54,6 +54,7 @@ impl Gate {
         let is_excused = finding.within_ceiling == Some(true);
         match rule {
             FailOn::Never => false,
+            _ if finding.predates_plan => false,
             _ if finding.cause == Some(Cause::Stale) => true,
             _ if is_blind && !self.allow_unknown => true,
             FailOn::Tag(tag) => {
@@ -68,10 +69,7 @@ impl Gate {
             }
             FailOn::Any => finding.status != Status::Equivalent && !is_excused,
             FailOn::Wider => {
-                let harmless = matches!(
-                    finding.status,
-                    Status::Equivalent | Status::Narrower | Status::Changed
-                );
+                let harmless = matches!(finding.status, Status::Equivalent | Status::Narrower);
                 !(harmless || finding.not_wider || is_excused)
             }
         }

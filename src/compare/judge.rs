@@ -212,7 +212,7 @@ fn account_for_links([first, second]: [&Side; 2], finding: &mut Finding) {
         if first.is_nothing || second.is_nothing {
             return;
         }
-        finding.status = Status::Changed;
+        (finding.status, finding.not_wider) = (Status::Changed, true);
     }
     finding.changes.splice(0..0, listed);
 }

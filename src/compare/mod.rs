@@ -3,6 +3,8 @@
 
 mod access;
 pub mod aws;
+pub mod azure;
+mod budget;
 mod changes;
 mod finding;
 mod gate;
@@ -34,6 +36,10 @@ pub struct Settings {
     pub trusted: aws::Trusted,
     /// The policy of `--within`.
     pub ceiling: Option<Policy>,
+    /// The Azure definitions of `--definitions`.
+    pub definitions: std::rc::Rc<crate::inventory::azure::Estate>,
+    /// In seconds since 1970, for exemptions that expire.
+    pub now: i64,
     pub scp_quota: Option<usize>,
     pub rcp_quota: Option<usize>,
 }
@@ -117,7 +123,13 @@ impl<'a> Comparer<'a> {
             .iter()
             .chain(&second.faults)
             .map(|(place, error)| fault(place, "file", error));
-        found.chain(unlisted).chain(faults).collect()
+        found.chain(unlisted).chain(faults).chain(self.azure().findings()).collect()
+    }
+
+    pub fn azure(&self) -> azure::Comparer<'a> {
+        let (estates, library) =
+            (self.inventories.map(|side| &side.azure), self.library.map(|library| &library.azure));
+        azure::Comparer { settings: self.settings, pairing: self.pairing, estates, library }
     }
 
     fn is_declared(&self, target: &Target) -> bool {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Cause, Change, Comparer, Finding, Pairing, Settings, Status};
-use crate::inventory::{Claim, Content, Inventory, Target};
+use crate::inventory::azure::ROLES_KIND;
+use crate::inventory::{Claim, Content, Inventory};
 
 /// The states of the world that one plan tells of.
 #[derive(Default)]
@@ -42,16 +43,22 @@ impl Timeline {
             self.before.declared().chain(self.after.declared()).map(|(target, _)| target).collect();
         let mut findings = Vec::with_capacity(targets.len());
         for target in targets {
-            let mut finding = apply.finding(target);
-            match (finding.status, &history) {
-                (Status::Error, _) => {}
-                (Status::Equivalent, _) => {
-                    finding.cause = finding.spelling_only.then_some(Cause::Spelling)
-                }
-                (_, Some(history)) => explain(&mut finding, target, history),
-                (_, None) => finding.cause = Some(Cause::Code),
-            }
-            findings.push(finding);
+            findings.push(explained(apply.finding(target), history.as_ref(), &|comparer| {
+                comparer.finding(target)
+            }));
+        }
+        for finding in apply.azure().findings() {
+            let key = finding.target.to_lowercase();
+            let again = |comparer: &Comparer<'_>| {
+                comparer
+                    .azure()
+                    .pair(&key, comparer.inventories.map(|side| side.azure.items.get(&key)))
+            };
+            findings.push(if finding.kind == ROLES_KIND {
+                finding
+            } else {
+                explained(finding, history.as_ref(), &again)
+            });
         }
         findings
             .extend(self.unchecked.iter().map(|(address, of)| unchecked(&self.file, address, of)));
@@ -69,10 +76,24 @@ impl Timeline {
     }
 }
 
-/// Sets the cause of a change, given what was edited outside Terraform.
-fn explain(finding: &mut Finding, target: &Target, [outside, net, applied]: &[Comparer<'_>; 3]) {
-    let edit = outside.finding(target);
-    let is_same = |comparer: &Comparer<'_>| comparer.finding(target).status == Status::Equivalent;
+/// Sets the cause of a change. `again` compares the same target between two other states.
+fn explained(
+    mut finding: Finding,
+    history: Option<&[Comparer<'_>; 3]>,
+    again: &dyn Fn(&Comparer<'_>) -> Finding,
+) -> Finding {
+    let (Some([outside, net, applied]), false) =
+        (history, matches!(finding.status, Status::Error | Status::Equivalent))
+    else {
+        finding.cause = match finding.status {
+            Status::Error => None,
+            Status::Equivalent => finding.spelling_only.then_some(Cause::Spelling),
+            _ => Some(Cause::Code),
+        };
+        return finding;
+    };
+    let edit = again(outside);
+    let is_same = |comparer: &Comparer<'_>| again(comparer).status == Status::Equivalent;
     let undoes = |change: &Change| {
         edit.changes.iter().any(|edit| {
             (edit.second.is_some() && edit.second == change.first)
@@ -93,6 +114,7 @@ fn explain(finding: &mut Finding, target: &Target, [outside, net, applied]: &[Co
         finding.sensitive |= edit.sensitive;
         finding.outside_edit = edit.changes;
     }
+    finding
 }
 
 fn unchecked(file: &str, address: &str, of: &str) -> Finding {
@@ -123,15 +145,17 @@ pub fn mark_stale(
     let comparer =
         Comparer::new(settings, Pairing::Check { unmanaged: false }, [refreshed, live], None);
     let is_known = |content: &Content| !matches!(content, Content::Unknown { .. });
-    for (target, _) in refreshed
+    let targets = refreshed
         .entries
         .iter()
-        .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content))
+        .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content));
+    let of_azure =
+        comparer.azure().findings().into_iter().filter(|finding| finding.kind != ROLES_KIND);
+    for mut moved in targets
+        .map(|(target, _)| comparer.finding(target))
+        .chain(of_azure)
+        .filter(|finding| finding.status != Status::Equivalent)
     {
-        let mut moved = comparer.finding(target);
-        if moved.status == Status::Equivalent {
-            continue;
-        }
         let planned = findings.iter().position(|planned| {
             planned.kind == moved.kind
                 && (planned.target == moved.target

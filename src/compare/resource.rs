@@ -176,7 +176,7 @@ pub(super) fn plain_json(pair: [&Content; 2], finding: &mut Finding) -> [Vec<u8>
     });
     let canonical = documents.each_ref().map(|value| value.to_string().into_bytes());
     if finding.status != Status::Error && documents[0] != documents[1] {
-        finding.status = Status::Changed;
+        (finding.status, finding.not_wider) = (Status::Changed, true);
         let [first, second] =
             documents.clone().map(|value| Some(value).filter(|value| !value.is_null()));
         finding.changes.push(Change { source: None, first, second });

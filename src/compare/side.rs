@@ -16,12 +16,14 @@ pub struct Parsed {
     pub digest: [u8; 32],
 }
 
+type CacheKey = (Arc<str>, Option<Kind>);
+
 /// Parses each text once, however many targets share it, within a bounded memory.
 #[derive(Default)]
 pub struct Parser {
     /// Unique and canonical ids whose owners are known.
     pub principal_ids: BTreeMap<String, Option<String>>,
-    cache: RefCell<HashMap<(Arc<str>, Option<Kind>), Rc<Parsed>>>,
+    cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
 }
 
 impl Parser {

@@ -8,10 +8,11 @@ mod script;
 
 use std::collections::BTreeMap;
 
-use self::script::{Steps, quoted};
+use self::script::Steps;
 use crate::compare::{Comparer, Finding, Settings, Status};
 use crate::inventory::{Content, Entry, Inventory, Target, Type};
 use crate::report::mask::Secrets;
+use crate::text::shell_quoted;
 
 const HEADER: &str = "#!/bin/sh
 # Restores what is declared. Written by poldrift, which never runs it: read it first.
@@ -77,8 +78,8 @@ impl Fixer<'_> {
             script.push_str(&match account.filter(|_| is_guarded(account, section)) {
                 // Names repeat across accounts, so a step must not run in another.
                 Some(id) => {
-                    let notice = quoted(&format!("Skipped account {id}: run this again with credentials for it."));
-                    format!("\nif [ \"$account\" = {} ]; then\n{body}\n\nelse\necho {notice} >&2\nskipped=1\nfi\n", quoted(id))
+                    let notice = shell_quoted(&format!("Skipped account {id}: run this again with credentials for it."));
+                    format!("\nif [ \"$account\" = {} ]; then\n{body}\n\nelse\necho {notice} >&2\nskipped=1\nfi\n", shell_quoted(id))
                 }
                 None => body + "\n",
             });
@@ -101,16 +102,16 @@ impl Fixer<'_> {
             ),
         }
         let Some(secrets) = self.secrets else { return steps };
-        let mut masked = steps.lines.clone();
-        masked.iter_mut().for_each(|line| secrets.mask_text(line));
-        if masked == steps.lines && !finding.sensitive {
+        let unquoted = steps.lines.join("\n").replace(r"'\''", "'");
+        let mut masked = unquoted.clone();
+        secrets.mask_text(&mut masked);
+        if masked == unquoted && !finding.sensitive {
             return steps;
         }
-        masked.truncate(1);
-        masked.push(
-            "# Left out, since it holds a sensitive value; --show-sensitive puts it in.".to_owned(),
-        );
-        Steps { lines: masked, active: 0 }
+        let mut steps =
+            Steps { lines: masked.lines().take(1).map(str::to_owned).collect(), active: 0 };
+        steps.comment("Left out, since it holds a sensitive value; --show-sensitive puts it in.");
+        steps
     }
 
     fn restore(&self, pair: &Pair<'_>, steps: &mut Steps) {

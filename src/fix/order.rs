@@ -30,9 +30,18 @@ pub fn moves(
     let mut has_lasting_allow = staying.iter().any(|policy| policy.allows);
     let mut moves = Vec::new();
     while !(pending.is_empty() && leaving.is_empty()) {
-        // First the Allow that frees the old ones to go, then guardrails, then what only allows more.
-        let urgency =
-            |&index: &usize| (!attach[index].allows || has_lasting_allow, !attach[index].denies);
+        let leaving_allows =
+            leaving.iter().filter(|&&index| detach[index].allows).collect::<Vec<_>>();
+        // Guardrails come first, unless an Allow is what makes room, or this is its last chance.
+        let needs_allow = !has_lasting_allow
+            && match leaving_allows[..] {
+                [] => true,
+                [&only] => !detach[only].denies || (leaving.len() == 1 && held + 1 == quota),
+                _ => false,
+            };
+        let urgency = |&index: &usize| {
+            (needs_allow && !attach[index].allows, !attach[index].denies, !attach[index].allows)
+        };
         if let Some(place) = (0..pending.len())
             .min_by_key(|&place| urgency(&pending[place]))
             .filter(|_| held < quota)
@@ -42,7 +51,7 @@ pub fn moves(
             held += 1;
             continue;
         }
-        let allows_leaving = leaving.iter().filter(|&&index| detach[index].allows).count();
+        let allows_leaving = leaving_allows.len();
         let cost = |&index: &usize| {
             (
                 detach[index].allows && !has_lasting_allow && allows_leaving == 1,
@@ -109,8 +118,7 @@ mod tests {
     #[test]
     fn no_order_does_better() {
         let mut rng = fastrand::Rng::with_seed(7);
-        let mut ordered = 0;
-        for _ in 0..4000 {
+        for round in 0..4000 {
             let quota = rng.usize(1..=5);
             let mut roles = |number: usize| -> Vec<_> {
                 (0..number)
@@ -120,7 +128,7 @@ mod tests {
                     .map(|(allows, denies)| Role { allows, denies })
                     .collect()
             };
-            let mut sizes = fastrand::Rng::with_seed(ordered + quota as u64 * 9973);
+            let mut sizes = fastrand::Rng::with_seed(round);
             let staying = roles(sizes.usize(..quota));
             let room = (quota - staying.len()).min(3);
             let level = Level {
@@ -129,7 +137,7 @@ mod tests {
                 staying,
                 quota,
             };
-            ordered += 1;
+
             let has_allow =
                 |more: &[Role]| level.staying.iter().chain(more).any(|role| role.allows);
             let all: Vec<_> = (0..level.attach.len())

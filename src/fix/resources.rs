@@ -171,7 +171,7 @@ impl Fixer<'_> {
                         ("FULL_CONTROL", true) => put.raw(&format!("--{option} \"id=$owner\"")),
                         ("FULL_CONTROL", false) => put.raw(&format!(
                             "--{option} \"id=$owner,\"{}",
-                            super::script::quoted(&crate::text::printable(&list))
+                            crate::text::shell_quoted(&crate::text::printable(&list))
                         )),
                         (_, is_empty) => put.maybe(&option, (!is_empty).then_some(&list)),
                     };

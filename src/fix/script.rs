@@ -1,6 +1,6 @@
 //! Shell text. Every value is quoted, and a comment cannot be broken out of.
 
-use crate::text::{printable, steers};
+use crate::text::{printable, shell_quoted, steers};
 
 /// One call of the AWS CLI.
 #[derive(Clone, Debug)]
@@ -11,11 +11,6 @@ pub struct Call {
 }
 
 pub const PRUNE: &str = "no source declares this, so it may be someone else's; --prune removes it";
-
-/// Single quotes leave nothing for the shell to expand.
-pub fn quoted(value: &str) -> String {
-    format!("'{}'", value.replace('\'', r"'\''"))
-}
 
 impl Call {
     pub fn new(command: &str) -> Self {
@@ -30,7 +25,7 @@ impl Call {
         self.raw(&format!(
             "--{option}{}{}",
             if value.starts_with('-') { "=" } else { " " },
-            quoted(value)
+            shell_quoted(value)
         ))
     }
 

@@ -95,12 +95,16 @@ impl State {
         }) {
             let findings = current.get(&(record.target.as_str(), record.kind.as_str()));
             let is_gone = match findings {
-                Some(_) if record.status == Status::Error => true,
+                // That it can be read again is no news.
+                Some(_) if record.status == Status::Error => continue,
                 Some(findings) if findings.iter().any(|finding| finding.accepted.is_some()) => {
                     continue;
                 }
                 Some(findings) => {
                     findings.iter().all(|finding| finding.status == Status::Equivalent)
+                }
+                None if record.status == Status::Error && was_looked_for(record, report) => {
+                    continue;
                 }
                 None => was_looked_for(record, report),
             };

@@ -150,6 +150,14 @@ impl<K: Ord + Clone, V: Clone> Set<K, V> {
 /// Managed policies, each with its ARN where that is known.
 pub type Attached = Set<Target, Option<String>>;
 
+impl Attached {
+    pub fn of_arns(arns: impl IntoIterator<Item = String>) -> Self {
+        Self::exactly(arns.into_iter().filter_map(|arn| {
+            Some((Target::from_arn(super::Type::ManagedPolicy, &arn)?, Some(arn)))
+        }))
+    }
+}
+
 /// A role, user or group.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Identity {

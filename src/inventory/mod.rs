@@ -1,6 +1,7 @@
 //! Targets, what is known of each, and whence. Sources and fetchers make inventories; the
 //! comparator takes two.
 
+pub mod azure;
 mod content;
 pub mod organization;
 mod selection;
@@ -36,6 +37,16 @@ pub struct Origin {
 pub struct Place {
     pub file: String,
     pub line: usize,
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.address, &self.file) {
+            (Some(address), Some(file)) => write!(f, "{address} in {file}"),
+            (Some(only), None) | (None, Some(only)) => f.write_str(only),
+            (None, None) => f.write_str("another source"),
+        }
+    }
 }
 
 impl Origin {
@@ -88,6 +99,13 @@ impl From<Content> for Entry {
 }
 
 impl Entry {
+    /// The roles of services and of Identity Center are told by their paths.
+    pub fn of_iam(content: Content, arn: Option<&str>) -> Self {
+        let aws_owned = arn.is_some_and(|arn| {
+            arn.contains(":role/aws-service-role/") || arn.contains(":role/aws-reserved/")
+        });
+        Self { aws_owned, ..Self::from(content).with_arn(arn) }
+    }
     pub fn with_arn(self, arn: Option<&str>) -> Self {
         Self { arn: arn.map(str::to_owned), ..self }
     }
@@ -160,6 +178,7 @@ pub struct Inventory {
     /// Unique and canonical ids that were looked up: whose they are, or `None` if nobody's.
     pub principal_ids: BTreeMap<String, Option<String>>,
     pub tree: organization::Tree,
+    pub azure: azure::Estate,
     /// The strings that a source marks as sensitive.
     pub secrets: BTreeSet<String>,
     pub warnings: Vec<String>,

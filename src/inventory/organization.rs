@@ -30,9 +30,24 @@ impl Tree {
     }
 
     pub fn unite(&mut self, other: Self) {
-        let known: std::collections::BTreeSet<_> =
-            self.0.iter().map(|member| member.id.clone()).collect();
-        self.0.extend(other.0.into_iter().filter(|member| !known.contains(&member.id)));
+        if self.is_empty() {
+            *self = other
+        } else {
+            other.0.into_iter().for_each(|member| self.place(member))
+        }
+    }
+
+    /// Adds a member, or what is new about one that is there.
+    pub fn place(&mut self, member: Member) {
+        match self.0.iter_mut().find(|held| held.id.eq_ignore_ascii_case(&member.id)) {
+            Some(held) => {
+                held.parent = held.parent.take().or(member.parent);
+                held.name = Some(std::mem::take(&mut held.name))
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or(member.name);
+            }
+            None => self.0.push(member),
+        }
     }
 
     /// `id` itself and everything below it.

@@ -112,6 +112,7 @@ impl Selection {
         let targets = sides.iter().flat_map(|side| side.entries.keys());
         let left_out: Vec<_> = targets.filter(|target| !is_selected(target)).cloned().collect();
         for side in sides {
+            side.azure.narrow(self);
             for target in &left_out {
                 side.entries
                     .get_mut(target)

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::btree_map;
 
-use super::{Content, Entry, Inventory, Origin, Set, Target};
+use super::{Content, Entry, Inventory, Set, Target};
 use crate::policy::aws::Policy;
 
 impl Inventory {
@@ -20,6 +20,7 @@ impl Inventory {
         self.secrets.extend(other.secrets);
         self.warnings.extend(other.warnings);
         self.tree.unite(other.tree);
+        self.azure.unite(other.azure);
     }
 
     /// Adds a declaration. Sets are united; two that contradict each other make an error.
@@ -71,7 +72,7 @@ impl Entry {
             (own, theirs) => rank != Ordering::Equal || own.is_alike(&theirs),
         };
         if !agrees {
-            let (one, two) = (describe(&self.origin), describe(&other.origin));
+            let (one, two) = (&self.origin, &other.origin);
             self.content = Content::Unreadable(format!(
                 "{one} and {two} declare it differently; remove one of them"
             ));
@@ -116,13 +117,5 @@ impl Content {
             }
             _ => self == other,
         }
-    }
-}
-
-fn describe(origin: &Origin) -> String {
-    match (&origin.address, &origin.file) {
-        (Some(address), Some(file)) => format!("{address} in {file}"),
-        (Some(only), None) | (None, Some(only)) => only.clone(),
-        (None, None) => "another source".to_owned(),
     }
 }

@@ -55,9 +55,9 @@ impl Secrets {
                     && !text.starts_with(MASK_START)
                     && !text.trim_matches(['*', '?']).is_empty() =>
             {
-                drop(self.0.insert(text.clone()))
+                self.0.extend([text.clone()])
             }
-            Value::Number(number) if is_secret => drop(self.0.insert(number.to_string())),
+            Value::Number(number) if is_secret => self.0.extend([number.to_string()]),
             _ => {}
         }
     }
@@ -106,7 +106,7 @@ impl Masker {
             |secret: &String| Value::from(secret.as_str()).to_string().trim_matches('"').to_owned();
         let searched = secrets
             .iter()
-            .flat_map(|secret| [secret.clone(), escaped(secret)])
+            .flat_map(|secret| [secret.clone(), escaped(secret), escaped(&escaped(secret))])
             .filter(|secret| secret.len() >= MIN_WORD_BYTES);
         let searched: Vec<_> = searched.collect();
         let mut builder = AhoCorasick::builder();
@@ -281,6 +281,7 @@ fn is_vocabulary(text: &str) -> bool {
     WORDS.contains(&text)
         || catalog::action(&lower).is_some()
         || catalog::key_spelling(&lower).is_some()
+        || is_secret_key(text)
         || is_action_family()
 }
 

@@ -22,6 +22,8 @@ use crate::compare::{Finding, Status};
 use crate::inventory::organization::Tree;
 use crate::inventory::{Inventory, Selection, Shard};
 
+use crate::policy::azure;
+
 pub const VERSION: u32 = 1;
 
 /// The command that made a report. It names the two sides.
@@ -58,6 +60,25 @@ impl Coverage {
         (self.shard, self.targets, self.unmanaged) =
             (selection.shard, selection.patterns.clone(), unmanaged);
         self.tree.unite(found.tree.clone());
+        self.tree.unite(found.azure.tree.clone());
+        if let Some(reach) =
+            found.azure.reach.as_ref().filter(|reach| unmanaged && !reach.covered.is_empty())
+        {
+            self.kinds.extend(
+                azure::Kind::ALL
+                    .iter()
+                    .map(|kind| kind.name())
+                    .filter(|kind| selection.has_kind(kind))
+                    .map(str::to_owned),
+            );
+            self.accounts.extend(
+                reach
+                    .covered
+                    .iter()
+                    .filter_map(|key| azure::scope::subscription(key))
+                    .map(str::to_owned),
+            );
+        }
         for area in found
             .listed
             .iter()

@@ -112,6 +112,11 @@ fn rows(statement: &Value) -> Vec<Row> {
     }
     let mut rows = Vec::new();
     flatten(String::new(), statement, 0, &mut rows);
+    // Terraform sorts elements by name; people read who, what, where and when.
+    let order = ["Principal", "Action", "Resource", "Condition"];
+    rows.sort_by_key(|(label, _)| {
+        order.iter().position(|element| label.trim_start_matches("Not").starts_with(element))
+    });
     rows
 }
 

@@ -107,8 +107,14 @@ pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
                 .map(|(index, text)| Line::new(if index == 0 { 2 } else { 4 }, Tone::Plain, text)),
         );
     }
-    lines.extend(changes(&finding.changes));
-    if !finding.changes.is_empty() && finding.unchanged_statements > 0 {
+    // A plain revert is the outside edit read backwards, so that is shown alone.
+    let own_changes = if finding.cause == Some(Cause::Revert) && !finding.outside_edit.is_empty() {
+        &[][..]
+    } else {
+        &finding.changes
+    };
+    lines.extend(changes(own_changes));
+    if !own_changes.is_empty() && finding.unchanged_statements > 0 {
         lines.push(Line::new(
             4,
             Tone::Faint,
@@ -176,6 +182,12 @@ fn lead(finding: &Finding, witness: &Witness, command: Command) -> &'static str 
         || (finding.cause == Some(Cause::Stale) && finding.outside_edit.is_empty());
     match (if is_edit_outside { Command::Check } else { command }, witness.direction) {
         _ if witness.source.as_deref() == Some(Witness::CEILING) => "The ceiling does not allow:",
+        (_, Direction::Wider) if finding.kind.starts_with("azure-") => {
+            "Governance is weaker, for example:"
+        }
+        (_, Direction::Narrower) if finding.kind.starts_with("azure-") => {
+            "Governance is stricter, for example:"
+        }
         (_, Direction::Wider) if finding.status == Status::Unmanaged => {
             "It is declared nowhere, and lets through, for example:"
         }
@@ -212,6 +224,8 @@ fn example(witness: &Witness, kind: &str) -> Vec<Line> {
         .filter(|part| !part.is_empty())
         .collect();
     let mut lines = vec![Line::new(4, Tone::Strong, parts.join("  "))];
+    lines
+        .extend(witness.scope.iter().map(|scope| Line::new(6, Tone::Plain, format!("in {scope}"))));
     for (key, value) in &witness.context {
         let text = match value {
             crate::policy::aws::ContextValue::One(value) => value.clone(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::azure::landing_zones;
 use super::input::{Input, without_comments};
 use super::layout::{self, Part};
 use super::manifest::{self, Manifest};
@@ -13,7 +14,7 @@ use crate::inventory::{
     Content, Entry, Guardrails, Identity, Inventory, Origin, Set, Target, Type,
 };
 
-/// The JSON and state files below `folder`, each with its path from there. Hidden folders, such as
+/// The JSON, YAML and state files below `folder`, each with its path from there. Hidden folders, such as
 /// `.git` and `.terraform`, are passed over.
 pub fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
@@ -23,7 +24,9 @@ pub fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     }) {
         let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
         let extension = entry.path().extension().unwrap_or_default().to_ascii_lowercase();
-        if entry.file_type().is_file() && (extension == "json" || extension == "tfstate") {
+        if entry.file_type().is_file()
+            && (extension == "json" || extension == "tfstate" || is_yaml(entry.path()))
+        {
             let components = entry
                 .path()
                 .strip_prefix(folder)?
@@ -36,6 +39,12 @@ pub fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
     Ok(files)
 }
 
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| {
+        extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
+    })
+}
+
 pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
     if folder.join(manifest::PENDING).exists() {
         bail!(
@@ -44,6 +53,12 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
         );
     }
     let manifest = Manifest::read(folder)?;
+    if manifest.is_none() && landing_zones::is_library(folder) {
+        return Ok(Inventory {
+            azure: landing_zones::expand(&[folder], &options.landing_zones)?,
+            ..Inventory::default()
+        });
+    }
     // What was pulled is no template, whatever it looks like.
     let variables = options.variables.as_ref().filter(|_| manifest.is_none());
     let mut inventory = Inventory::default();
@@ -56,12 +71,16 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
         let input = Input::read(&path).map_err(|error| format!("{error:#}"));
         let slot = layout::parse(&relative);
         match (input, slot) {
-            (Ok(input), _) if terraform::is_terraform(&input.text) => {
-                has_terraform = true;
-                match terraform::declared(&input, options) {
+            (Ok(input), _) if let Some(declared) = super::many_targets(&input, options) => {
+                has_terraform |= terraform::is_terraform(&input.text);
+                match declared {
                     Ok(declared) => inventory.unite(declared),
                     Err(error) => inventory.faults.push((label, format!("{error:#}"))),
                 }
+            }
+            // A repository has YAML for many purposes, and only a policy among it is a stray.
+            (Ok(input), None) if is_yaml(&path) => {
+                strays.extend(input.text.contains("Statement:").then_some(label))
             }
             (input, Some((target, part))) => {
                 let content = input.and_then(|input| content(input, &target, &part, variables));
@@ -115,6 +134,7 @@ fn identity_folder(file: &str, part: &Part) -> String {
 
 fn apply_manifest(manifest: Manifest, inventory: &mut Inventory) {
     inventory.home = manifest.home;
+    inventory.azure.reach = Some(manifest.azure.unwrap_or_default());
     inventory.principal_ids = manifest.principal_ids;
     let mut listed: BTreeMap<_, _> =
         manifest.covered.into_iter().map(|area| (area, None)).collect();
@@ -177,7 +197,9 @@ fn content(
     let mut identity = Identity { inline: Set::exactly([]), ..Identity::default() };
     match (part, target.of) {
         (Part::Whole, Type::BucketAccess) => {
-            return Ok(Content::BucketAccess(input.parse::<Option<_>>()?.unwrap_or_else(no_access)));
+            return Ok(Content::BucketAccess(
+                input.parse::<Option<_>>()?.unwrap_or_else(no_access),
+            ));
         }
         (Part::Whole, Type::OidcProvider) => return oidc_clients(&input),
         (Part::Whole, Type::ScpTarget | Type::RcpTarget) => {

@@ -40,8 +40,33 @@ impl Input {
         Self::read_at_most(path, MAX_INPUT_BYTES)
     }
 
-    /// Reads JSON that a person may have edited.
+    /// JSON starts with a bracket, a quote or a comment of its own; YAML with a key, a dash or `#`.
+    pub fn is_yaml(&self) -> bool {
+        let first_line = self.text.trim_start().lines().next().unwrap_or_default();
+        let is_key = first_line.split_once(':').is_some_and(|(key, _)| {
+            key.trim_matches(['"', '\''])
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "_-$ ".contains(letter))
+        });
+        is_key || first_line.starts_with(['#', '-']) || first_line.starts_with("%YAML")
+    }
+
+    pub fn yaml(&self) -> Result<serde_json::Value, String> {
+        let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
+        serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
+            let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
+            let full = error.to_string();
+            let cause = full.split(" at line ").next().unwrap_or(&full).split(", set ").next().unwrap_or(&full);
+            format!("{}:{line}:{column}: not valid YAML ({cause}); check the indentation, and put values such as * in quotes", self.label)
+        })
+    }
+
+    /// Reads JSON that a person may have edited, or YAML.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+        if self.is_yaml() {
+            return serde_json::from_value(self.yaml()?)
+                .map_err(|error| format!("{}: {error}", self.label));
+        }
         serde_json::from_str(&self.text).or_else(|_| {
             let text = without_comments(&self.text);
             serde_json::from_str(&text)

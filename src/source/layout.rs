@@ -41,7 +41,7 @@ impl Part {
 pub const TREE: &str = "org/tree.json";
 
 /// A name as one component of a path. `has_twin` if another differs from it only by case.
-fn encode(name: &str, has_twin: bool) -> String {
+pub fn encode(name: &str, has_twin: bool) -> String {
     let safe = name.chars().enumerate().map(|(index, letter)| {
         let is_edge = index == 0 || index + 1 == name.len();
         if (has_twin && letter.is_ascii_uppercase()) || (letter == '.' && is_edge) {
@@ -91,7 +91,10 @@ pub fn split_account(path: &str) -> (&str, Option<&str>) {
 }
 
 pub fn parse(path: &str) -> Option<(Target, Part)> {
-    let (path, account) = split_account(path.strip_suffix(".json")?);
+    let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
+        ["json", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    })?;
+    let (path, account) = split_account(stem);
     let types = Type::ALL
         .into_iter()
         .filter(|&of| account != Some(AWS_MANAGED) || of == Type::ManagedPolicy);

@@ -28,6 +28,8 @@ pub struct Manifest {
     /// Unique and canonical ids that were looked up: whose they are, or null if nobody's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub principal_ids: BTreeMap<String, Option<String>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub azure: Option<crate::inventory::azure::Reach>,
 }
 
 /// A target that could not be read, or without a name, an area that could not be listed.

@@ -1,5 +1,7 @@
 //! Text to an inventory: policy files, policy folders, and Terraform's plans and states.
 
+mod authorization;
+pub mod azure;
 pub mod folder;
 pub mod input;
 pub mod layout;
@@ -39,6 +41,7 @@ pub struct Options {
     pub all_bucket_access: bool,
     /// The account of resources that a plan gives none for.
     pub account: Option<String>,
+    pub landing_zones: azure::landing_zones::Settings,
 }
 
 impl Options {
@@ -57,8 +60,11 @@ pub fn read(path: &Path, resource: Option<&str>, options: &Options) -> Result<In
         return folder::read(path, options);
     }
     let input = Input::read(path)?;
-    if terraform::is_terraform(&input.text) {
-        return terraform::declared(&input, options);
+    if let Some(id) = resource.filter(|resource| resource.starts_with('/')) {
+        return Ok(Inventory { azure: azure::read(&input, Some(id))?, ..Inventory::default() });
+    }
+    if let Some(inventory) = many_targets(&input, options) {
+        return inventory;
     }
     let mapping = options.mappings.iter().find(|mapping| is_same_file(&mapping.path, path));
     match (resource, mapping) {
@@ -80,6 +86,17 @@ pub fn read(path: &Path, resource: Option<&str>, options: &Options) -> Result<In
             ),
             Err(error) => bail!("{error}"),
         },
+    }
+}
+
+/// What a file holds that names its own targets. `None` for any other, such as a bare policy.
+pub fn many_targets(input: &Input, options: &Options) -> Option<Result<Inventory>> {
+    if terraform::is_terraform(&input.text) {
+        Some(terraform::declared(input, options))
+    } else if azure::is_azure(&input.text) {
+        Some(azure::read(input, None).map(|azure| Inventory { azure, ..Inventory::default() }))
+    } else {
+        authorization::is_details(&input.text).then(|| authorization::read(input))
     }
 }
 

@@ -37,17 +37,25 @@ pub fn read(input: &Input) -> Result<Option<Document>, String> {
             MAX_POLICY_BYTES >> 20
         ));
     }
-    let text = percent_decoded(&input.text);
+    if input.is_yaml() {
+        let text = serde_json::to_string_pretty(&input.yaml()?).unwrap_or_default();
+        return read_json(&text, &format!("{} (as JSON)", input.label));
+    }
+    read_json(&input.text, &input.label)
+}
+
+fn read_json(text: &str, label: &str) -> Result<Option<Document>, String> {
+    let text = percent_decoded(text);
     let text = if Node::parse(&text).is_ok() { text } else { without_comments(&text) };
     match Node::parse(&text) {
         Ok(root) if root.is_null() || root.items().is_some_and(|items| items.is_empty()) => {
             Ok(None)
         }
         Ok(root) => Ok(Some(match unwrapped(root, 4) {
-            Some(inner) => Document::new(inner, format!("the policy inside {}", input.label)),
-            None => Document::new(text, input.label.as_str()),
+            Some(inner) => Document::new(inner, format!("the policy inside {label}")),
+            None => Document::new(text, label),
         })),
-        Err(error) => Err(error.in_place(&input.label)),
+        Err(error) => Err(error.in_place(label)),
     }
 }
 

@@ -67,6 +67,10 @@ impl Snapshot {
                 }),
             }
         }
+        snapshot.manifest.azure.clone_from(&inventory.azure.reach);
+        for (path, value) in super::azure::files(&inventory.azure) {
+            snapshot.add(path, pretty(&value), FileRecord::default());
+        }
         if !inventory.tree.is_empty() {
             snapshot.add(layout::TREE.to_owned(), pretty(&inventory.tree), FileRecord::default());
         }

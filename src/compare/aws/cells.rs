@@ -3,8 +3,8 @@
 
 use foldhash::HashMap;
 
-use super::budget::{Budget, Metered};
 use super::rules::{Anchor, Rule, Rules};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::catalog::{self, Level};
 use crate::policy::aws::{Matcher, Pattern, S3Level, Scope, Statement};
 

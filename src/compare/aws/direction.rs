@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::budget::{Exhausted, Metered};
 use super::cells::{self, Cell, NamedAction, Stretch, Subject};
 use super::rules::{Anchor, Role, Rules};
 use super::solve::{Actions, Answer, Formula, OUT_OF_STEPS, Problem, Setting};
+use crate::compare::budget::{Exhausted, Metered};
 use crate::policy::aws::{
     Matcher, Outcome, Pattern, Principal, Reach, Request, Ruleset, S3Level, Statement,
 };

@@ -1,10 +1,11 @@
 //! Decides how one set of AWS policies stands to another. `docs/how-it-decides.md` has the method.
 
-mod budget;
 mod cells;
 mod direction;
 mod parties;
 mod pins;
+#[cfg(test)]
+mod properties;
 mod rules;
 mod solve;
 mod tags;

@@ -1,7 +1,7 @@
 //! The conditions that pin a caller to an account, organization, source or network.
 
-use super::budget::{Budget, Metered};
 use super::solve::{STRANGER_ACCOUNT, overlap};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::ordered::Line;
 use crate::policy::aws::{Key, Matcher, Pattern, Principal};
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::{Effect, Matcher, Ruleset, Statement};
 
 static ALLOW_ALL: LazyLock<Statement> = LazyLock::new(Statement::allow_all);

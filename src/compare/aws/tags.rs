@@ -33,6 +33,8 @@ enum Question<'a> {
     Outsider(Party<'a>),
 }
 
+type Confirmation<'a> = &'a dyn Fn(&Proof) -> bool;
+
 pub struct Tagger<'t, 'a> {
     pub direction: &'t Direction<'a>,
     pub gains: &'t Gains<'a>,
@@ -71,7 +73,7 @@ impl<'a> Tagger<'_, 'a> {
             let known = crate::policy::aws::catalog::action(&name.to_ascii_lowercase());
             proof.new == Outcome::Allow && NamedAction { name, known }.is_admin()
         };
-        let checks: [(Tag, Question<'_>, &dyn Fn(&Proof) -> bool); 2] = [
+        let checks: [(Tag, Question<'_>, Confirmation<'_>); 2] = [
             (Tag::Admin, Question::Admin, &is_admin),
             (Tag::DenyLifted, Question::DenyLifted, &|proof| proof.old == Outcome::Deny),
         ];

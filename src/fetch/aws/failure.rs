@@ -93,12 +93,12 @@ impl Failure {
         codes.contains(&self.code.as_str())
     }
 
-    /// `caller` says whose credentials were used, and `endpoint` where the request went.
+    /// `caller` says whose credentials were used, and `endpoint` where the request went, if not to AWS.
     pub fn of<E: ProvideErrorMetadata + Error + 'static>(
         error: &SdkError<E, HttpResponse>,
         action: &str,
         caller: &str,
-        endpoint: &str,
+        endpoint: Option<&str>,
     ) -> Self {
         let causes = || std::iter::successors(Some(error as &dyn Error), |&cause| cause.source());
         let root_cause = causes().last().map(ToString::to_string).unwrap_or_default();
@@ -111,11 +111,21 @@ impl Failure {
             return Self::of_credentials(credentials, &root_cause, caller);
         }
         match error {
+            // An emulator that lacks this young call crashes on it, with no error code.
+            SdkError::ServiceError(crash)
+                if action == "secretsmanager:ListResourcePolicies"
+                    && endpoint.is_some()
+                    && crash.raw().status().as_u16() == 500
+                    && crash.err().code().is_none() =>
+            {
+                Self::new(Class::Unsupported, format!("the endpoint does not support {action}"))
+            }
             SdkError::ServiceError(refusal) => {
                 Self::of_reply(refusal.err(), refusal.raw(), action, caller)
             }
             SdkError::TimeoutError(_) => Self::timed_out(action),
             SdkError::DispatchFailure(failure) if !failure.is_user() => {
+                let endpoint = endpoint.unwrap_or("AWS");
                 let class = if failure.is_timeout() { Class::TimedOut } else { Class::Transient };
                 Self::new(
                     class,
@@ -150,7 +160,7 @@ impl Failure {
         caller: &str,
     ) -> Self {
         let (code, status) = (error.code().unwrap_or_default(), reply.status().as_u16());
-        let body = || String::from_utf8_lossy(reply.body().bytes().unwrap_or_default());
+
         let (class, message) = match status {
             _ if EXPIRED.contains(&code) => {
                 (Class::Final, format!("{caller} have expired; {LOG_IN}"))
@@ -170,10 +180,7 @@ impl Failure {
                     "access denied: {caller} may not call {action}; `poldrift permissions` prints the policy that is needed"
                 ),
             ),
-            _ if UNSUPPORTED.contains(&code)
-                || status == 501
-                || (status >= 500 && body().contains("not been implemented")) =>
-            {
+            _ if UNSUPPORTED.contains(&code) || status == 501 => {
                 (Class::Unsupported, format!("the endpoint does not support {action}"))
             }
             405 => (

@@ -21,6 +21,8 @@ use crate::policy::aws::arn::Arn;
 
 const SESSION_NAME: &str = "poldrift";
 
+type AccountAndRegion = (String, Option<String>);
+
 pub struct Logins {
     pub home: Home,
     pub traffic: Rc<Traffic>,
@@ -28,7 +30,7 @@ pub struct Logins {
     /// The accounts that profiles reach, the current one first.
     direct: Vec<(String, SdkConfig)>,
     others: RefCell<BTreeMap<String, Rc<OnceCell<Reply<SdkConfig>>>>>,
-    sites: RefCell<BTreeMap<(String, Option<String>), Rc<Site>>>,
+    sites: RefCell<BTreeMap<AccountAndRegion, Rc<Site>>>,
 }
 
 /// A profile's settings, with the account and partition that its credentials turn out to be for.

@@ -98,12 +98,9 @@ impl Site {
             self.pace.wait(action, region).await;
             let failure = match tokio::time::timeout(timeout, Box::pin(send())).await {
                 Ok(Ok(output)) => break Ok(output),
-                Ok(Err(error)) => Failure::of(
-                    &error,
-                    action,
-                    &self.caller,
-                    self.config.endpoint_url().unwrap_or("AWS"),
-                ),
+                Ok(Err(error)) => {
+                    Failure::of(&error, action, &self.caller, self.config.endpoint_url())
+                }
                 Err(_) => Failure::timed_out(action),
             };
             drop(permit);

@@ -278,6 +278,10 @@ mod tests {
         for _ in 0..100_000 {
             let bytes: Vec<u8> =
                 (0..random.usize(..7)).flat_map(|_| units[random.usize(..7)].to_vec()).collect();
+            // In an ARN, the wildcards that keep to a part all come before a `?` that does not.
+            if bytes.iter().skip_while(|&&byte| byte != ONE).any(|&byte| byte == PART_STAR) {
+                continue;
+            }
             let written = Pattern { bytes: bytes.clone().into(), literal: false }.tokens();
             let text: Vec<char> =
                 (0..random.usize(..7)).map(|_| ['a', ':', 'é'][random.usize(..3)]).collect();

@@ -158,8 +158,13 @@ impl<'a> Configuration<'a> {
         self.module(&instance.module)?.resources.get(instance.local_address().as_str())
     }
 
+    /// `attribute` may be a path into blocks, such as `identity.0.type`.
     fn expression(&self, instance: &Instance<'_>, attribute: &str) -> Option<Node<'a>> {
-        self.resource(instance)?.expressions?.get(attribute)
+        let step = |node: Node<'a>, step: &str| {
+            step.parse::<usize>()
+                .map_or_else(|_| node.get(step), |position| node.items()?.get(position).copied())
+        };
+        attribute.split('.').try_fold(self.resource(instance)?.expressions?, step)
     }
 
     /// Whether the resource's block names the attribute at all, if only to set it to null.

@@ -155,13 +155,15 @@ impl<'a> Root<'a> {
             );
         }
         // A wrapper such as Terragrunt or a CI action may print lines around the plan.
-        let line = || {
-            text.lines().find_map(|line| {
-                line.find("{\"format_version\"").filter(|&at| at == 0).map(|_| line)
-            })
-        };
         let members = Node::parse_object(text).or_else(|error| {
-            line().map_or(Err(error.clone()), |line| Node::parse_object(line).or(Err(error)))
+            let start = text
+                .find("\"format_version\"")
+                .and_then(|key| text[..key].trim_end().strip_suffix('{'))
+                .ok_or(error.clone())?
+                .len();
+            let mut values =
+                serde_json::Deserializer::from_str(&text[start..]).into_iter::<Node<'_>>();
+            values.next().and_then(Result::ok).map(Node::members).ok_or(error)
         });
         let count =
             text.lines().filter(|line| line.starts_with("{\"format_version\"")).take(2).count();

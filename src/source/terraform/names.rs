@@ -301,8 +301,7 @@ fn accounts(file: &File<'_>, default: Option<&str>) -> Vec<Option<String>> {
                 .and_then(|configuration| configuration.provider_key(instance))
         })
         .collect();
-    let mut signatures: HashMap<Option<&str>, (Vec<Option<&str>>, Option<String>)> =
-        HashMap::default();
+    let mut signatures: HashMap<Option<&str>, (Vec<_>, Option<String>)> = HashMap::default();
     for (instance, key) in file.instances.iter().zip(&credentials) {
         signatures.entry(*key).or_insert_with(|| {
             let constant = |expression| file.configuration.as_ref()?.constant(expression);

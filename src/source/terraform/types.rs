@@ -108,7 +108,9 @@ pub fn shape(name: &str) -> Option<Shape> {
 }
 
 pub fn is_covered(name: &str, is_data: bool) -> bool {
-    if is_data {
+    if super::azure::is_covered(name) {
+        !is_data || name.contains("policy_definition") || name == "azurerm_user_assigned_identity"
+    } else if is_data {
         matches!(name, POLICY_DOCUMENT | "aws_iam_policy" | "aws_caller_identity")
     } else {
         shape(name).is_some()
@@ -116,7 +118,7 @@ pub fn is_covered(name: &str, is_data: bool) -> bool {
 }
 
 /// Types that grant access without a policy document, by the start of their names.
-const GRANTING: [&str; 24] = [
+const GRANTING: [&str; 19] = [
     "aws_kms_grant",
     "aws_lambda_layer_version_permission",
     "aws_lambda_function_url",
@@ -135,12 +137,7 @@ const GRANTING: [&str; 24] = [
     "aws_eks_access_policy_association",
     "aws_iot_policy_attachment",
     "aws_organizations_delegated_administrator",
-    "azurerm_policy_",
-    "azurerm_role_",
-    "azurerm_management_group_policy_",
-    "azurerm_subscription_policy_",
-    "azurerm_resource_group_policy_",
-    "azurerm_resource_policy_",
+    "azurerm_role_definition",
 ];
 
 /// Attributes that hold an access policy, for when their values are unknown.

@@ -96,7 +96,7 @@ impl<'a> Values<'a> {
         blocks
     }
 
-    fn unknown_marks(&self, name: &str) -> Option<Node<'a>> {
+    pub fn unknown_marks(&self, name: &str) -> Option<Node<'a>> {
         self.unknown.iter().find(|(own, _)| *own == name).map(|&(_, marks)| marks)
     }
 

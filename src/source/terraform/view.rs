@@ -58,6 +58,7 @@ impl<'f, 'a> Builder<'f, 'a> {
             }
         }
         self.add_links(&shapes);
+        self.add_azure();
         self.inventory
     }
 
@@ -139,6 +140,13 @@ impl<'f, 'a> Builder<'f, 'a> {
         }
     }
 
+    pub fn origin(&self, index: usize) -> Origin {
+        Origin {
+            address: Some(self.instance(index).address.to_string()),
+            ..Origin::file(self.file.label)
+        }
+    }
+
     /// An entry with the origin of the instance at `index`, and the ARN of the target's resource.
     pub fn entry(&self, index: usize, named: &Named, content: Content, claim: Claim) -> Entry {
         let parent = named.parent.and_then(|parent| Some((parent, self.values(parent)?)));
@@ -150,10 +158,7 @@ impl<'f, 'a> Builder<'f, 'a> {
             .or_else(|| values?.text("secret_arn"));
         let is_bucket = matches!(named.target.of, Type::Bucket | Type::BucketAccess);
         Entry {
-            origin: Origin {
-                address: Some(self.instance(index).address.to_string()),
-                ..Origin::file(self.file.label)
-            },
+            origin: self.origin(index),
             home_region: holder
                 .zip(values)
                 .filter(|_| is_bucket)

@@ -6,7 +6,7 @@ use super::formula::Atom;
 use super::problem::{ACTION, CALLER, Dimension, Problem, RESOURCE};
 use super::reading::Reading;
 use super::{callers, points, strings};
-use crate::compare::aws::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::ordered::Range;
 use crate::policy::aws::{ContextValue, Family, Key, Matcher, Pattern, Principal, Request, Truth};
 

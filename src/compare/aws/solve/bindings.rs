@@ -3,7 +3,7 @@
 use super::assign::Model;
 use super::problem::{Dimension, Problem};
 use super::reading::Bindings;
-use crate::compare::aws::budget::Metered;
+use crate::compare::budget::Metered;
 use crate::policy::aws::{Key, Matcher, Pattern};
 
 const MAX_WORDS: usize = 12;

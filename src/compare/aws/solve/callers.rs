@@ -3,7 +3,7 @@
 use super::assign::Literal;
 use super::examples::Examples;
 use super::formula::Atom;
-use crate::compare::aws::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::Principal;
 
 /// Tries one caller of each class that the lists can tell apart. The anonymous caller stands for

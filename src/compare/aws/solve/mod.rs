@@ -23,7 +23,7 @@ pub use strings::overlap;
 
 use self::assign::Model;
 use self::reading::Reading;
-use super::budget::{Exhausted, Metered};
+use crate::compare::budget::{Exhausted, Metered};
 use crate::policy::aws::Request;
 
 pub const OUT_OF_STEPS: &str = "the search ran out of its step budget";

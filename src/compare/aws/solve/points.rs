@@ -1,6 +1,6 @@
 //! Finds a number, date or address inside some ranges and outside others.
 
-use crate::compare::aws::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::ordered::{Line, Range, UNIT};
 use crate::policy::aws::{Family, Matcher};
 

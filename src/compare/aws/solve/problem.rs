@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::examples::Examples;
 use super::formula::{Atom, Formula};
-use crate::compare::aws::budget::Budget;
+use crate::compare::budget::Budget;
 use crate::policy::aws::{
     Cause, Condition, Family, Key, Matcher, Principal, Quantifier, Reach, Scope, Statement, Test,
     catalog,

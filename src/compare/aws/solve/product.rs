@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashSet;
 
-use crate::compare::aws::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::{Matcher, Token, fold_char};
 
 /// Patterns laid end to end. `None` follows each one, and a position there has matched.

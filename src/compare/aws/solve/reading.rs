@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::problem::Problem;
-use crate::compare::aws::budget::Metered;
+use crate::compare::budget::Metered;
 use crate::policy::aws::{Key, Matcher};
 
 /// A value, or none, for each variable.

@@ -7,7 +7,7 @@ use super::assign::{Assignment, Chooser, Literal, Model};
 use super::formula::Formula;
 use super::problem::Problem;
 use super::reading::Reading;
-use crate::compare::aws::budget::{Exhausted, Metered};
+use crate::compare::budget::{Exhausted, Metered};
 use crate::policy::aws::Truth;
 
 /// Keeps the recursion well inside the smallest thread stack.

@@ -5,7 +5,7 @@
 
 use super::examples::Filler;
 use super::product;
-use crate::compare::aws::budget::{Budget, Metered};
+use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::{Matcher, Pattern};
 
 /// A text that some entry of each list of `inside` accepts, and no entry of `outside`.

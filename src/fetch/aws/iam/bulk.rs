@@ -3,7 +3,7 @@
 use aws_sdk_iam::operation::get_account_authorization_details::GetAccountAuthorizationDetailsOutput as Page;
 use aws_sdk_iam::types::{EntityType, PolicyDetail};
 
-use super::{Account, Entries, document, entry};
+use super::{Account, Entries, document};
 use crate::fetch::aws::failure::Reply;
 use crate::inventory::{Content, Entry, Target, Type};
 
@@ -55,9 +55,12 @@ impl Account<'_> {
             );
             entries.push((
                 self.target(Type::Trust, role.role_name()?),
-                entry(document(role.assume_role_policy_document()), role.arn()),
+                Entry::of_iam(document(role.assume_role_policy_document()), role.arn()),
             ));
-            entries.push((self.target(Type::Role, role.role_name()?), entry(identity, role.arn())));
+            entries.push((
+                self.target(Type::Role, role.role_name()?),
+                Entry::of_iam(identity, role.arn()),
+            ));
         }
         for user in page.user_detail_list() {
             let identity = self.identity(
@@ -66,7 +69,10 @@ impl Account<'_> {
                 user.permissions_boundary(),
                 user.group_list(),
             );
-            entries.push((self.target(Type::User, user.user_name()?), entry(identity, user.arn())));
+            entries.push((
+                self.target(Type::User, user.user_name()?),
+                Entry::of_iam(identity, user.arn()),
+            ));
         }
         for group in page.group_detail_list() {
             let identity = self.identity(
@@ -77,7 +83,7 @@ impl Account<'_> {
             );
             entries.push((
                 self.target(Type::Group, group.group_name()?),
-                entry(identity, group.arn()),
+                Entry::of_iam(identity, group.arn()),
             ));
         }
         for policy in page.policies() {
@@ -86,7 +92,7 @@ impl Account<'_> {
             let content = document(current.and_then(|version| version.document()));
             entries.push((
                 Target::from_arn(Type::ManagedPolicy, policy.arn()?)?,
-                entry(content, policy.arn()),
+                Entry::of_iam(content, policy.arn()),
             ));
         }
         Some(entries)

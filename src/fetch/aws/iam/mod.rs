@@ -4,7 +4,7 @@
 mod bulk;
 mod single;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use aws_sdk_iam::Client;
 use aws_sdk_iam::types::{AttachedPermissionsBoundary, AttachedPolicy, PolicyScopeType};
@@ -18,8 +18,6 @@ pub const TYPES: [Type; 5] =
     [Type::ManagedPolicy, Type::Trust, Type::Role, Type::User, Type::Group];
 /// Up to this many calls, asking whether bulk would be cheaper is not worth one more.
 const FEW_CALLS: usize = 8;
-/// The roles of services and of Identity Center, by path.
-const AWS_OWNED_PATHS: [&str; 2] = [":role/aws-service-role/", ":role/aws-reserved/"];
 
 pub type Entries = BTreeMap<Target, Entry>;
 /// Each with its ARN, where a source knows it.
@@ -166,19 +164,11 @@ impl Account<'_> {
         boundary: Option<&AttachedPermissionsBoundary>,
         groups: impl IntoIterator<Item = &'g String>,
     ) -> Content {
-        let policies = |arns: BTreeSet<&str>| {
-            Set::exactly(arns.into_iter().filter_map(|arn| {
-                Some((Target::from_arn(Type::ManagedPolicy, arn)?, Some(arn.to_owned())))
-            }))
-        };
         Content::Identity(Box::new(Identity {
             inline: Set::exactly(inline),
-            attached: policies(attached.iter().filter_map(AttachedPolicy::policy_arn).collect()),
-            boundary: policies(
-                boundary
-                    .and_then(AttachedPermissionsBoundary::permissions_boundary_arn)
-                    .into_iter()
-                    .collect(),
+            attached: Set::of_arns(attached.iter().filter_map(|policy| policy.policy_arn.clone())),
+            boundary: Set::of_arns(
+                boundary.and_then(|boundary| boundary.permissions_boundary_arn.clone()),
             ),
             groups: Set::exactly(
                 groups.into_iter().map(|name| (self.target(Type::Group, name), ())),
@@ -192,11 +182,6 @@ pub struct Named {
     pub name: String,
     pub arn: String,
     pub id: String,
-}
-
-fn entry(content: Content, arn: Option<&str>) -> Entry {
-    let aws_owned = arn.is_some_and(|arn| AWS_OWNED_PATHS.iter().any(|path| arn.contains(path)));
-    Entry { aws_owned, ..Entry::from(content).with_arn(arn) }
 }
 
 /// IAM percent-encodes documents.

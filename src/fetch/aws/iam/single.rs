@@ -2,7 +2,7 @@
 
 use futures_util::future::try_join_all;
 
-use super::{Account, document, entry};
+use super::{Account, document};
 use crate::fetch::aws::failure::{Failure, Reply, unless};
 use crate::inventory::{Content, Entry, Target, Type};
 
@@ -52,9 +52,9 @@ impl Account<'_> {
         let reply = self.site.call("iam:GetRole", || iam.get_role().role_name(name).send()).await;
         let role =
             reply.and_then(|reply| reply.role.ok_or_else(|| Failure::malformed("iam:GetRole")));
-        let trust = role
-            .clone()
-            .map(|role| entry(document(role.assume_role_policy_document()), Some(role.arn())));
+        let trust = role.clone().map(|role| {
+            Entry::of_iam(document(role.assume_role_policy_document()), Some(role.arn()))
+        });
         let mut entries = vec![(target.as_type(Type::Trust), settled(trust))];
         if target.of == Type::Role {
             let identity = async {
@@ -67,7 +67,7 @@ impl Account<'_> {
                     get_role_policy,
                     list_attached_role_policies
                 );
-                Ok(entry(
+                Ok(Entry::of_iam(
                     self.identity(inline, &attached, role.permissions_boundary(), []),
                     Some(role.arn()),
                 ))
@@ -98,7 +98,7 @@ impl Account<'_> {
             .site
             .pages("iam:ListGroupsForUser", send, |page| (Some(page.groups), page.marker))
             .await?;
-        Ok(entry(
+        Ok(Entry::of_iam(
             self.identity(
                 inline,
                 &attached,
@@ -118,7 +118,7 @@ impl Account<'_> {
             get_group_policy,
             list_attached_group_policies
         );
-        Ok(entry(self.identity(inline, &attached, None, []), arn))
+        Ok(Entry::of_iam(self.identity(inline, &attached, None, []), arn))
     }
 
     async fn managed_policy(&self, target: &Target, arn: Option<&str>) -> Reply<Entry> {
@@ -153,7 +153,7 @@ impl Account<'_> {
                 iam.get_policy_version().policy_arn(arn).version_id(&version).send()
             })
             .await?;
-        Ok(entry(
+        Ok(Entry::of_iam(
             document(reply.policy_version().and_then(|version| version.document())),
             Some(arn),
         ))

@@ -1,0 +1,256 @@
+//! The roles that an assignment's identity lacks.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::{Comparer, blank_finding};
+use crate::compare::{Cause, Finding, Pairing, Status, Tag};
+use crate::inventory::azure::{Estate, Grant, Item, ROLES_KIND};
+use crate::policy::azure::roles::{self, Needs};
+use crate::policy::azure::{resolve, scope, text};
+
+/// The notes name this many gaps; `second` has them all.
+const MAX_NAMED_GAPS: usize = 8;
+
+#[derive(Default)]
+struct Gaps {
+    /// The scope and the role.
+    missing: BTreeSet<(String, String)>,
+    unknown: BTreeSet<String>,
+}
+
+fn principals(item: &Item) -> Vec<String> {
+    [roles::principals(&item.object), item.principals.clone()].concat()
+}
+
+fn gaps(item: &Item, needs: &Needs, estate: &Estate) -> Gaps {
+    let principals = principals(item);
+    let has_identity =
+        !matches!(text(item.object.get("identity"), "type").to_lowercase().as_str(), "" | "none");
+    let mut gaps = Gaps { unknown: needs.unknown.clone(), ..Gaps::default() };
+    for (place, role) in &needs.grants {
+        let (above, is_placed) = estate.ancestry(&scope::key(place));
+        // Each of a grant's parts fits, does not fit, or is not known.
+        let fit = |grant: &Grant| {
+            let covers = grant.scope.as_deref().and_then(|outer| {
+                let is_within = above.iter().any(|own| scope::is_within(own, outer));
+                (is_within || is_placed || scope::group(outer).is_none()).then_some(is_within)
+            });
+            let is_own = grant
+                .principal
+                .as_ref()
+                .filter(|_| !principals.is_empty())
+                .map(|principal| principals.contains(principal));
+            [
+                is_own.filter(|&is_own| !(is_own && grant.is_guess)),
+                grant.role.as_ref().map(|own| own == role),
+                covers,
+            ]
+        };
+        let candidates: Vec<_> = estate
+            .grants
+            .iter()
+            .filter(|grant| has_identity && !fit(grant).contains(&Some(false)))
+            .collect();
+        if candidates.iter().any(|grant| fit(grant) == [Some(true); 3]) {
+            continue;
+        }
+        let what = format!("{} at {place}", roles::name(role));
+        if candidates.iter().any(|grant| grant.is_guess) {
+            gaps.unknown.insert(format!("a grant of {what} has the same key as this assignment, but that it is for it is a guess"));
+        } else if candidates.is_empty() {
+            gaps.missing.insert((place.clone(), role.clone()));
+        } else {
+            gaps.unknown
+                .insert(format!("no grant of {what} was found, but some could not be attributed"));
+        }
+    }
+    gaps
+}
+
+impl Comparer<'_> {
+    pub(super) fn needs(&self, side: usize, item: &Item) -> Needs {
+        let object = super::with_symbols(item);
+        let mut needs = roles::needs(
+            &object,
+            &resolve::members(&object, resolve::Parameters::new(), &|id, version| {
+                self.definition(side, id, version)
+            }),
+        );
+        let hidden = self
+            .referred(side, &item.object)
+            .into_iter()
+            .chain([item])
+            .any(|part| part.unknown.iter().any(|path| path[0].starts_with("policy")));
+        needs
+            .unknown
+            .extend(hidden.then(|| "what it assigns is known only after apply".to_owned()));
+        needs
+    }
+
+    /// `None` if the assignment needs no role.
+    pub(super) fn roles(
+        &self,
+        first: Option<&Item>,
+        item: &Item,
+        needs: &Needs,
+    ) -> Option<Finding> {
+        if needs.grants.is_empty() && needs.unknown.is_empty() {
+            return None;
+        }
+        let (estate, principals) = (self.estates[1], principals(item));
+        let mut finding = blank_finding(
+            &item.object.id,
+            ROLES_KIND,
+            &first.filter(|_| self.pairing != Pairing::Plan).unwrap_or(item).origin,
+        );
+        if let Some(error) =
+            principals.iter().find_map(|principal| estate.reach.as_ref()?.failed.get(principal))
+        {
+            finding.fail(error);
+            finding.seal(&Default::default());
+            return Some(finding);
+        }
+        let Gaps { missing, unknown } = gaps(item, needs, estate);
+        let own = |estate: &'_ Estate| {
+            estate
+                .grants
+                .iter()
+                .filter(|grant| {
+                    grant.principal.as_ref().is_some_and(|own| principals.contains(own))
+                })
+                .cloned()
+                .collect::<Vec<_>>()
+        };
+        let (held, declared) = (own(estate), own(self.estates[0]));
+        let is_declared = |grant: &&Grant| {
+            declared.iter().any(|own| own.role == grant.role && own.scope == grant.scope)
+        };
+        let extras: Vec<_> = held
+            .iter()
+            .filter(|grant| {
+                self.pairing != Pairing::Plan
+                    && !self.estates[0].grants.is_empty()
+                    && !is_declared(grant)
+            })
+            .collect();
+        finding.status = match () {
+            () if !missing.is_empty() => Status::Missing,
+            () if !unknown.is_empty() => Status::Unknown,
+            () if !extras.is_empty() && self.pairing == (Pairing::Check { unmanaged: true }) => {
+                Status::Unmanaged
+            }
+            () => Status::Equivalent,
+        };
+        if !missing.is_empty() {
+            finding.tag(Tag::MissingRole);
+            finding.notes.extend(advice(item, &missing, &held));
+        }
+        finding.notes.extend(unknown.iter().cloned());
+        let describe = |grant: &Grant| {
+            format!(
+                "{} at {}",
+                roles::name(grant.role.as_deref().unwrap_or("a role")),
+                grant.scope.as_deref().unwrap_or("some scope")
+            )
+        };
+        finding.notes.extend(
+            extras.iter().map(|grant| format!("it holds {}, an unmanaged grant", describe(grant))),
+        );
+        finding.notes.extend(
+            held.iter()
+                .filter(|grant| grant.is_conditional)
+                .map(|grant| format!("{} has a condition, which is not checked", describe(grant))),
+        );
+        let listed = |grants: &BTreeSet<(String, String)>| {
+            grants.iter().map(|(scope, role)| json!({ "role": role, "name": roles::name(role), "scope": scope })).collect::<Value>()
+        };
+        if finding.status != Status::Equivalent {
+            (finding.first, finding.second) = (
+                Some(json!({ "needed": listed(&needs.grants) })),
+                Some(json!({ "missing": listed(&missing) })),
+            );
+        }
+        if self.pairing == Pairing::Plan && finding.status != Status::Equivalent {
+            let earlier = first
+                .map(|first| gaps(first, &self.needs(0, first), self.estates[0]))
+                .unwrap_or_default();
+            finding.predates_plan =
+                missing.is_subset(&earlier.missing) && unknown.is_subset(&earlier.unknown);
+            finding.cause = (!finding.predates_plan).then_some(Cause::Code);
+            finding.notes.extend(
+                finding.predates_plan.then(|| {
+                    "this was so before the plan, so it does not fail the gate".to_owned()
+                }),
+            );
+        }
+        finding.seal(&[Vec::new(), listed(&missing).to_string().to_lowercase().into_bytes()]);
+        Some(finding)
+    }
+}
+
+/// What is missing, each with what grants it.
+fn advice(item: &Item, missing: &BTreeSet<(String, String)>, held: &[Grant]) -> Vec<String> {
+    let principal = roles::principals(&item.object).into_iter().next();
+    let quoted = |text: &str| {
+        serde_json::Value::from(text).to_string().replace("${", "$${").replace("%{", "%%{")
+    };
+    let mut notes = Vec::new();
+    if matches!(text(item.object.get("identity"), "type").to_lowercase().as_str(), "" | "none") {
+        notes.push(
+            "it has no identity, so it cannot remediate; give it one, and these roles".to_owned(),
+        );
+    }
+    for (index, (place, role)) in missing.iter().take(MAX_NAMED_GAPS).enumerate() {
+        let remedy = match (&item.origin.address, &principal) {
+            (Some(address), _) => {
+                let own = address
+                    .rfind("azurerm_")
+                    .or(address.rfind("azapi_"))
+                    .map_or(address.as_str(), |at| &address[at..]);
+                let by_reference = || format!("{own}.identity[0].principal_id");
+                let is_system = text(item.object.get("identity"), "type")
+                    .eq_ignore_ascii_case("SystemAssigned");
+                let other = || {
+                    item.principals
+                        .last()
+                        .map(|identity| format!("{identity}.principal_id"))
+                        .or(principal.as_deref().map(quoted))
+                        .unwrap_or_else(by_reference)
+                };
+                let (name, principal) = (
+                    item.object.name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"),
+                    if is_system { by_reference() } else { other() },
+                );
+                let role =
+                    quoted(&format!("/providers/Microsoft.Authorization/roleDefinitions/{role}"));
+                format!(
+                    "resource \"azurerm_role_assignment\" \"remediate_{name}_{index}\" {{\n  scope              = {}\n  role_definition_id = {role}\n  principal_id       = {principal}\n}}",
+                    quoted(place)
+                )
+            }
+            (None, principal) => {
+                let [principal, role, place] =
+                    [principal.as_deref().unwrap_or("PRINCIPAL-ID"), role, place]
+                        .map(crate::text::shell_quoted);
+                format!(
+                    "az role assignment create --assignee-object-id {principal} --assignee-principal-type ServicePrincipal --role {role} --scope {place}"
+                )
+            }
+        };
+        notes.push(format!("{} is not granted at {place}\n{remedy}", roles::name(role)));
+    }
+    notes.extend((missing.len() > MAX_NAMED_GAPS).then(|| {
+        format!("… and {} more; --format json has them all", missing.len() - MAX_NAMED_GAPS)
+    }));
+    let broad = held
+        .iter()
+        .filter_map(|grant| grant.role.as_deref())
+        .map(roles::name)
+        .find(|name| matches!(*name, "Owner" | "Contributor"));
+    notes.extend(broad.map(|name| {
+        format!("it holds {name}, which may be enough; only the listed roles are checked")
+    }));
+    notes
+}

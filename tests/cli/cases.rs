@@ -1,0 +1,103 @@
+//! The model-labelled pairs of AWS policies, through `diff`, with every witness replayed by `eval`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Room, fixture, policy, read_lines};
+
+fn mirrored(status: &str) -> &str {
+    match status {
+        "wider" => "narrower",
+        "narrower" => "wider",
+        other => other,
+    }
+}
+
+fn hold(case: &Value) -> Result<(), String> {
+    let room = Room::new();
+    room.write("a.json", &case["a"]);
+    room.write("b.json", &case["b"]);
+    let flags = ["kind", "resource", "account"]
+        .map(|name| {
+            case[name].as_str().map(|value| format!("--{name} '{value}'")).unwrap_or_default()
+        })
+        .join(" ");
+    let expected = case["expect"].as_str().unwrap();
+    for (first, second, expected) in [("a", "b", expected), ("b", "a", mirrored(expected))] {
+        let run = room.json(&format!("diff {first}.json {second}.json {flags} --show-sensitive"));
+        let finding = run.findings().remove(0);
+        if finding["status"] != expected
+            && !(finding["status"] == "undecided" && case["realistic"] == false)
+        {
+            return Err(format!(
+                "{} ({first} to {second}): {}, not {expected}: {}",
+                case["id"], finding["status"], finding["notes"]
+            ));
+        }
+        run.exits((finding["status"] != "equivalent").into());
+        for witness in finding["witnesses"].as_array().unwrap() {
+            room.write("request.json", witness);
+            for (file, side) in [(first, "from"), (second, "to")] {
+                let outcome =
+                    room.json(&format!("eval {file}.json --request request.json {flags}")).report();
+                assert_eq!(outcome["outcome"], witness[side], "{}: {witness}", case["id"]);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn hold_all(file: &str, number: usize) {
+    let cases = read_lines(fixture(file));
+    assert_eq!(cases.len(), number);
+    assert_eq!(cases.iter().filter_map(|case| hold(case).err()).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn pairs_from_bug_reports() {
+    hold_all("cases/aws.jsonl", 156);
+}
+
+#[test]
+fn pairs_that_defeat_a_simple_comparison() {
+    hold_all("cases/aws-hard.jsonl", 9);
+}
+
+/// Eleven pigeons in ten holes: every request is denied, and no short proof shows it.
+#[test]
+fn a_pair_built_to_explode_is_undecided() {
+    let key = |pigeon: usize, hole: usize| format!("aws:PrincipalTag/p{pigeon}h{hole}");
+    let deny = |keys: Vec<String>, value: &str| {
+        let tests: serde_json::Map<_, _> =
+            keys.into_iter().map(|key| (key, json!(value))).collect();
+        json!({ "Effect": "Deny", "Action": "*", "Resource": "*", "Condition": { "Null": tests } })
+    };
+    let homeless =
+        (0..11).map(|pigeon| deny((0..10).map(|hole| key(pigeon, hole)).collect(), "true"));
+    let crowded = (0..10).flat_map(|hole| {
+        (0..11).flat_map(move |one| {
+            (0..one).map(move |other| deny(vec![key(one, hole), key(other, hole)], "false"))
+        })
+    });
+    let room = Room::new();
+    room.write("a.json", crate::support::deny("*"));
+    room.write("b.json", policy(homeless.chain(crowded).collect()));
+    room.run("diff a.json b.json --fail-on wider").exits(1).says("UNDECIDED").says("budget");
+}
+
+#[test]
+fn an_unknown_operator_is_undecided_unless_it_is_the_same_on_both_sides() {
+    let room = Room::new();
+    let with = |value: &str, actions: Value| {
+        policy(
+            json!([{ "Effect": "Allow", "Action": actions, "Resource": "*", "Condition": { "QuantumResembles": { "aws:x": value } } }]),
+        )
+    };
+    room.write("a.json", with("one", json!(["s3:GetObject", "s3:ListBucket"])));
+    room.write("b.json", with("one", json!(["s3:listbucket", "s3:GetObject"])));
+    room.write("c.json", with("two", json!(["s3:GetObject", "s3:ListBucket"])));
+    room.run("diff a.json b.json").exits(0);
+    room.run("diff a.json c.json --fail-on public")
+        .exits(1)
+        .says("UNDECIDED")
+        .says("QuantumResembles");
+}

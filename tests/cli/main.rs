@@ -1,0 +1,19 @@
+//! Tests of the built binary. They talk to loopback only.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod accounts;
+mod cases;
+mod check;
+mod cron;
+mod documents;
+mod faults;
+mod fix_script;
+mod folders;
+mod formats;
+mod organization;
+mod plan;
+mod plan_fixtures;
+mod pull;
+mod tags;

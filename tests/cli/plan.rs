@@ -1,0 +1,207 @@
+//! `plan`, on small plans in the shape that Terraform writes.
+
+use serde_json::{Value, json};
+
+use crate::support::moto::Account;
+use crate::support::{Room, Run, allow, deny, fixture, grant, policy};
+
+/// A resource's address, and its values before and after.
+pub type Change = (&'static str, Value, Value);
+
+pub fn plan_of(changes: &[Change]) -> Value {
+    let resources = changes.iter().map(|(address, before, after)| {
+        let (of, name) = address.split_once('.').unwrap();
+        let action = match (before.is_null(), after.is_null()) {
+            (true, _) => "create",
+            (_, true) => "delete",
+            _ if before == after => "no-op",
+            _ => "update",
+        };
+        let expressions: serde_json::Map<_, _> = after.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), json!({ "constant_value": value }))).collect();
+        let change = json!({ "actions": [action], "before": before, "after": after, "after_unknown": {} });
+        (json!({ "address": address, "mode": "managed", "type": of, "name": name, "change": change }), json!({ "address": address, "expressions": expressions }))
+    });
+    let (changes, configuration): (Vec<_>, Vec<_>) = resources.unzip();
+    json!({ "format_version": "1.2", "future_field": [1], "resource_changes": changes, "configuration": { "root_module": { "resources": configuration } } })
+}
+
+fn judge(room: &Room, changes: &[Change], flags: &str) -> Run {
+    Run::of(
+        &mut room.poldrift(&format!("plan - --format json {flags}")),
+        &plan_of(changes).to_string(),
+    )
+}
+
+fn kept(address: &'static str, values: Value) -> Change {
+    (address, values.clone(), values)
+}
+
+fn role(account: &str) -> Change {
+    kept(
+        "aws_iam_role.r",
+        json!({ "name": "r", "arn": format!("arn:aws:iam::{account}:role/r"), "assume_role_policy": Account::trust().to_string() }),
+    )
+}
+
+fn attach(arn: &str) -> Change {
+    ("aws_iam_role_policy_attachment.a", json!(null), json!({ "role": "r", "policy_arn": arn }))
+}
+
+fn inline(before: &Value, after: &Value) -> Change {
+    let values = |document: &Value| {
+        if document.is_null() {
+            json!(null)
+        } else {
+            json!({ "role": "r", "name": "own", "policy": document.to_string() })
+        }
+    };
+    ("aws_iam_role_policy.own", values(before), values(after))
+}
+
+const OWNER: &str = "111122223333";
+
+#[test]
+fn moving_a_grant_to_a_managed_policy_changes_nothing() {
+    let arn = "arn:aws:iam::111122223333:policy/read";
+    let managed = (
+        "aws_iam_policy.read",
+        json!(null),
+        json!({ "name": "read", "arn": arn, "policy": allow("s3:GetObject").to_string() }),
+    );
+    judge(
+        &Room::new(),
+        &[role(OWNER), inline(&allow("s3:GetObject"), &json!(null)), managed, attach(arn)],
+        "--fail-on any",
+    )
+    .finds(&[])
+    .exits(0);
+}
+
+#[test]
+fn an_attachment_whose_text_is_not_held_is_undecided_until_a_snapshot_has_it() {
+    let room = Room::new();
+    let reader = [role(OWNER), attach("arn:aws:iam::aws:policy/Reader")];
+    judge(&room, &reader, "--fail-on admin")
+        .exits(1)
+        .finds(&["identity r undecided"])
+        .says("--live");
+    judge(&room, &[role(OWNER), attach("arn:aws:iam::aws:policy/AdministratorAccess")], "")
+        .finds(&["identity r undecided admin"]);
+    room.write("snapshot/aws/iam/policy/Reader.json", allow("s3:GetObject"));
+    judge(&room, &reader, "--fail-on admin --against snapshot")
+        .exits(0)
+        .finds(&["identity r wider"]);
+}
+
+#[test]
+fn a_ceiling_excuses_what_lies_inside_it() {
+    let room = Room::new();
+    room.write("ceiling.json", allow("s3:Get*"));
+    let widen = |action| [role(OWNER), inline(&allow("s3:GetObject"), &allow(action))];
+    judge(&room, &widen("s3:GetObject*"), "").exits(1);
+    judge(&room, &widen("s3:GetObject*"), "--within ceiling.json")
+        .exits(0)
+        .finds(&["identity r wider"]);
+    let outside = judge(&room, &widen("s3:*Object"), "--within ceiling.json")
+        .exits(1)
+        .finding("identity", "role/r");
+    let witness = outside["witnesses"].as_array().unwrap().last().unwrap();
+    assert!(
+        witness["source"] == "outside the ceiling"
+            && !witness["action"].as_str().unwrap().starts_with("s3:Get"),
+        "{witness}"
+    );
+}
+
+#[test]
+fn deleting_a_deny_is_wider_and_destroying_the_bucket_is_not() {
+    let guard = policy(
+        json!([{ "Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject", "Resource": "arn:aws:s3:::b/*" }]),
+    );
+    let bucket = json!({ "bucket": "b", "arn": "arn:aws:s3:::b" });
+    let unguard = (
+        "aws_s3_bucket_policy.b",
+        json!({ "bucket": "b", "policy": guard.to_string() }),
+        json!(null),
+    );
+    judge(&Room::new(), &[kept("aws_s3_bucket.b", bucket.clone()), unguard.clone()], "")
+        .exits(1)
+        .finds(&["s3 b wider deny-lifted"]);
+    judge(&Room::new(), &[("aws_s3_bucket.b", bucket, json!(null)), unguard], "")
+        .exits(0)
+        .finds(&[]);
+}
+
+#[test]
+fn acls_blocks_permissions_and_client_ids_count() {
+    let block = |on: bool| json!({ "bucket": "b", "block_public_acls": on, "ignore_public_acls": on, "block_public_policy": on, "restrict_public_buckets": on });
+    let provider = |clients: Value| json!({ "url": "id.example.com", "arn": "arn:aws:iam::111122223333:oidc-provider/id.example.com", "client_id_list": clients });
+    let permission = json!({ "function_name": "arn:aws:lambda:us-east-1:111122223333:function:f", "statement_id": "s", "action": "lambda:InvokeFunction", "principal": "*" });
+    let changes = [
+        kept("aws_s3_bucket.b", json!({ "bucket": "b", "arn": "arn:aws:s3:::b" })),
+        ("aws_s3_bucket_public_access_block.b", block(true), block(false)),
+        (
+            "aws_s3_bucket_acl.b",
+            json!({ "bucket": "b", "acl": "private" }),
+            json!({ "bucket": "b", "acl": "public-read" }),
+        ),
+        (
+            "aws_iam_openid_connect_provider.p",
+            provider(json!(["a", "b"])),
+            provider(json!(["c", "b", "a"])),
+        ),
+        ("aws_lambda_permission.p", json!(null), permission),
+    ];
+    judge(&Room::new(), &changes, "").finds(&[
+        "s3-access b wider public external deny-lifted",
+        "oidc id.example.com wider",
+        "lambda f wider public external",
+    ]);
+    judge(&Room::new(), &changes, "--kind oidc").finds(&["oidc id.example.com wider"]);
+}
+
+#[test]
+fn a_changed_type_that_is_not_covered_is_unchecked() {
+    let vault =
+        |action| json!({ "backup_vault_name": "v", "policy": grant("*", action, "*").to_string() });
+    let changes = [
+        ("aws_backup_vault_policy.v", vault("backup:List*"), vault("backup:*")),
+        ("future_thing.t", json!({ "size": 1 }), json!({ "size": 2 })),
+    ];
+    judge(&Room::new(), &changes, "--fail-on public")
+        .exits(1)
+        .finds(&["aws_backup_vault_policy aws_backup_vault_policy.v unchecked"]);
+    judge(&Room::new(), &changes, "--allow-unknown").exits(0);
+}
+
+#[test]
+fn a_folder_of_plans_is_one_run_and_a_bad_one_hides_nothing() {
+    let room = Room::new();
+    room.copy_in(fixture("terraform/aws/estate/plan-widen-narrow.json"), "plans/prod/tfplan.json");
+    room.copy_in(fixture("terraform/aws/estate/plan-noop.json"), "plans/test/tfplan.json");
+    room.write("plans/test/inputs.json", "{}");
+    let run = room.json("plan plans").exits(1);
+    assert!(run.findings().iter().all(|finding| finding["status"] == "equivalent"
+        || finding["origin"]["file"] == "plans/prod/tfplan.json"));
+    room.copy_in(fixture("terraform/aws/errored/plan-errored.json"), "plans/broken/tfplan.json");
+    assert_eq!(room.json("plan plans").exits(2).verdicts().len(), run.verdicts().len() + 1);
+}
+
+#[test]
+fn live_reads_attachments_and_fails_where_the_cloud_has_moved() {
+    let account = Account::new();
+    account.role("r");
+    account.inline("r", "own", &deny("s3:*"));
+    let changes = [
+        role(&account.id),
+        inline(&deny("s3:*"), &deny("s3:*")),
+        attach("arn:aws:iam::aws:policy/AmazonSQSReadOnlyAccess"),
+    ];
+    judge(&account.room(), &changes, "--live --fail-on admin")
+        .finds(&["identity r wider"])
+        .exits(0);
+    account.inline("r", "own", &deny("s3:Put*"));
+    let run = judge(&account.room(), &changes, "--live --fail-on admin").exits(1);
+    assert_eq!(run.finding("identity", "role/r")["cause"], "stale");
+    judge(&Account::new().room(), &changes, "--live").exits(2).says("wrong account");
+}
