@@ -4,6 +4,7 @@
 mod support;
 
 mod accounts;
+mod azure;
 mod cases;
 mod check;
 mod cron;
@@ -12,6 +13,7 @@ mod faults;
 mod fix_script;
 mod folders;
 mod formats;
+mod landing_zones;
 mod organization;
 mod plan;
 mod plan_fixtures;

@@ -1,6 +1,7 @@
 //! A clean room for the built binary, and the servers that it is run against.
 #![allow(dead_code, reason = "each test target uses its own part of this")]
 
+pub mod arm;
 pub mod http;
 pub mod moto;
 pub mod tools;
@@ -69,6 +70,10 @@ pub fn sealed(program: impl AsRef<OsStr>, home: &Path) -> Command {
         ("AZURE_ACCESS_TOKEN", "testing"),
         ("POLDRIFT_AZURE_ENDPOINT", NOWHERE),
         ("CHECKPOINT_DISABLE", "1"),
+        // A tool that ignores its endpoint ends at a closed port, and not at a real host.
+        ("HTTP_PROXY", NOWHERE),
+        ("HTTPS_PROXY", NOWHERE),
+        ("NO_PROXY", "127.0.0.1,localhost"),
     ]);
     command
 }

@@ -37,14 +37,18 @@ pub fn terraform() -> &'static Path {
     FOLDER.get_or_init(|| install("terraform"))
 }
 
-/// `PATH` with these folders, and that of the built binary, in front.
+/// Holds `node_modules` with Playwright's driver, but no browser.
+pub fn browser() -> &'static Path {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    FOLDER.get_or_init(|| install("browser"))
+}
+
+/// `PATH` with our wrappers, the built binary and these folders in front.
 pub fn path_with(folders: &[&Path]) -> String {
     let own = Path::new(env!("CARGO_BIN_EXE_poldrift")).parent().unwrap();
     let rest = std::env::var_os("PATH").unwrap_or_default();
-    let all = folders
-        .iter()
-        .chain([&own])
-        .map(|folder| folder.to_path_buf())
+    let wrappers = super::repository().join("tests/support/bin");
+ let all = [wrappers.as_path(), own].into_iter().chain(folders.iter().copied()).map(Path::to_path_buf)
         .chain(std::env::split_paths(&rest));
     std::env::join_paths(all).unwrap().into_string().unwrap()
 }

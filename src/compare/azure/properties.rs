@@ -117,7 +117,7 @@ fn verdicts_equal_brute_force() {
         let objects = sides.each_ref().map(|(condition, rank)| Object::read(json!({ "if": condition, "then": { "effect": (["Disabled", "Audit", "Deny"][*rank]) } })));
         let pair = Pair {
             objects: objects.each_ref().map(Option::as_ref),
-            libraries: [&|_, _| None; 2].map(|none| none as _),
+            libraries: [&|_, _| None, &|_, _| None],
             estate: &Estate::default(),
             now: 0,
         };

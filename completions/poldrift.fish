@@ -1,0 +1,387 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_poldrift_global_optspecs
+    string join \n config= no-config definitions= color= h/help V/version
+end
+
+function __fish_poldrift_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_poldrift_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_poldrift_using_subcommand
+    set -l cmd (__fish_poldrift_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c poldrift -n "__fish_poldrift_needs_command" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_needs_command" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_needs_command" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_needs_command" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_needs_command" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_needs_command" -s V -l version -d 'Print version'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "check" -d 'Compare the live policies with those that are declared'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "plan" -d 'Say what a Terraform apply will do to access, offline'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "diff" -d 'Compare two policy files, folders or snapshots'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "pull" -d 'Write the live policies to a folder, as a snapshot'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "eval" -d 'Print what a policy answers to one request, and the statements that decide it'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "fmt" -d 'Rewrite policies in canonical form, keeping their meaning and Sids'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "report" -d 'Merge saved JSON reports, and print them in any format'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "permissions" -d 'Print the least IAM policy that reading the cloud takes'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "completions" -d 'Print the completions for a shell'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "man" -d 'Print the man page'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l resource -d 'What a single policy file is attached to' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l against -d 'Compare with this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fix-script -d 'Write, and do not run, a script of AWS CLI calls that restores what is declared' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-initiative\t''
+ecr\t''
+efs\t''
+identity\t''
+kms\t''
+lambda\t''
+oidc\t''
+org-policy\t''
+rcp\t''
+remediation-roles\t''
+s3\t''
+s3-access\t''
+scp\t''
+secret\t''
+sns\t''
+sqs\t''
+trust\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l account -d 'Only these accounts' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''
+junit\t''
+html\t''
+github\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l output -d 'Also write the report to a file; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+wider\t''
+public\t''
+external\t''
+admin\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
+slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l unmanaged -d 'Also list what is declared nowhere'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l prune -d 'Let the script remove what no source declares'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s q -l quiet -d 'Print nothing on a clean run'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l against -d 'Read from this snapshot what the plan does not hold' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l within -d 'Let a wider policy pass if all that it grants lies inside this one' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-initiative\t''
+ecr\t''
+efs\t''
+identity\t''
+kms\t''
+lambda\t''
+oidc\t''
+org-policy\t''
+rcp\t''
+remediation-roles\t''
+s3\t''
+s3-access\t''
+scp\t''
+secret\t''
+sns\t''
+sqs\t''
+trust\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l account -d 'Only these accounts' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''
+junit\t''
+html\t''
+github\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l output -d 'Also write the report to a file; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+wider\t''
+public\t''
+external\t''
+admin\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
+slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l live -d 'Read from the cloud what the plan does not hold, and fail where the cloud has moved since'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s q -l quiet -d 'Print nothing on a clean run'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l kind -d 'The kind of policy' -r -f -a "identity\t''
+trust\t''
+scp\t''
+rcp\t''
+s3\t''
+efs\t''
+sns\t''
+sqs\t''
+kms\t''
+ecr\t''
+secret\t''
+lambda\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l resource -d 'What the policy is attached to; it implies the kind where it can' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l account -d 'The account that owns it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l target -d 'Of two folders, only targets whose ARN, id or name matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l region -d 'Of two folders, only these regions, and what has none' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''
+junit\t''
+html\t''
+github\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l output -d 'Also write the report to a file; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+wider\t''
+public\t''
+external\t''
+admin\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
+slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l grants-only -d 'Treat an explicit Deny as no answer, and so compare only what is granted'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s q -l quiet -d 'Print nothing on a clean run'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-initiative\t''
+ecr\t''
+efs\t''
+identity\t''
+kms\t''
+lambda\t''
+oidc\t''
+org-policy\t''
+rcp\t''
+remediation-roles\t''
+s3\t''
+s3-access\t''
+scp\t''
+secret\t''
+sns\t''
+sqs\t''
+trust\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l account -d 'Only these accounts' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l force -d 'Overwrite files that were edited since the last pull'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s q -l quiet -d 'Print nothing unless something goes wrong'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l request -d 'A JSON object with action and resource, and perhaps principal and context, such as a witness' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l kind -d 'The kind of policy' -r -f -a "identity\t''
+trust\t''
+scp\t''
+rcp\t''
+s3\t''
+efs\t''
+sns\t''
+sqs\t''
+kms\t''
+ecr\t''
+secret\t''
+lambda\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l resource -d 'What the policy is attached to; it implies the kind where it can' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l account -d 'The account that owns it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l grants-only -d 'Treat an explicit Deny as no answer'
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l check -d 'Change nothing: name the files that are not canonical, and exit 1 if there are any'
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''
+junit\t''
+html\t''
+github\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l output -d 'Also write the report to a file; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+wider\t''
+public\t''
+external\t''
+admin\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
+slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s q -l quiet -d 'Print nothing on a clean run'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-initiative\t''
+ecr\t''
+efs\t''
+identity\t''
+kms\t''
+lambda\t''
+oidc\t''
+org-policy\t''
+rcp\t''
+remediation-roles\t''
+s3\t''
+s3-access\t''
+scp\t''
+secret\t''
+sns\t''
+sqs\t''
+trust\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l unmanaged -d 'With sources: also what `--unmanaged` and `pull` take'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -s h -l help -d 'Print help'

@@ -1,0 +1,62 @@
+// Drives one scenario on a report. Usage: node drive.cjs SCENARIO REPORT.html SCREENSHOT_FOLDER
+const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
+const { pathToFileURL } = require("node:url");
+const { chromium } = require("playwright-core");
+
+const [scenario, report, screenshots] = process.argv.slice(2);
+const shown = (page) => page.locator("#shown").textContent();
+
+const scenarios = {
+  async estate(page) {
+    assert.match(await page.locator("summary").first().textContent(), /^WIDER, PUBLIC/);
+    await page.locator(".diff td.added").first().waitFor();
+    assert.match(await page.locator("#tree").textContent(), /example-sandbox.*open/);
+    const backgrounds = [];
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
+      backgrounds.push(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
+      await page.screenshot({ path: `${screenshots}/${colorScheme}.png`, fullPage: true });
+    }
+    assert.notEqual(backgrounds[0], backgrounds[1]);
+
+    await page.keyboard.press("/");
+    await page.keyboard.type("legacy-website");
+    assert.match(await shown(page), /^Showing 1 of 1 /);
+    for (const key of ["Tab", "Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
+    await page.getByText("Governance is weaker").waitFor();
+    await page.locator("#by-kind tr", { hasText: "sns" }).getByRole("button").click();
+    assert.match(await page.locator("#findings").textContent(), /^EQUIVALENTarn:aws:sns/);
+  },
+
+  async many(page) {
+    assert.match(await shown(page), /^Showing 200 of 5000 /);
+    await page.getByRole("button", { name: "Show more" }).click();
+    assert.match(await shown(page), /^Showing 400 of 5000 /);
+    await page.locator("#search").fill("p4999");
+    assert.match(await shown(page), /^Showing 1 of 1 /);
+  },
+
+  async hostile(page) {
+    await page.locator("pre", { hasText: "</script><img" }).waitFor();
+    assert.deepEqual([await page.locator("img").count(), await page.title()], [0, "poldrift report"]);
+  },
+};
+
+(async () => {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  try {
+    const page = await browser.newPage({ offline: true, viewport: { width: 1200, height: 800 } });
+    const trouble = [];
+    page.on("pageerror", (error) => trouble.push(error.message));
+    page.on("console", (message) => trouble.push(message.text()));
+    page.on("request", (request) => request.isNavigationRequest() || trouble.push(request.url()));
+    await page.goto(pathToFileURL(report).href);
+    await scenarios[scenario](page);
+    assert.deepEqual(trouble, []);
+    console.log("ok");
+  } finally {
+    await browser.close();
+  }
+})();
