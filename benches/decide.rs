@@ -20,14 +20,23 @@ fn median_seconds<T>(work: impl Fn() -> T) -> f64 {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let path = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).ok_or("pass a file of pairs")?;
+    let path = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with("--"))
+        .ok_or("pass a file of pairs")?;
     for line in std::fs::read_to_string(path)?.lines() {
         let pair: Value = serde_json::from_str(line)?;
         let (first, second) = (pair["a"].to_string(), pair["b"].to_string());
         let status = poldrift::compare(&first, &second)?.status().name();
-        let decide = median_seconds(|| poldrift::compare(&first, &second).map(|verdict| verdict.examples().count()));
-        let parse = median_seconds(|| [&first, &second].map(|text| serde_json::from_str::<Value>(text)));
-        println!("{}", json!({ "id": pair["id"], "status": status, "decide": decide, "parse": parse }));
+        let decide = median_seconds(|| {
+            poldrift::compare(&first, &second).map(|verdict| verdict.examples().count())
+        });
+        let parse =
+            median_seconds(|| [&first, &second].map(|text| serde_json::from_str::<Value>(text)));
+        println!(
+            "{}",
+            json!({ "id": pair["id"], "status": status, "decide": decide, "parse": parse })
+        );
     }
     Ok(())
 }

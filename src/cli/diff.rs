@@ -1,5 +1,6 @@
 //! `poldrift diff`: two files, or two folders.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -160,9 +161,23 @@ fn documents(
         })
     });
     let name = args.attachment.resource.as_deref().unwrap_or(&label);
+    // A variable that both templates have is the same value on both sides, and stays as it is.
+    let [first, second] = sides.each_ref().map(|side| {
+        let text = if let Side::File(input) = side { input.text.as_str() } else { "" };
+        source::policy_file::template_variables(text).map(|(_, name)| name).collect::<BTreeSet<_>>()
+    });
+    let mut variables = options.variables.clone().unwrap_or_default();
+    let kept: Vec<_> = first
+        .intersection(&second)
+        .filter(|name| !variables.contains_key(**name))
+        .map(|name| ((*name).to_owned(), format!("${{{name}}}")))
+        .collect();
+    let warnings = kept.iter().map(|(_, written)| format!("the template variable {written} is not filled on either side; set it under [variables] in poldrift.toml")).collect();
+    variables.extend(kept);
     let contents = sides.map(|side| match side {
-        Side::File(input) => source::folder::policy(input, options.variables.as_ref())
-            .unwrap_or_else(Content::Unreadable),
+        Side::File(input) => {
+            source::folder::policy(input, Some(&variables)).unwrap_or_else(Content::Unreadable)
+        }
         _ => Content::NoPolicy,
     });
     let mut policies = Vec::new();
@@ -200,7 +215,7 @@ fn documents(
     {
         finding.kind = likely_kind(policy).name().to_owned();
     }
-    Report::new(Command::Diff, vec![finding], Vec::new())
+    Report::new(Command::Diff, vec![finding], warnings)
 }
 
 /// For the report only: the comparison assumes nothing that it was not told.

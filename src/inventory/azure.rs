@@ -16,6 +16,8 @@ pub struct Item {
     pub is_declared: bool,
     /// The members whose values are not known: a property, or `parameters` and a name.
     pub unknown: Vec<Vec<String>>,
+    /// Whether those members hold a library's placeholders, which may have been deployed as they are.
+    pub has_placeholders: bool,
     /// The Terraform addresses that stand for its principal until that exists.
     pub principals: Vec<String>,
     pub sensitive: bool,
@@ -29,6 +31,7 @@ impl Item {
             origin,
             unknown: Vec::new(),
             principals: Vec::new(),
+            has_placeholders: false,
             sensitive: false,
         }
     }

@@ -92,19 +92,23 @@ pub fn fill_template(
         let quoted = serde_json::Value::from(value.as_str()).to_string();
         input.text = input.text.replace(&format!("${{{name}}}"), &quoted[1..quoted.len() - 1]);
     }
-    if !input.text.contains("${") {
-        return Ok(());
-    }
-    let text = without_comments(&input.text);
-    let is_name = |name: &&str| {
-        !name.is_empty()
-            && name.chars().all(|letter| letter.is_alphanumeric() || "_.-".contains(letter))
-    };
-    let unfilled = text
-        .match_indices("${")
-        .find_map(|(at, _)| Some((at, text[at + 2..].split('}').next().filter(is_name)?)));
+    let text =
+        if input.text.contains("${") { without_comments(&input.text) } else { String::new() };
+    let unfilled = template_variables(&text).find(|(_, name)| !variables.contains_key(*name));
     unfilled.map_or(Ok(()), |(at, name)| {
         let message = format!("the template variable ${{{name}}} is not filled; set it under [variables] in poldrift.toml");
         Err(TextError::at(&text, at, message).in_place(&input.label))
     })
+}
+
+/// Each `${name}` that cannot be a policy variable, with its place.
+pub fn template_variables(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let name = |at: usize| {
+        let rest = &text[at + 2..];
+        let (name, after) = rest.split_at(
+            rest.find(|letter: char| !(letter.is_alphanumeric() || "_.-".contains(letter)))?,
+        );
+        (!name.is_empty() && after.starts_with('}')).then_some((at, name))
+    };
+    text.match_indices("${").filter_map(move |(at, _)| name(at))
 }

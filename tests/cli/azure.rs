@@ -9,7 +9,10 @@ use crate::support::http::{Reply, Request, Server};
 use crate::support::{Room, Run, arm, fixture, read_json, read_lines};
 
 const BUILT_IN: &str = "/providers/Microsoft.Authorization/policyDefinitions";
-const GAPS: [&str; 2] = ["remediation-roles vault-logs-none missing missing-role", "remediation-roles vault-logs-partial missing missing-role"];
+const GAPS: [&str; 2] = [
+    "remediation-roles vault-logs-none missing missing-role",
+    "remediation-roles vault-logs-partial missing missing-role",
+];
 
 fn path(name: &str) -> String {
     fixture(&format!("terraform/azure/{name}.json"))
@@ -22,8 +25,16 @@ fn built_ins() -> Vec<Value> {
         json!({ "id": format!("{BUILT_IN}/{name}"), "properties": { "version": version, "parameters": parameters, "policyRule": { "if": condition, "then": { "effect": "[parameters('effect')]" } } } })
     };
     vec![
-        definition("e56962a6-4747-49cd-b67b-bf8b01975c4c", "1.1.0", json!({ "field": "location", "notIn": "[parameters('listOfAllowedLocations')]" })),
-        definition("404c3081-a854-4457-ae30-26a93ef643f9", "2.0.0", json!({ "field": "Microsoft.Storage/storageAccounts/supportsHttpsTrafficOnly", "equals": false })),
+        definition(
+            "e56962a6-4747-49cd-b67b-bf8b01975c4c",
+            "1.1.0",
+            json!({ "field": "location", "notIn": "[parameters('listOfAllowedLocations')]" }),
+        ),
+        definition(
+            "404c3081-a854-4457-ae30-26a93ef643f9",
+            "2.0.0",
+            json!({ "field": "Microsoft.Storage/storageAccounts/supportsHttpsTrafficOnly", "equals": false }),
+        ),
     ]
 }
 
@@ -37,14 +48,25 @@ fn plan(name: &str) -> Run {
     room().json(&format!("plan '{}' --definitions built-ins", path(name)))
 }
 
-fn tenant(dump: &str, script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> Server {
+fn tenant(
+    dump: &str,
+    script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static,
+) -> Server {
     let mut objects = read_json(path(dump)).as_array().unwrap().clone();
-    objects.iter_mut().for_each(|object| object["systemData"] = json!({ "createdBy": "writer@example.com" }));
+    objects
+        .iter_mut()
+        .for_each(|object| object["systemData"] = json!({ "createdBy": "writer@example.com" }));
     arm::start([objects, built_ins()].concat(), 1, script)
 }
 
 fn check(server: &Server, flags: &str) -> Run {
-    Room::new().json(&format!("check '{}' --azure-endpoint {} {flags}", path("estate/plan-noop"), server.url)).never_says("@example.com")
+    Room::new()
+        .json(&format!(
+            "check '{}' --azure-endpoint {} {flags}",
+            path("estate/plan-noop"),
+            server.url
+        ))
+        .never_says("@example.com")
 }
 
 #[test]
@@ -54,10 +76,16 @@ fn pairs_from_bug_reports() {
         let room = Room::new();
         room.write("a.json", &case["a"]);
         room.write("b.json", &case["b"]);
-        room.write("definitions/all.json", json!(case["definitions"].as_array().cloned().unwrap_or_default()));
-        let finding = room.json("diff a.json b.json --definitions definitions").findings().remove(0);
+        room.write(
+            "definitions/all.json",
+            json!(case["definitions"].as_array().cloned().unwrap_or_default()),
+        );
+        let finding =
+            room.json("diff a.json b.json --definitions definitions").findings().remove(0);
         // There, `changed` stands for `incomparable` too.
-        if finding["status"] != case["expect"] && (finding["status"] != "incomparable" || case["expect"] != "changed") {
+        if finding["status"] != case["expect"]
+            && (finding["status"] != "incomparable" || case["expect"] != "changed")
+        {
             wrong.push(format!("{}: {} {}", case["id"], finding["status"], finding["notes"]));
         }
     }
@@ -67,10 +95,25 @@ fn pairs_from_bug_reports() {
 #[test]
 fn a_plan_fails_only_on_the_role_gaps_that_it_opens() {
     let first = plan("estate/plan-first").exits(1);
-    assert_eq!(first.finding("remediation-roles", "vault-logs-none")["second"]["missing"].as_array().unwrap().len(), 4);
+    assert_eq!(
+        first.finding("remediation-roles", "vault-logs-none")["second"]["missing"]
+            .as_array()
+            .unwrap()
+            .len(),
+        4
+    );
     let partial = first.finding("remediation-roles", "vault-logs-partial");
-    assert!(partial["second"]["missing"].as_array().unwrap().iter().map(|gap| &gap["name"]).eq(["Log Analytics Contributor"; 2]));
-    assert!(partial["notes"][0].as_str().unwrap().contains("= azurerm_subscription_policy_assignment.logs_partial.identity[0].principal_id"));
+    assert!(
+        partial["second"]["missing"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|gap| &gap["name"])
+            .eq(["Log Analytics Contributor"; 2])
+    );
+    assert!(partial["notes"][0].as_str().unwrap().contains(
+        "= azurerm_subscription_policy_assignment.logs_partial.identity[0].principal_id"
+    ));
     assert_eq!(first.finding("remediation-roles", "vault-logs-granted")["status"], "equivalent");
     for kind in ["azure-assignment", "remediation-roles"] {
         assert_eq!(first.finding(kind, "vault-logs-team")["status"], "unknown");
@@ -80,16 +123,30 @@ fn a_plan_fails_only_on_the_role_gaps_that_it_opens() {
 
 #[test]
 fn a_parameter_weakens_one_member_through_the_initiative() {
-    let run = plan("estate/plan-weaken").exits(1).finds(&[&GAPS[..], &["azure-assignment storage-baseline wider"]].concat());
+    let run = plan("estate/plan-weaken")
+        .exits(1)
+        .finds(&[&GAPS[..], &["azure-assignment storage-baseline wider"]].concat());
     let witness = &run.finding("azure-assignment", "storage-baseline")["witnesses"][0];
-    assert_eq!([&witness["from"], &witness["to"], &witness["source"]], ["deny", "audit", "deny-public-blob"]);
-    assert!(witness["scope"].as_str().unwrap().ends_with("example-workloads") && witness["context"]["type"] == "microsoft.storage/storageaccounts");
+    assert_eq!(
+        [&witness["from"], &witness["to"], &witness["source"]],
+        ["deny", "audit", "deny-public-blob"]
+    );
+    assert!(
+        witness["scope"].as_str().unwrap().ends_with("example-workloads")
+            && witness["context"]["type"] == "microsoft.storage/storageaccounts"
+    );
 }
 
 #[test]
 fn a_plan_reverts_the_edits_that_terraform_shows() {
     let run = plan("estate/plan-drift");
-    for (kind, name) in [("definition", "deny-public-blob"), ("assignment", "allowed-locations"), ("assignment", "storage-baseline"), ("assignment", "vault-logs-team"), ("exemption", "legacy-website")] {
+    for (kind, name) in [
+        ("definition", "deny-public-blob"),
+        ("assignment", "allowed-locations"),
+        ("assignment", "storage-baseline"),
+        ("assignment", "vault-logs-team"),
+        ("exemption", "legacy-website"),
+    ] {
         let finding = run.finding(&format!("azure-{kind}"), name);
         assert_eq!([&finding["status"], &finding["cause"]], ["narrower", "revert"], "{name}");
     }
@@ -99,19 +156,38 @@ fn a_plan_reverts_the_edits_that_terraform_shows() {
 #[test]
 fn grants_are_linked_by_reference_and_a_guess_is_called_one() {
     let run = plan("links/plan-links").exits(1);
-    let status = |key: &str| run.finding("remediation-roles", &format!("[\"{key}\"]"))["status"].take();
-    assert_eq!(["literal", "module", "keyed", "local", "none"].map(status), ["equivalent", "equivalent", "unknown", "unknown", "unknown"]);
-    assert_eq!(run.says("is a guess").says("could not be attributed").verdicts().iter().filter(|verdict| verdict.starts_with("remediation-roles")).count(), 3);
+    let status =
+        |key: &str| run.finding("remediation-roles", &format!("[\"{key}\"]"))["status"].take();
+    assert_eq!(
+        ["literal", "module", "keyed", "local", "none"].map(status),
+        ["equivalent", "equivalent", "unknown", "unknown", "unknown"]
+    );
+    assert_eq!(
+        run.says("is a guess")
+            .says("could not be attributed")
+            .verdicts()
+            .iter()
+            .filter(|verdict| verdict.starts_with("remediation-roles"))
+            .count(),
+        3
+    );
 }
 
 #[test]
 fn a_tenant_as_applied_is_in_sync_but_for_its_role_gaps() {
     let server = tenant("estate/live-applied", |_| None);
     check(&server, "--unmanaged").finds(&GAPS).exits(1);
-    let built_ins: Vec<_> = server.take().into_iter().filter(|request| request.path.starts_with(BUILT_IN)).collect();
+    let built_ins: Vec<_> =
+        server.take().into_iter().filter(|request| request.path.starts_with(BUILT_IN)).collect();
     assert_eq!(built_ins.len(), 2, "each built-in is read once, by id");
     check(&server, "--fail-on missing-role --kind azure-assignment").exits(0);
-    room().json(&format!("check '{}' --against '{}' --definitions built-ins", path("estate/state-show"), path("estate/live-applied"))).finds(&GAPS);
+    room()
+        .json(&format!(
+            "check '{}' --against '{}' --definitions built-ins",
+            path("estate/state-show"),
+            path("estate/live-applied")
+        ))
+        .finds(&GAPS);
 }
 
 const DRIFT: [&str; 12] = [
@@ -134,37 +210,81 @@ fn every_real_edit_is_found_live_and_in_a_snapshot() {
     let server = tenant("estate/live-drifted", |_| None);
     let run = check(&server, "--unmanaged").exits(1).finds(&DRIFT);
     let partial = run.finding("remediation-roles", "vault-logs-partial");
-    assert!(partial["second"]["missing"].as_array().unwrap().len() == 1 && partial["notes"].to_string().contains("an unmanaged grant"), "{partial}");
-    assert!(run.finding("azure-assignment", "public-blob")["changes"].to_string().contains("of deny-public-blob"));
+    assert!(
+        partial["second"]["missing"].as_array().unwrap().len() == 1
+            && partial["notes"].to_string().contains("an unmanaged grant"),
+        "{partial}"
+    );
+    assert!(
+        run.finding("azure-assignment", "public-blob")["changes"]
+            .to_string()
+            .contains("of deny-public-blob")
+    );
 
     let room = Room::new();
     room.run(&format!("pull snapshot --azure-endpoint {}", server.url)).exits(0);
-    room.json(&format!("check '{}' --against snapshot --unmanaged", path("estate/plan-noop"))).finds(&DRIFT);
-    let again = room.json(&format!("check snapshot --unmanaged --azure-endpoint {}", server.url)).says("az role assignment create");
-    assert!(again.verdicts().iter().all(|verdict| verdict.starts_with("remediation-roles")), "{:?}", again.verdicts());
-    assert!(walkdir::WalkDir::new(room.path("")).into_iter().all(|entry| !std::fs::read_to_string(entry.unwrap().path()).unwrap_or_default().contains("@example.com")));
+    room.json(&format!("check '{}' --against snapshot --unmanaged", path("estate/plan-noop")))
+        .finds(&DRIFT);
+    let again = room
+        .json(&format!("check snapshot --unmanaged --azure-endpoint {}", server.url))
+        .says("az role assignment create");
+    assert!(
+        again.verdicts().iter().all(|verdict| verdict.starts_with("remediation-roles")),
+        "{:?}",
+        again.verdicts()
+    );
+    assert!(walkdir::WalkDir::new(room.path("")).into_iter().all(|entry| {
+        !std::fs::read_to_string(entry.unwrap().path()).unwrap_or_default().contains("@example.com")
+    }));
 }
 
 #[test]
 fn throttling_is_waited_out_and_a_refusal_is_never_absence() {
     let count = AtomicUsize::new(0);
-    let busy = tenant("estate/live-applied", move |_| count.fetch_add(1, Ordering::Relaxed).is_multiple_of(5).then(|| Reply::new(429, &[("Retry-After", "0")], "")));
+    let busy = tenant("estate/live-applied", move |_| {
+        count
+            .fetch_add(1, Ordering::Relaxed)
+            .is_multiple_of(5)
+            .then(|| Reply::new(429, &[("Retry-After", "0")], ""))
+    });
     check(&busy, "").finds(&GAPS);
-    let patient = tenant("estate/live-applied", |_| Some(Reply::new(429, &[("Retry-After", "3600")], "")));
+    let patient =
+        tenant("estate/live-applied", |_| Some(Reply::new(429, &[("Retry-After", "3600")], "")));
     check(&patient, "--target public-blob").exits(2).says("throttles");
-    assert_eq!(patient.take().iter().filter(|request| request.path.contains("policyAssignments")).count(), 1);
+    assert_eq!(
+        patient.take().iter().filter(|request| request.path.contains("policyAssignments")).count(),
+        1
+    );
 
-    let refusing = tenant("estate/live-applied", |request| request.path.contains("example-sandbox/providers/Microsoft.Authorization/policyAssignments").then(|| arm::error(403, "AuthorizationFailed")));
-    check(&refusing, "").exits(2).says("Reader role").never_says("0b1ec700").finds(&["azure-assignment public-blob error", "azure-assignment vault-logs-none error", GAPS[1]]);
-    let no_grants = tenant("estate/live-applied", |request| request.path.contains("roleAssignments").then(|| arm::error(403, "AuthorizationFailed")));
-    assert!(check(&no_grants, "").exits(2).verdicts().iter().all(|verdict| verdict.ends_with(" error")));
+    let refusing = tenant("estate/live-applied", |request| {
+        request
+            .path
+            .contains("example-sandbox/providers/Microsoft.Authorization/policyAssignments")
+            .then(|| arm::error(403, "AuthorizationFailed"))
+    });
+    check(&refusing, "").exits(2).says("Reader role").never_says("0b1ec700").finds(&[
+        "azure-assignment public-blob error",
+        "azure-assignment vault-logs-none error",
+        GAPS[1],
+    ]);
+    let no_grants = tenant("estate/live-applied", |request| {
+        request.path.contains("roleAssignments").then(|| arm::error(403, "AuthorizationFailed"))
+    });
+    assert!(
+        check(&no_grants, "").exits(2).verdicts().iter().all(|verdict| verdict.ends_with(" error"))
+    );
 }
 
 #[test]
 fn the_token_goes_to_no_other_host() {
     let elsewhere = Server::start(|_| Reply::new(200, &[], json!({ "value": [] })));
     let link = elsewhere.url.clone();
-    let server = tenant("estate/live-applied", move |request| request.path.contains("policyExemptions?").then(|| Reply::new(200, &[], json!({ "value": [], "nextLink": link }))));
+    let server = tenant("estate/live-applied", move |request| {
+        request
+            .path
+            .contains("policyExemptions?")
+            .then(|| Reply::new(200, &[], json!({ "value": [], "nextLink": link })))
+    });
     check(&server, "--unmanaged").exits(2).says("another host");
     assert!(elsewhere.take().is_empty());
 }
@@ -175,14 +295,26 @@ fn the_azure_cli_signs_in_and_its_absence_is_one_message() {
     use std::os::unix::fs::PermissionsExt;
 
     let (server, mut room) = (tenant("estate/live-applied", |_| None), Room::new());
-    let command = format!("check '{}' --azure-endpoint {} --azure-cloud china", path("estate/plan-noop"), server.url);
+    let command = format!(
+        "check '{}' --azure-endpoint {} --azure-cloud china",
+        path("estate/plan-noop"),
+        server.url
+    );
     room.set("AZURE_ACCESS_TOKEN", "");
     room.set("PATH", &crate::support::tools::path_with(&[&room.path("bin")]));
     let token = r#"{"accessToken": "testing", "expires_on": 4102444800, "tokenType": "Bearer"}"#;
-    for (script, code) in [(format!("echo \"$@\" > {}; echo '{token}'", room.path("asked").display()), 1), ("echo 'Please run az login, a@example.com' >&2; exit 1".to_owned(), 2)] {
+    for (script, code) in [
+        (format!("echo \"$@\" > {}; echo '{token}'", room.path("asked").display()), 1),
+        ("echo 'Please run az login, a@example.com' >&2; exit 1".to_owned(), 2),
+    ] {
         room.write("bin/az", format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(room.path("bin/az"), std::fs::Permissions::from_mode(0o700)).unwrap();
-        room.run(&command).exits(code).never_says("@example.com").says(if code == 2 { "cannot sign in to Azure" } else { "MISSING" });
+        std::fs::set_permissions(room.path("bin/az"), std::fs::Permissions::from_mode(0o700))
+            .unwrap();
+        room.run(&command).exits(code).never_says("@example.com").says(if code == 2 {
+            "cannot sign in to Azure"
+        } else {
+            "MISSING"
+        });
     }
     assert!(room.read("asked").contains("https://management.chinacloudapi.cn/.default"));
 }
@@ -192,14 +324,24 @@ const ASSIGNMENT: &str = "/subscriptions/s/providers/Microsoft.Authorization/pol
 #[test]
 fn an_older_major_version_is_read_by_its_number() {
     let version = |suffix: &str, number: &str, effect: &str| {
-        let rule = json!({ "if": { "field": "type", "equals": "a/b" }, "then": { "effect": effect } });
+        let rule =
+            json!({ "if": { "field": "type", "equals": "a/b" }, "then": { "effect": effect } });
         json!({ "id": format!("{BUILT_IN}/d{suffix}"), "properties": { "version": number, "versions": ["2.0.0", "1.3.0"], "policyRule": rule } })
     };
     let assignment = |wanted: &str| json!({ "id": ASSIGNMENT, "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "definitionVersion": wanted } });
-    let server = arm::start(vec![version("", "2.0.0", "Audit"), version("/versions/1.3.0", "1.3.0", "Deny"), assignment("2.*.*")], 10, |_| None);
+    let server = arm::start(
+        vec![
+            version("", "2.0.0", "Audit"),
+            version("/versions/1.3.0", "1.3.0", "Deny"),
+            assignment("2.*.*"),
+        ],
+        10,
+        |_| None,
+    );
     let room = Room::new();
     room.write("policies/azure/a.json", assignment("1.*.*"));
-    room.json(&format!("check policies --azure-endpoint {}", server.url)).finds(&["azure-assignment a wider"]);
+    room.json(&format!("check policies --azure-endpoint {}", server.url))
+        .finds(&["azure-assignment a wider"]);
 }
 
 #[test]
@@ -212,7 +354,10 @@ fn the_cli_shape_is_read_and_unknown_fields_are_compared() {
     room.run("diff arm.json cli.json").exits(0);
     flat["selfServeExemptionSettings"] = json!({ "enabled": true });
     room.write("cli.json", &flat);
-    room.run("diff arm.json cli.json --fail-on wider").exits(1).says("CHANGED").says("selfServeExemptionSettings");
+    room.run("diff arm.json cli.json --fail-on wider")
+        .exits(1)
+        .says("CHANGED")
+        .says("selfServeExemptionSettings");
     room.write("cli.json", r#"{"policyDefinitionId": "a", "policyDefinitionId": "b"}"#);
     room.run("diff arm.json cli.json").exits(2).says("cli.json:1:29");
 }
@@ -225,12 +370,23 @@ fn azapi_hides_only_the_parameter_that_is_unknown_and_a_lacking_one_is_named() {
         let body = json!({ "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "parameters": parameters } });
         json!({ "type": "Microsoft.Authorization/policyAssignments@2024-04-01", "name": "a", "parent_id": "/subscriptions/s", "body": body })
     };
-    let mut plan = plan_of(&[("azapi_resource.a", values(json!({ "zone": { "value": "b" } })), values(json!({ "zone": {}, "effect": { "value": "Audit" } })))]);
-    plan["resource_changes"][0]["change"]["after_unknown"] = json!({ "body": { "properties": { "parameters": { "zone": { "value": true } } } } });
+    let mut plan = plan_of(&[(
+        "azapi_resource.a",
+        values(json!({ "zone": { "value": "b" } })),
+        values(json!({ "zone": {}, "effect": { "value": "Audit" } })),
+    )]);
+    plan["resource_changes"][0]["change"]["after_unknown"] =
+        json!({ "body": { "properties": { "parameters": { "zone": { "value": true } } } } });
     let room = Room::new();
     room.write("plan.json", plan);
     room.write("definitions/d.json", json!({ "id": format!("{BUILT_IN}/d"), "properties": { "parameters": parameters, "policyRule": rule } }));
-    let run = room.json("plan plan.json --definitions definitions --allow-unknown").exits(1).finds(&["azure-assignment a unknown"]);
+    let run = room
+        .json("plan plan.json --definitions definitions --allow-unknown")
+        .exits(1)
+        .finds(&["azure-assignment a unknown"]);
     let finding = run.says("the required parameter needed has no value").findings().remove(0);
-    assert_eq!([&finding["witnesses"][0]["to"], &finding["witnesses"][0]["context"]["name"]], ["audit", "b"]);
+    assert_eq!(
+        [&finding["witnesses"][0]["to"], &finding["witnesses"][0]["context"]["name"]],
+        ["audit", "b"]
+    );
 }

@@ -97,6 +97,8 @@ fn what_is_ambiguous_is_an_error_with_its_place_and_the_way_out() {
             .says(&format!("b.json:{place}"))
             .says(advice);
     }
+    room.write("b.json", statement(r#""Action": "${service}:*""#));
+    room.run("diff b.json b.json").exits(0).says("not filled on either side");
     room.write("b.json", sample());
     room.run("diff a.json b.json").exits(2).says("different kinds");
 }

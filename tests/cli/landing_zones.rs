@@ -8,7 +8,9 @@ use crate::support::Room;
 const ARCHITECTURE: &str = "name: own\nmanagement_groups:\n  - {id: 18619, parent_id: null, archetypes: [lean]}\n  - {id: corp, parent_id: 18619, archetypes: [child]}\n";
 
 fn id(group: &str, collection: &str, name: &str) -> String {
-    format!("/providers/Microsoft.Management/managementGroups/{group}/providers/Microsoft.Authorization/{collection}/{name}")
+    format!(
+        "/providers/Microsoft.Management/managementGroups/{group}/providers/Microsoft.Authorization/{collection}/{name}"
+    )
 }
 
 fn definition() -> Value {
@@ -26,17 +28,40 @@ fn library() -> Room {
     let room = Room::new();
     room.write("base/a/Pin.alz_policy_definition.json", definition());
     for name in ["Old", "New"] {
-        room.write(&format!("base/{name}.alz_policy_assignment.json"), assignment(name, "placeholder", ""));
+        room.write(
+            &format!("base/{name}.alz_policy_assignment.json"),
+            assignment(name, "placeholder", ""),
+        );
     }
-    room.write("base/root.alz_archetype_definition.json", json!({ "name": "root", "policy_definitions": ["Pin"], "policy_assignments": ["Old"] }));
+    room.write(
+        "base/root.alz_archetype_definition.json",
+        json!({ "name": "root", "policy_definitions": ["Pin"], "policy_assignments": ["Old"] }),
+    );
     let feeds = json!([{ "policy_assignment_name": "New", "parameter_names": ["region"] }]);
-    room.write("base/alz_policy_default_values.json", json!({ "defaults": [{ "default_name": "home_region", "policy_assignments": feeds }] }));
-    room.write("own/alz_library_metadata.json", json!({ "name": "own", "dependencies": [{ "custom_url": "../base" }] }));
+    room.write(
+        "base/alz_policy_default_values.json",
+        json!({ "defaults": [{ "default_name": "home_region", "policy_assignments": feeds }] }),
+    );
+    room.write(
+        "own/alz_library_metadata.json",
+        json!({ "name": "own", "dependencies": [{ "custom_url": "../base" }] }),
+    );
     room.write("own/own.alz_architecture_definition.yaml", ARCHITECTURE);
     room.write("own/lean.alz_archetype_override.yml", "name: lean\nbase_archetype: root\npolicy_assignments_to_add: [New]\npolicy_assignments_to_remove: [Old]\n");
-    room.write("own/child.alz_archetype_definition.yaml", "name: child\npolicy_assignments:\n- New\n");
-    let mut live = [definition(), assignment("New", "18619", "westeurope"), assignment("New", "18619", "West Europe")];
-    for (object, id) in live.iter_mut().zip([id("18619", "policyDefinitions", "Pin"), id("18619", "policyAssignments", "New"), id("corp", "policyAssignments", "New")]) {
+    room.write(
+        "own/child.alz_archetype_definition.yaml",
+        "name: child\npolicy_assignments:\n- New\n",
+    );
+    let mut live = [
+        definition(),
+        assignment("New", "18619", "westeurope"),
+        assignment("New", "18619", "West Europe"),
+    ];
+    for (object, id) in live.iter_mut().zip([
+        id("18619", "policyDefinitions", "Pin"),
+        id("18619", "policyAssignments", "New"),
+        id("corp", "policyAssignments", "New"),
+    ]) {
         object["id"] = id.into();
     }
     room.write("live/azure/all.json", json!(live));
@@ -48,7 +73,9 @@ const CHECK: &str = "check own --against live --unmanaged";
 #[test]
 fn a_value_that_nobody_supplied_is_unknown_and_settings_supply_it() {
     let room = library();
-    room.json(&format!("{CHECK} --allow-unknown")).finds(&["azure-assignment New unknown"; 2]).exits(0);
+    room.json(&format!("{CHECK} --allow-unknown"))
+        .finds(&["azure-assignment New unknown"; 2])
+        .exits(0);
     let defaults = "[azure.landing_zones.defaults]\nhome_region = 'westeurope'\n";
     room.write("poldrift.toml", defaults);
     for form in encodings(ARCHITECTURE) {
@@ -56,7 +83,12 @@ fn a_value_that_nobody_supplied_is_unknown_and_settings_supply_it() {
         assert_eq!(room.json(CHECK).finds(&[]).exits(0).findings().len(), 3);
     }
     room.write("poldrift.toml", format!("{defaults}[azure.landing_zones.assignments.'corp/New']\nenforcement_mode = 'DoNotEnforce'\n"));
-    assert_eq!(room.json(CHECK).finds(&["azure-assignment New narrower"]).finding("azure-assignment", &id("corp", "policyAssignments", "New"))["status"], "narrower");
+    assert_eq!(
+        room.json(CHECK)
+            .finds(&["azure-assignment New narrower"])
+            .finding("azure-assignment", &id("corp", "policyAssignments", "New"))["status"],
+        "narrower"
+    );
     room.write("poldrift.toml", defaults.replace("home_region", "home_regoin"));
     room.run(CHECK).exits(2).says("did you mean \"home_region\"?");
 }
@@ -64,7 +96,10 @@ fn a_value_that_nobody_supplied_is_unknown_and_settings_supply_it() {
 #[test]
 fn a_library_that_is_depended_on_may_be_another_source() {
     let room = library();
-    room.write("own/alz_library_metadata.json", json!({ "dependencies": [{ "path": "platform/alz", "ref": "2026.01.0" }] }));
+    room.write(
+        "own/alz_library_metadata.json",
+        json!({ "dependencies": [{ "path": "platform/alz", "ref": "2026.01.0" }] }),
+    );
     room.run(CHECK).exits(2).says("\"root\", which is not there").says("platform/alz");
     room.run(&format!("{CHECK} base --allow-unknown")).exits(0);
 }
@@ -75,9 +110,16 @@ fn a_broken_hierarchy_is_refused_by_name() {
     for (groups, code, message) in [
         ("- {id: a, parent_id: gone}", 2, "the parent \"gone\" of \"a\" is missing"),
         ("- {id: a, parent_id: b}\n- {id: b, parent_id: a}", 2, "a, b form a cycle"),
-        ("- {id: top, exists: true}\n- {id: a, parent_id: top, archetypes: [root]}\n- {id: b, parent_id: top, archetypes: [root]}", 1, "4 missing"),
+        (
+            "- {id: top, exists: true}\n- {id: a, parent_id: top, archetypes: [root]}\n- {id: b, parent_id: top, archetypes: [root]}",
+            1,
+            "4 missing",
+        ),
     ] {
-        room.write("own/own.alz_architecture_definition.yaml", format!("name: own\nmanagement_groups:\n{groups}\n"));
+        room.write(
+            "own/own.alz_architecture_definition.yaml",
+            format!("name: own\nmanagement_groups:\n{groups}\n"),
+        );
         room.run("check own --against live").exits(code).says(message);
     }
 }

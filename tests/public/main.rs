@@ -12,15 +12,30 @@ use std::path::Path;
 use serde_json::Value;
 
 /// The same document with its members, and the lists that are sets, in another order.
-pub fn shuffled(value: &Value, rng: &mut fastrand::Rng, is_ordered: &dyn Fn(&str) -> bool, rename: &dyn Fn(&str) -> String) -> Value {
+pub fn shuffled(
+    value: &Value,
+    rng: &mut fastrand::Rng,
+    is_ordered: &dyn Fn(&str) -> bool,
+    rename: &dyn Fn(&str) -> String,
+) -> Value {
     match value {
         Value::Array(items) => {
-            let mut items: Vec<_> = items.iter().map(|item| shuffled(item, rng, is_ordered, rename)).collect();
+            let mut items: Vec<_> =
+                items.iter().map(|item| shuffled(item, rng, is_ordered, rename)).collect();
             rng.shuffle(&mut items);
             items.into()
         }
         Value::Object(members) => {
-            let each = members.iter().map(|(name, member)| (rename(name), if is_ordered(name) { member.clone() } else { shuffled(member, rng, is_ordered, rename) }));
+            let each = members.iter().map(|(name, member)| {
+                (
+                    rename(name),
+                    if is_ordered(name) {
+                        member.clone()
+                    } else {
+                        shuffled(member, rng, is_ordered, rename)
+                    },
+                )
+            });
             let mut members: Vec<_> = each.collect();
             rng.shuffle(&mut members);
             members.into_iter().collect()
@@ -31,7 +46,9 @@ pub fn shuffled(value: &Value, rng: &mut fastrand::Rng, is_ordered: &dyn Fn(&str
 
 fn main() {
     let mut arguments = std::env::args().skip(1);
-    let folder = Path::new(&arguments.next().expect("pass the folder of public data")).canonicalize().unwrap();
+    let folder = Path::new(&arguments.next().expect("pass the folder of public data"))
+        .canonicalize()
+        .unwrap();
     let filter = arguments.next().unwrap_or_default();
     let checks: [(&str, fn(&Path)); 7] = [
         ("AWS's own labels", aws::access_analyzer_pairs),

@@ -48,7 +48,10 @@ pub fn path_with(folders: &[&Path]) -> String {
     let own = Path::new(env!("CARGO_BIN_EXE_poldrift")).parent().unwrap();
     let rest = std::env::var_os("PATH").unwrap_or_default();
     let wrappers = super::repository().join("tests/support/bin");
- let all = [wrappers.as_path(), own].into_iter().chain(folders.iter().copied()).map(Path::to_path_buf)
+    let all = [wrappers.as_path(), own]
+        .into_iter()
+        .chain(folders.iter().copied())
+        .map(Path::to_path_buf)
         .chain(std::env::split_paths(&rest));
     std::env::join_paths(all).unwrap().into_string().unwrap()
 }

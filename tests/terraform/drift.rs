@@ -27,9 +27,14 @@ resource "aws_s3_bucket_policy" "b" {
 }"#;
     room.write("main.tf", format!("{PROVIDER}{resources}"));
     shell(&room, "terraform init && terraform apply -auto-approve").exits(0);
-    for (bucket, principal) in [("tf-edited", "*"), ("tf-untouched", "arn:aws:iam::444455556666:root")] {
+    for (bucket, principal) in
+        [("tf-edited", "*"), ("tf-untouched", "arn:aws:iam::444455556666:root")]
+    {
         let policy = grant(principal, "S3:getobject", &format!("arn:aws:s3:::{bucket}/*"));
-        account.call("s3.put_bucket_policy", json!({ "Bucket": bucket, "Policy": policy.to_string() }));
+        account.call(
+            "s3.put_bucket_policy",
+            json!({ "Bucket": bucket, "Policy": policy.to_string() }),
+        );
     }
     shell(&room, CHECK).exits(1).finds(&["s3 tf-edited wider public external"]);
 }
@@ -41,7 +46,10 @@ fn all_twenty_edits_to_the_estate_are_named_and_a_script_undoes_them() {
     for name in ["main.tf", "modules", "fn.zip", "drift.py"] {
         room.copy_in(fixture(&format!("terraform/aws/estate/{name}")), name);
     }
-    room.write("main.tf", room.read("main.tf").replace("max_retries                 = 1", "max_retries = 3"));
+    room.write(
+        "main.tf",
+        room.read("main.tf").replace("max_retries                 = 1", "max_retries = 3"),
+    );
     shell(&room, "terraform init && terraform apply -auto-approve").exits(0);
     shell(&room, &format!("{CHECK} --unmanaged")).finds(&[]).exits(0);
     shell(&room, "python drift.py").exits(0);
@@ -68,13 +76,30 @@ fn all_twenty_edits_to_the_estate_are_named_and_a_script_undoes_them() {
     ];
     for (kind, end, verdict, detail) in edits {
         let finding = run.finding(kind, end);
-        assert!(crate::support::verdict(&finding).contains(verdict) && finding["changes"].to_string().contains(detail), "{finding:#}");
+        assert!(
+            crate::support::verdict(&finding).contains(verdict)
+                && finding["changes"].to_string().contains(detail),
+            "{finding:#}"
+        );
     }
-    let unit = run.findings().into_iter().find(|finding| finding["target"].as_str().unwrap().contains(":ou/") && finding["kind"] == "scp").unwrap();
-    for change in [json!({ "first": "SCP no-leave", "second": null }), json!({ "first": "SCP FullAWSAccess", "second": null }), json!({ "first": null, "second": "SCP extra" })] {
+    let unit = run
+        .findings()
+        .into_iter()
+        .find(|finding| {
+            finding["target"].as_str().unwrap().contains(":ou/") && finding["kind"] == "scp"
+        })
+        .unwrap();
+    for change in [
+        json!({ "first": "SCP no-leave", "second": null }),
+        json!({ "first": "SCP FullAWSAccess", "second": null }),
+        json!({ "first": null, "second": "SCP extra" }),
+    ] {
         assert!(unit["changes"].as_array().unwrap().contains(&change), "{unit:#}");
     }
-    assert!(unit["notes"].to_string().contains("allows nothing") && !run.finding("identity", "user/bot")["changes"].to_string().contains("logs:"));
+    assert!(
+        unit["notes"].to_string().contains("allows nothing")
+            && !run.finding("identity", "user/bot")["changes"].to_string().contains("logs:")
+    );
     // Fourteen targets above, the OU, and the stray role's and the extra SCP's own findings.
     assert_eq!(run.verdicts().len(), 17, "{:#?}", run.verdicts());
 

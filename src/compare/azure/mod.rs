@@ -67,8 +67,7 @@ fn completed(item: &Item, other: Option<&Item>) -> (Object, Vec<String>) {
         let path: Vec<_> = path.iter().map(String::as_str).collect();
         let [own, theirs] = [item, other]
             .map(|item| path.iter().fold(&item.object.body, |holder, name| get(holder, name)));
-        // A library's placeholder may have been deployed as it is.
-        if own.is_null() || own != theirs || other.unknown.contains(&item.unknown[0]) {
+        if !(item.has_placeholders && own == theirs) {
             unknown.push(path.join("."));
             object.set(&path, theirs.clone());
         }
@@ -182,6 +181,7 @@ impl<'a> Comparer<'a> {
             }
             findings.push(finding);
         }
+        findings.extend(self.grants().filter(|_| self.pairing == Pairing::Diff));
         let failed = self
             .estates
             .iter()

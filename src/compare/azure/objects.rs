@@ -192,6 +192,17 @@ fn sorted(mut values: Vec<Value>) -> Value {
     values.into()
 }
 
+/// In a parameter's declaration, such as its allowed values and schema, every list is a set.
+fn as_sets(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => sorted(items.iter().map(as_sets).collect()),
+        Value::Object(members) => {
+            members.iter().map(|(name, member)| (name.clone(), as_sets(member))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
 /// All that the rules do not account for, in one spelling. Fields that we do not know stay in.
 fn remainder(object: &Object) -> Value {
     let body = &object.body;
@@ -260,11 +271,10 @@ fn remainder(object: &Object) -> Value {
             |(name, declaration)| {
                 let mut rest = others(declaration, &["defaultvalue", "metadata"]);
                 rest["type"] = lower(declaration, "type").into();
-                rest["allowedvalues"] = sorted(items(declaration, "allowedValues").to_vec());
                 rest["assignpermissions"] =
                     (get(get(declaration, "metadata"), "assignPermissions") == true).into();
                 rest["required"] = get(declaration, "defaultValue").is_null().into();
-                (name.clone(), rest)
+                (name.clone(), as_sets(&canonical(&rest, true)))
             },
         );
         rest["parameters"] = declarations.collect();

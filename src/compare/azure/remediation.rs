@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{Comparer, blank_finding};
-use crate::compare::{Cause, Finding, Pairing, Status, Tag};
+use crate::compare::{Cause, Change, Finding, Pairing, Status, Tag};
 use crate::inventory::azure::{Estate, Grant, Item, ROLES_KIND};
 use crate::policy::azure::roles::{self, Needs};
 use crate::policy::azure::{resolve, scope, text};
@@ -22,6 +22,14 @@ struct Gaps {
 
 fn principals(item: &Item) -> Vec<String> {
     [roles::principals(&item.object), item.principals.clone()].concat()
+}
+
+fn describe(grant: &Grant) -> String {
+    format!(
+        "{} at {}",
+        roles::name(grant.role.as_deref().unwrap_or("a role")),
+        grant.scope.as_deref().unwrap_or("some scope")
+    )
 }
 
 fn gaps(item: &Item, needs: &Needs, estate: &Estate) -> Gaps {
@@ -89,6 +97,43 @@ impl Comparer<'_> {
         needs
     }
 
+    /// The role assignments of two folders, as sets. `None` if neither has any.
+    pub(super) fn grants(&self) -> Option<Finding> {
+        let [first, second] = self.estates.map(|estate| &estate.grants);
+        first.first().or(second.first())?;
+        // A request's body does not say where it was sent.
+        let is_same = |a: &Grant, b: &Grant| {
+            Grant { scope: a.scope.clone().or(b.scope.clone()), ..a.clone() }
+                == Grant { scope: b.scope.clone().or(a.scope.clone()), ..b.clone() }
+        };
+        let only = |own: &BTreeSet<Grant>, other: &BTreeSet<Grant>| {
+            let extra = own
+                .difference(other)
+                .filter(|grant| !other.iter().any(|theirs| is_same(grant, theirs)));
+            extra
+                .map(|grant| {
+                    format!(
+                        "{} for {}",
+                        describe(grant),
+                        grant.principal.as_deref().unwrap_or("some principal")
+                    )
+                })
+                .collect::<Vec<_>>()
+        };
+        let (removed, added) = (only(first, second), only(second, first));
+        let mut finding = blank_finding("role assignments", ROLES_KIND, &Default::default());
+        finding.changes = removed
+            .iter()
+            .cloned()
+            .map(Change::removed)
+            .chain(added.iter().cloned().map(Change::added))
+            .collect();
+        finding.status =
+            if finding.changes.is_empty() { Status::Equivalent } else { Status::Changed };
+        finding.seal(&[removed, added].map(|grants| grants.join("\n").into_bytes()));
+        Some(finding)
+    }
+
     /// `None` if the assignment needs no role.
     pub(super) fn roles(
         &self,
@@ -148,13 +193,6 @@ impl Comparer<'_> {
             finding.notes.extend(advice(item, &missing, &held));
         }
         finding.notes.extend(unknown.iter().cloned());
-        let describe = |grant: &Grant| {
-            format!(
-                "{} at {}",
-                roles::name(grant.role.as_deref().unwrap_or("a role")),
-                grant.scope.as_deref().unwrap_or("some scope")
-            )
-        };
         finding.notes.extend(
             extras.iter().map(|grant| format!("it holds {}, an unmanaged grant", describe(grant))),
         );

@@ -373,6 +373,7 @@ fn fill(
     settings: &Settings,
     modification: Option<&Modification>,
 ) {
+    item.has_placeholders = true;
     let Item { object, unknown, .. } = item;
     let is_placeholder = |value: &Value| {
         [NO_SUBSCRIPTION, "placeholder", "${"].iter().any(|sign| value.to_string().contains(sign))

@@ -71,7 +71,7 @@ pub fn add(estate: &mut Estate, value: Value, origin: &Origin) -> bool {
         estate.grants.insert(Grant {
             principal: Some(text(properties, "principalId").to_lowercase()),
             role: Some(roles::guid(text(properties, "roleDefinitionId"))),
-            scope: Some(scope::key(own_scope)),
+            scope: (!id.is_empty() || !own_scope.is_empty()).then(|| scope::key(own_scope)),
             is_guess: false,
             is_conditional: !text(properties, "condition").is_empty(),
         });

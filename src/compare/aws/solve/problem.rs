@@ -25,10 +25,27 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     pub fn new(scope: &'a Scope, statements: impl Iterator<Item = &'a Statement>) -> Self {
         let conditions = statements.flat_map(|statement| &statement.conditions);
-        let under_set_operator = conditions.filter(|condition| {
-            matches!(condition.test, Test::Values { quantifier, .. } if quantifier != Quantifier::Plain)
-        });
-        let set_keys = under_set_operator.map(|condition| condition.key.id()).collect();
+        // By key: whether it is under a plain operator, under a positive ForAnyValue, and under another set operator.
+        let mut uses = HashMap::<&str, [bool; 3]>::default();
+        for condition in conditions {
+            if let Test::Values { quantifier, negated, .. } = condition.test {
+                let is_other = quantifier == Quantifier::ForAllValues || negated;
+                uses.entry(condition.key.id()).or_default()
+                    [if quantifier == Quantifier::Plain { 0 } else { 1 + usize::from(is_other) }] =
+                    true;
+            }
+        }
+        // The catalog has every multi-valued key of the services that it knows. For another key of
+        // theirs, ForAnyValue beside the plain operator is a habit, and no sign of several values.
+        let is_of_known_service = |key: &str| {
+            key.find(':').is_some_and(|end| {
+                catalog::actions_starting(&key.as_bytes()[..=end]).next().is_some()
+            })
+        };
+        let holds_several = |(key, [plain, any, other]): &(&str, [bool; 3])| {
+            *other || (*any && !(*plain && is_of_known_service(key)))
+        };
+        let set_keys = uses.into_iter().filter(holds_several).map(|(key, _)| key).collect();
         Self { scope, budget: Budget::default(), set_keys }
     }
 }
@@ -190,7 +207,10 @@ impl<'a> Problem<'a> {
             return test;
         }
         let mut absent = !is_present(dimension);
-        if quantifier == Quantifier::ForAnyValue {
+        // On a key with one value, a positive ForAnyValue is the plain operator.
+        let is_plain =
+            !negated && matches!(self.dimensions[dimension], Dimension::Key { multi: false, .. });
+        if quantifier == Quantifier::ForAnyValue && !is_plain {
             let what = "ForAnyValue with IfExists on a missing key";
             absent =
                 Formula::all([absent, self.flag(Rule::AnyValueIfExists { negated }, what, key)]);
