@@ -10,6 +10,8 @@ use crate::inventory::{Selection, Shard, Type};
 use crate::policy::aws::Kind;
 use crate::policy::aws::arn::{Arn, is_account_id};
 
+use crate::source::terraform::Module;
+
 const AFTER_HELP: &str = "\
 Exit codes: 0 nothing fails; 1 a finding fails; 2 an error, which outranks 1.
 
@@ -147,6 +149,22 @@ impl Filters {
             regions: self.region.clone(),
             shard: self.shard,
         }
+    }
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// The folder of the plan's .tf files, which tell what is "(known after apply)" [default: the current one, if they match]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    module: Option<PathBuf>,
+    /// Read no .tf files
+    #[arg(long, conflicts_with = "module")]
+    no_module: bool,
+}
+
+impl Source {
+    pub fn module(&self) -> Option<Module> {
+        Module::at(self.module.as_deref()).filter(|_| !self.no_module)
     }
 }
 

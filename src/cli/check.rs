@@ -39,6 +39,8 @@ pub struct Args {
     #[arg(long, requires = "fix_script")]
     prune: bool,
     #[command(flatten)]
+    source: super::args::Source,
+    #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
     cloud: live::Args,
@@ -106,7 +108,11 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
 
 fn read_sources(args: &Args, config: &Config) -> Result<Inventory> {
     source::input::ensure_one_stdin(&args.sources)?;
-    let options = source::Options { all_bucket_access: args.unmanaged, ..config.source_options() };
+    let options = source::Options {
+        all_bucket_access: args.unmanaged,
+        module: args.source.module(),
+        ..config.source_options()
+    };
     let mut declared = Inventory::default();
     // Libraries build on each other, so they are expanded as one.
     let (libraries, others): (Vec<_>, Vec<_>) =

@@ -34,6 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "CEILING.json", value_hint = ValueHint::FilePath)]
     within: Option<PathBuf>,
     #[command(flatten)]
+    source: super::args::Source,
+    #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
     cloud: live::Args,
@@ -69,7 +71,11 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
             ceiling: args.within.as_deref().map(ceiling).transpose()?,
             ..config.settings(args.report.show_spelling)
         },
-        options: source::Options { account, ..config.source_options() },
+        options: source::Options {
+            account,
+            module: args.source.module(),
+            ..config.source_options()
+        },
         config,
         aws: None,
         snapshot,

@@ -12,7 +12,7 @@ pub fn document(guess: Option<&Guess>, counterpart: Option<&Content>) -> Option<
     let other =
         if let Some(Content::Policy(document)) = counterpart { Some(document) } else { None };
     let (guessed, partial) = match guess {
-        Some(Guess { content: Content::Policy(guessed), partial }) => (guessed, *partial),
+        Some(Guess { content: Content::Policy(guessed), partial, .. }) => (guessed, *partial),
         Some(_) => return None,
         None => return other.cloned(),
     };
@@ -25,6 +25,14 @@ pub fn document(guess: Option<&Guess>, counterpart: Option<&Content>) -> Option<
         let is_open = statement.to_string().contains(PLACEHOLDER);
         let mut alike: Vec<_> =
             known.iter().filter(|other| is_open && could_be(&statement, other)).cloned().collect();
+        if alike.is_empty()
+            && known.is_empty()
+            && statement["Effect"] == "Deny"
+            && statement["Condition"].to_string().contains(PLACEHOLDER)
+        {
+            // A new Deny that hangs on an unknown value is not counted on to fence a grant in.
+            continue;
+        }
         if alike.is_empty() {
             let same_sid = known.iter().find(|other| {
                 is_open && other.get("Sid").is_some() && other.get("Sid") == statement.get("Sid")

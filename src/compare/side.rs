@@ -87,6 +87,14 @@ impl Side {
         self.links.extend(label.clone());
         let document = match content {
             Content::Policy(document) => Some(document.clone()),
+            Content::Unknown { guess: Some(guess), .. }
+                if guess.only_ids
+                    && counterpart.is_none_or(|other| {
+                        matches!(other, Content::Missing | Content::NoPolicy) || other == content
+                    }) =>
+            {
+                return self.add(label, &guess.content, None, is_boundary);
+            }
             Content::Unknown { reason, guess } => {
                 self.unknown.push(format!("{prefix}{reason}"));
                 super::guess::document(guess.as_deref(), counterpart)

@@ -51,7 +51,7 @@ impl Content {
     pub fn into_guess(self, reason: impl Into<String>) -> Self {
         Self::Unknown {
             reason: reason.into(),
-            guess: Some(Box::new(Guess { content: self, partial: false })),
+            guess: Some(Box::new(Guess { content: self, partial: false, only_ids: false })),
         }
     }
 
@@ -107,6 +107,8 @@ pub struct Guess {
     pub content: Content,
     /// Whether the real value may have further statements.
     pub partial: bool,
+    /// Whether it is exact but for the ids of new resources. That is knowledge, where it replaces nothing.
+    pub only_ids: bool,
 }
 
 /// Stands in a guessed document for a value that is known only after apply.

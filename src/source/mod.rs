@@ -41,6 +41,7 @@ pub struct Options {
     pub all_bucket_access: bool,
     /// The account of resources that a plan gives none for.
     pub account: Option<String>,
+    pub module: Option<terraform::Module>,
     pub landing_zones: azure::landing_zones::Settings,
 }
 

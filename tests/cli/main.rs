@@ -18,4 +18,5 @@ mod organization;
 mod plan;
 mod plan_fixtures;
 mod pull;
+mod source;
 mod tags;

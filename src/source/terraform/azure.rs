@@ -158,7 +158,8 @@ impl Builder<'_, '_> {
         attribute: &str,
         depth: usize,
     ) -> Option<String> {
-        values.text(attribute).map(String::from).or_else(|| {
+        let evaluated = || self.evaluated_text(index, attribute).filter(|id| !id.contains(LATER));
+        values.text(attribute).map(String::from).or_else(evaluated).or_else(|| {
             match self.names.referred(index, attribute)[..] {
                 [only] => self.azure_id(only, depth),
                 _ => None,
@@ -476,11 +477,5 @@ impl Builder<'_, '_> {
                 .map(|id| scope::key(&id)),
             is_conditional: either("condition", "condition").is_some(),
         }
-    }
-
-    fn see_through(&self, _: usize, _: &mut Value, _: &mut [Vec<String>]) {}
-
-    fn evaluated_principal(&self, _: usize) -> Option<String> {
-        None
     }
 }

@@ -293,6 +293,30 @@ impl<'a> Configuration<'a> {
         }))
     }
 
+    /// The address and the expressions of each resource and module call in a module.
+    pub fn blocks(&self, instance: &str) -> Vec<(String, Option<Node<'a>>)> {
+        let Some(module) = self.module(instance) else { return Vec::new() };
+        let resources = module
+            .resources
+            .iter()
+            .map(|(address, resource)| (address.to_string(), resource.expressions));
+        let mut blocks: Vec<_> = resources
+            .chain(
+                module
+                    .module_calls
+                    .iter()
+                    .map(|(name, call)| (format!("module.{name}"), call.expressions)),
+            )
+            .collect();
+        blocks.retain(|(address, _)| !address.starts_with("ephemeral."));
+        blocks.sort_by(|a, b| a.0.cmp(&b.0));
+        blocks
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Node<'a>> {
+        self.variables.get(name).copied()
+    }
+
     pub fn provider_key(&self, instance: &Instance<'_>) -> Option<&str> {
         Some(&self.resource(instance)?.provider_config_key)
     }
@@ -321,7 +345,7 @@ impl Instance<'_> {
 }
 
 /// Splits an address at the dots that are not inside a quoted index.
-fn steps(address: &str) -> Vec<&str> {
+pub fn steps(address: &str) -> Vec<&str> {
     let (mut quoted, mut escaped) = (false, false);
     let is_dot = |letter: char| {
         quoted ^= letter == '"' && !escaped;
@@ -331,6 +355,6 @@ fn steps(address: &str) -> Vec<&str> {
     address.split(is_dot).filter(|step| !step.is_empty()).collect()
 }
 
-fn without_index(step: &str) -> &str {
+pub fn without_index(step: &str) -> &str {
     step.split('[').next().unwrap_or(step)
 }

@@ -53,6 +53,9 @@ pub struct File<'a> {
     pub label: &'a str,
     pub form: Form,
     pub instances: Vec<Instance<'a>>,
+    /// Those of types that bear no policy, kept only for expressions to refer to.
+    pub others: Vec<Instance<'a>>,
+    keeps_others: bool,
     pub configuration: Option<Configuration<'a>>,
     pub secrets: Secrets,
     /// Resources that bear policies and are not covered: address, type, and whether they change.
@@ -207,13 +210,15 @@ impl<'a> Root<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn read(input: &'a Input) -> Result<Self> {
+    pub fn read(input: &'a Input, keeps_others: bool) -> Result<Self> {
         let root = Root::read(input)?;
         let label = input.label.as_str();
         let mut file = Self {
             label,
             form: Form::State,
             instances: Vec::new(),
+            others: Vec::new(),
+            keeps_others,
             configuration: None,
             secrets: Secrets::default(),
             uncovered: Vec::new(),
@@ -426,22 +431,17 @@ impl<'a> File<'a> {
             ..
         } = resource;
         let is_data = mode == "data";
-        if !types::is_covered(&of, is_data) {
-            return None;
-        }
+        let is_covered = types::is_covered(&of, is_data);
         let account = identity
             .or(change.before_identity)
+            .filter(|_| is_covered)
             .and_then(|identity| identity.get("account_id")?.string());
-        self.instances.push(Instance {
-            address,
-            module,
-            is_data,
-            of,
-            name,
-            index,
-            account,
-            ..instance
-        });
+        let instance = Instance { address, module, is_data, of, name, index, account, ..instance };
+        if !is_covered {
+            self.others.extend(self.keeps_others.then_some(instance));
+            return None;
+        }
+        self.instances.push(instance);
         Some(self.instances.len() - 1)
     }
 }

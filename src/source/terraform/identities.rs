@@ -45,9 +45,12 @@ impl Builder<'_, '_> {
                 }
             }
             if values.is_unknown("inline_policy") {
-                identity
-                    .unknown
-                    .push("an inline_policy block is known only after apply".to_owned());
+                match self.evaluated_inline_policies(index) {
+                    Some(policies) => identity.inline.items.extend(policies),
+                    None => identity
+                        .unknown
+                        .push("an inline_policy block is known only after apply".to_owned()),
+                }
             }
         }
         if let Some((_, exact)) = counts("managed_policy_arns") {
@@ -81,7 +84,14 @@ impl Builder<'_, '_> {
         });
         let mut targets: Vec<_> = known.collect();
         let mut has_more = false;
-        if values.is_unknown(attribute) {
+        if let Some(names) =
+            values.is_unknown(attribute).then(|| self.evaluated_names(index, attribute)).flatten()
+        {
+            targets = names
+                .into_iter()
+                .filter_map(|text| Some((self.names.named(index, time, of, &text)?, Some(text))))
+                .collect();
+        } else if values.is_unknown(attribute) {
             let is_new =
                 |parent: &Named| targets.iter().all(|(known, _)| known.target != parent.target);
             let referred: Vec<_> = self

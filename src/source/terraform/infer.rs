@@ -63,7 +63,7 @@ pub fn guess(
         sensitive,
         ..Document::new(text, format!("the document behind {}", instance.address))
     };
-    Some(Guess { content: Content::Policy(document), partial: rebuilder.partial })
+    Some(Guess { content: Content::Policy(document), partial: rebuilder.partial, only_ids: false })
 }
 
 impl Rebuilder<'_, '_> {

@@ -41,7 +41,11 @@ impl Builder<'_, '_> {
             values.text("statement_id").map_or_else(|| instance.address.to_string(), String::from);
         let arn =
             function.target.arn(self.inventory.home.partition()).filter(|_| !function.unnamed);
-        let text = statement(values, &sid, arn.as_deref()).to_string();
+        let evaluated = |attribute: &str| {
+            self.evaluated_text(index, attribute)
+                .filter(|text| !text.contains(&super::hcl::some_account()))
+        };
+        let text = statement(values, &sid, arn.as_deref(), &evaluated).to_string();
         let attributes =
             || CONDITIONS.iter().map(|(attribute, ..)| *attribute).chain(["principal", "action"]);
         let sensitive = attributes().any(|attribute| values.is_sensitive(attribute));
@@ -49,7 +53,9 @@ impl Builder<'_, '_> {
             sensitive,
             ..Document::new(text, format!("{}: {}", self.file.label, instance.address))
         });
-        if let Some(attribute) = attributes().find(|attribute| values.is_unknown(attribute)) {
+        if let Some(attribute) = attributes()
+            .find(|attribute| values.is_unknown(attribute) && evaluated(attribute).is_none())
+        {
             content = content
                 .into_guess(format!("{}.{attribute} is known only after apply", instance.address));
         }
@@ -86,9 +92,16 @@ impl Builder<'_, '_> {
     }
 }
 
-fn statement(values: &Values<'_>, sid: &str, function: Option<&str>) -> Value {
+fn statement(
+    values: &Values<'_>,
+    sid: &str,
+    function: Option<&str>,
+    evaluated: &dyn Fn(&str) -> Option<String>,
+) -> Value {
     let text = |attribute: &str| match values.get(attribute).and_then(crate::json::Node::scalar) {
-        _ if values.is_unknown(attribute) => Some(PLACEHOLDER.to_owned()),
+        _ if values.is_unknown(attribute) => {
+            evaluated(attribute).or_else(|| Some(PLACEHOLDER.to_owned()))
+        }
         value => value.filter(|text| !text.is_empty() && text != "false").map(String::from),
     };
     let principal = text("principal").unwrap_or_default();

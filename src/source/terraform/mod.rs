@@ -3,8 +3,10 @@
 mod azure;
 mod bucket_access;
 mod configuration;
+mod evaluated;
 mod file;
 mod guardrails;
+mod hcl;
 mod identities;
 mod infer;
 mod lambda;
@@ -21,6 +23,7 @@ use anyhow::{Result, bail};
 pub use lambda::CONDITIONS as LAMBDA_CONDITIONS;
 
 use self::file::{File, Form};
+use self::hcl::{Evaluator, Trouble};
 use self::names::Names;
 use self::view::{Builder, View};
 use super::Options;
@@ -31,6 +34,23 @@ use crate::policy::aws::arn::{Arn, partition_of_region};
 
 pub const HOW_TO_PLAN: &str =
     "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
+
+/// The folder of a plan's root module.
+#[derive(Clone)]
+pub struct Module {
+    folder: std::path::PathBuf,
+    /// Whether the user named it, so that it must be of use.
+    is_named: bool,
+}
+
+impl Module {
+    /// By default the current folder, if it has Terraform files.
+    pub fn at(named: Option<&std::path::Path>) -> Option<Self> {
+        let module =
+            Self { folder: named.unwrap_or(".".as_ref()).to_owned(), is_named: named.is_some() };
+        (module.is_named || !hcl::files_in(&module.folder).is_empty()).then_some(module)
+    }
+}
 
 /// Whether the text is, or was meant to be, something that Terraform wrote.
 pub fn is_terraform(text: &str) -> bool {
@@ -66,9 +86,12 @@ pub fn is_meant_as_plan(text: &str) -> bool {
 
 /// What a plan or state declares.
 pub fn declared(input: &Input, options: &Options) -> Result<Inventory> {
-    let file = File::read(input)?;
+    let file = File::read(input, options.module.is_some())?;
     let names = Names::new(&file, options.account.as_deref());
-    let mut inventory = build(&file, &names, options, View::Declared);
+    let (source, remark) = source(&file, &names, options)?;
+    let mut inventory = build(&file, &names, source.as_ref(), options, View::Declared);
+    ensure_match(&file, source)?;
+    inventory.warnings.extend(remark);
     let types: BTreeSet<_> = file.uncovered.iter().map(|(_, of, _)| of.as_str()).collect();
     if !types.is_empty() {
         let types = types.into_iter().collect::<Vec<_>>().join(", ");
@@ -88,7 +111,7 @@ pub fn timeline(
     options: &Options,
     for_live: bool,
 ) -> Result<(Timeline, Option<Inventory>)> {
-    let file = File::read(input)?;
+    let file = File::read(input, options.module.is_some())?;
     if file.form == Form::State {
         bail!(
             "{} is a state, which changes nothing; use `poldrift check`, or {HOW_TO_PLAN}",
@@ -96,7 +119,8 @@ pub fn timeline(
         );
     }
     let names = Names::new(&file, options.account.as_deref());
-    let view = |view| build(&file, &names, options, view);
+    let (source, remark) = source(&file, &names, options)?;
+    let view = |view| build(&file, &names, source.as_ref(), options, view);
     let sides = if file.form == Form::RefreshOnly {
         [View::Applied, View::Refreshed]
     } else {
@@ -108,7 +132,8 @@ pub fn timeline(
     let has_drift = file.instances.iter().any(|instance| instance.applied.is_some());
     let drift = has_drift.then(|| [View::Applied, View::Refreshed].map(view));
     let current = for_live.then(|| view(View::Current));
-    after.warnings.extend(warning(&file));
+    ensure_match(&file, source)?;
+    after.warnings.extend(warning(&file).into_iter().chain(remark));
     let unchecked = file
         .uncovered
         .into_iter()
@@ -119,7 +144,50 @@ pub fn timeline(
     Ok((Timeline { before, after, drift, unchecked, file: input.label.clone() }, current))
 }
 
-fn build<'a>(file: &File<'a>, names: &Names<'_, 'a>, options: &Options, view: View) -> Inventory {
+/// The evaluator of the plan's source, where there is one; or a remark on why it is not used.
+fn source<'f, 'a>(
+    file: &'f File<'a>,
+    names: &'f Names<'f, 'a>,
+    options: &Options,
+) -> Result<(Option<Evaluator<'f, 'a>>, Option<String>)> {
+    let Some(Module { folder, is_named }) =
+        options.module.as_ref().filter(|_| file.configuration.is_some())
+    else {
+        return Ok((None, None));
+    };
+    match Evaluator::new(folder, file, names) {
+        Ok(evaluator) => Ok((Some(evaluator), None)),
+        Err(Trouble::Mismatch(difference)) if *is_named => bail!(mismatch(file, &difference)),
+        Err(trouble) if *is_named => bail!(
+            "cannot use --module: {trouble}; name the root module's folder, or leave the flag out"
+        ),
+        Err(trouble) => Ok((
+            None,
+            Some(format!("the .tf files here are not used for {}: {trouble}", file.label)),
+        )),
+    }
+}
+
+fn mismatch(file: &File<'_>, difference: &str) -> String {
+    format!(
+        "the Terraform source does not match {}: {difference}; plan again, name the right folder with --module, or pass --no-module",
+        file.label
+    )
+}
+
+fn ensure_match(file: &File<'_>, source: Option<Evaluator<'_, '_>>) -> Result<()> {
+    source
+        .and_then(|source| source.mismatch())
+        .map_or(Ok(()), |difference| bail!(mismatch(file, &difference)))
+}
+
+fn build<'f, 'a>(
+    file: &'f File<'a>,
+    names: &'f Names<'f, 'a>,
+    source: Option<&'f Evaluator<'f, 'a>>,
+    options: &'f Options,
+    view: View,
+) -> Inventory {
     let mut inventory = Inventory::default();
     inventory.home.account = names.only_account().map(str::to_owned);
     inventory.home.partition = file.instances.iter().enumerate().find_map(|(index, instance)| {
@@ -128,7 +196,7 @@ fn build<'a>(file: &File<'a>, names: &Names<'_, 'a>, options: &Options, view: Vi
             values.text("arn").and_then(|arn| Some(Arn::parse(&arn)?.partition.to_owned()));
         of_arn.or_else(|| Some(partition_of_region(&names.region(index, values)?).to_owned()))
     });
-    Builder { file, names, options, view, inventory }.build()
+    Builder { file, names, source, options, view, inventory }.build()
 }
 
 fn warning(file: &File<'_>) -> Option<String> {

@@ -281,6 +281,10 @@ impl<'f, 'a> Names<'f, 'a> {
         documents
     }
 
+    pub fn account(&self, index: usize) -> Option<&str> {
+        self.accounts.get(index)?.as_deref()
+    }
+
     /// The one account that the file is about, if there is just one.
     pub fn only_account(&self) -> Option<&str> {
         let mut accounts = self.accounts.iter().map(Option::as_deref);

@@ -27,6 +27,7 @@ pub enum View {
 pub struct Builder<'f, 'a> {
     pub file: &'f File<'a>,
     pub names: &'f Names<'f, 'a>,
+    pub source: Option<&'f super::hcl::Evaluator<'f, 'a>>,
     pub options: &'f Options,
     pub view: View,
     pub inventory: Inventory,
@@ -109,6 +110,10 @@ impl<'f, 'a> Builder<'f, 'a> {
         let [applied, before, after] = [&instance.applied, &instance.before, &instance.after]
             .map(|values| values.as_ref().map(|values| values.get(attribute)));
         let is_blank = |value: crate::json::Node<'_>| matches!(value.text(), "\"\"" | "[]");
+        let is_named = configuration.names(instance, attribute);
+        if let Some(intent) = is_named.then(|| self.evaluated_intent(index, attribute)).flatten() {
+            return intent;
+        }
         match configuration.intent(instance, attribute) {
             // Only the configuration can give it a new known value, if only in a dynamic block.
             _ if after.flatten().is_some_and(|value| !is_blank(value)) && before != after => {
@@ -143,6 +148,7 @@ impl<'f, 'a> Builder<'f, 'a> {
     pub fn origin(&self, index: usize) -> Origin {
         Origin {
             address: Some(self.instance(index).address.to_string()),
+            source: self.source.and_then(|source| source.place(index)),
             ..Origin::file(self.file.label)
         }
     }
@@ -192,6 +198,11 @@ impl<'f, 'a> Builder<'f, 'a> {
     pub fn policy(&self, index: usize, attribute: &str) -> Content {
         let Some(values) = self.values_for(index, attribute) else { return Content::NoPolicy };
         if values.is_unknown(attribute) {
+            let obstacle = match self.evaluated_policy(index, attribute) {
+                Some(Ok(content)) => return content,
+                Some(Err(obstacle)) => format!(", because of {obstacle}"),
+                None => " (with --module DIR, its source may tell)".to_owned(),
+            };
             let guess = infer::guess(self.file, self.names, index, attribute).map(Box::new);
             let basis = if guess.is_some() {
                 "; what is shown is inferred from the policy document that it refers to"
@@ -199,7 +210,7 @@ impl<'f, 'a> Builder<'f, 'a> {
                 ""
             };
             return Content::Unknown {
-                reason: format!("the policy is known only after apply{basis}"),
+                reason: format!("the policy is known only after apply{obstacle}{basis}"),
                 guess,
             };
         }

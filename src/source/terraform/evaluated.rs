@@ -1,0 +1,157 @@
+//! Uses what the Terraform source tells of the values that a plan does not know.
+
+use serde_json::Value;
+
+use super::configuration::Intent;
+use super::hcl::{self, Evaluated};
+use super::names::Time;
+use super::view::Builder;
+use crate::inventory::{Content, Document, Guess, PLACEHOLDER};
+use crate::policy::aws::Policy;
+
+impl Builder<'_, '_> {
+    /// `None` without the source. It speaks only of what is there after the apply.
+    pub fn evaluated(&self, index: usize, attribute: &str) -> Option<Result<Evaluated, String>> {
+        self.instance(index).after.as_ref()?;
+        Some(self.source?.evaluate(index, attribute))
+    }
+
+    /// An attribute's string, if nothing stopped its evaluation.
+    pub fn evaluated_text(&self, index: usize, attribute: &str) -> Option<String> {
+        let evaluated = self
+            .evaluated(index, attribute)
+            .filter(|_| self.time() == Time::After)?
+            .ok()
+            .filter(|evaluated| evaluated.gap.is_none())?;
+        evaluated.value.as_str().map(str::to_owned)
+    }
+
+    /// The names or ARNs in an attribute, be it one or a list, if all are known.
+    pub fn evaluated_names(&self, index: usize, attribute: &str) -> Option<Vec<String>> {
+        let value = self.evaluated(index, attribute)?.ok()?.value;
+        let names = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter();
+        names
+            .map(|name| name.as_str().filter(|name| !name.contains(PLACEHOLDER)).map(str::to_owned))
+            .collect()
+    }
+
+    pub fn evaluated_inline_policies(&self, index: usize) -> Option<Vec<(String, Content)>> {
+        let evaluated = self.evaluated(index, "inline_policy")?.ok()?;
+        let each = evaluated.value.as_array()?.iter().map(|block| {
+            Some((
+                block["name"].as_str()?.to_owned(),
+                self.as_policy(index, block["policy"].as_str()?, &evaluated).ok()?,
+            ))
+        });
+        each.collect()
+    }
+
+    /// An attribute that evaluates to null declares nothing, whatever the provider copies into it.
+    pub fn evaluated_intent(&self, index: usize, attribute: &str) -> Option<Intent> {
+        let value = self.evaluated(index, attribute)?.ok()?.value;
+        Some(if value.is_null() || value == "" { Intent::Undeclared } else { Intent::Declared })
+    }
+
+    /// The policy in an attribute that is unknown. An error says what stopped its evaluation.
+    pub fn evaluated_policy(
+        &self,
+        index: usize,
+        attribute: &str,
+    ) -> Option<Result<Content, String>> {
+        let is_marked = self.instance(index).after.as_ref()?.is_sensitive(attribute);
+        let evaluated = self.evaluated(index, attribute)?;
+        Some(evaluated.and_then(|evaluated| {
+            self.as_policy(
+                index,
+                evaluated.value.as_str().unwrap_or_default(),
+                &Evaluated {
+                    is_sensitive: evaluated.is_sensitive || is_marked,
+                    ..evaluated.clone()
+                },
+            )
+        }))
+    }
+
+    fn as_policy(
+        &self,
+        index: usize,
+        text: &str,
+        Evaluated { gap, is_sensitive, .. }: &Evaluated,
+    ) -> Result<Content, String> {
+        if matches!(text.trim(), "" | "{}") {
+            return Ok(Content::NoPolicy);
+        }
+        let place = format!("the policy that {} evaluates to", self.instance(index).address);
+        let document =
+            Content::Policy(Document { sensitive: *is_sensitive, ..Document::new(text, place) });
+        if !text.contains(PLACEHOLDER) {
+            return Ok(document);
+        }
+        let unusable = |_| {
+            gap.clone()
+                .unwrap_or_else(|| "an id stands where the policy cannot take one".to_owned())
+        };
+        Policy::parse(text, None).map_err(unusable)?;
+        // Whose a principal or a source is decides the tags, and without the account that is open.
+        let root: Value = serde_json::from_str(text).unwrap_or_default();
+        let statements = root["Statement"]
+            .as_array()
+            .map_or(std::slice::from_ref(&root["Statement"]), Vec::as_slice);
+        let parts = |names: &'static [&str]| {
+            statements
+                .iter()
+                .flat_map(move |statement| names.iter().map(|name| statement[name].to_string()))
+        };
+        let lacks_account = parts(&["Principal", "NotPrincipal", "Condition"])
+            .any(|part| part.contains(&hcl::some_account()));
+        let is_misplaced = parts(&["Action", "NotAction"]).any(|part| part.contains(PLACEHOLDER));
+        let reason = match gap {
+            Some(gap) => format!("the policy is known only in part: {gap}"),
+            None if lacks_account => "the policy names a new resource, whose account the plan does not tell; pass --account".to_owned(),
+            None => "the policy names something whose id is known only after apply".to_owned(),
+        };
+        let guess = Guess {
+            content: document,
+            partial: false,
+            only_ids: gap.is_none() && !lacks_account && !is_misplaced,
+        };
+        Ok(Content::Unknown { reason, guess: Some(Box::new(guess)) })
+    }
+
+    /// Fills in an Azure object's JSON attributes. One unknown id then hides one parameter, not all.
+    pub(super) fn see_through(
+        &self,
+        index: usize,
+        body: &mut Value,
+        unknown: &mut Vec<Vec<String>>,
+    ) {
+        for (attribute, property) in [("parameters", "parameters"), ("policy_rule", "policyRule")] {
+            let Some(at) = unknown.iter().position(|path| *path == [property]) else { continue };
+            let evaluated = self.evaluated(index, attribute).and_then(Result::ok);
+            let Some(Value::Object(members)) = evaluated
+                .and_then(|evaluated| serde_json::from_str(evaluated.value.as_str()?).ok())
+            else {
+                continue;
+            };
+            let open =
+                members.iter().filter(|(_, member)| member.to_string().contains(PLACEHOLDER));
+            unknown.splice(
+                at..=at,
+                open.map(|(name, _)| vec![property.to_owned(), name.clone()]).collect::<Vec<_>>(),
+            );
+            body[property] = members.into();
+        }
+    }
+
+    /// Who a grant is for: an id, or the resource whose identity it will be.
+    pub(super) fn evaluated_principal(&self, index: usize) -> Option<String> {
+        let text = self.evaluated_text(index, "principal_id")?;
+        let Some(name) = text.strip_suffix(PLACEHOLDER) else { return Some(text.to_lowercase()) };
+        let holder = name.strip_suffix(".principal_id")?.trim_end_matches(".identity.0");
+        let addresses = self.file.instances.iter().map(|instance| &instance.address);
+        addresses
+            .into_iter()
+            .find(|address| hcl::plain_name(address) == holder)
+            .map(ToString::to_string)
+    }
+}
