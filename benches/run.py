@@ -77,7 +77,9 @@ def oracle(folder: Path, pairs: str, script: str) -> None:
         report = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
         for witness in report["findings"][0]["witnesses"]:
             questions += [(pair, side, witness, words[witness[end]]) for side, end in (("a", "from"), ("b", "to"))]
-    asked = "".join(json.dumps({"policy": pair[side], "request": witness}) + "\n" for pair, side, witness, _ in questions)
+    asked = "".join(
+        json.dumps({"policy": pair[side], "request": witness}) + "\n" for pair, side, witness, _ in questions
+    )
     answers = subprocess.check_output(["node", script], input=asked, text=True).splitlines()
     wrong = [(question, answer) for question, answer in zip(questions, answers, strict=True) if question[3] != answer]
     for (pair, side, witness, ours), answer in wrong:

@@ -28,9 +28,7 @@ def download(version: str) -> Package:
         name = subprocess.check_output(command, cwd=folder, text=True).strip()
         with tarfile.open(Path(folder) / name) as archive:
             files = ((member.name, archive.extractfile(member)) for member in archive)
-            return {
-                path.removeprefix("package/"): file.read().decode() for path, file in files if file
-            }
+            return {path.removeprefix("package/"): file.read().decode() for path, file in files if file}
 
 
 def by_service(package: Package, folder: str) -> dict[str, list[dict[str, Any]]]:
@@ -65,8 +63,7 @@ def action_lines(package: Package) -> list[str]:
 
 def resource_lines(package: Package) -> list[str]:
     return [
-        f"{service}:{kind['key'].replace(' ', '-')} "
-        + VARIABLE.sub("*", kind["arn"].split(",")[0].strip())
+        f"{service}:{kind['key'].replace(' ', '-')} " + VARIABLE.sub("*", kind["arn"].split(",")[0].strip())
         for service, kinds in by_service(package, "resourceTypes").items()
         for kind in kinds
     ]

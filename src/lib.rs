@@ -23,6 +23,8 @@ mod cli;
 mod compare;
 mod fetch;
 mod fix;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod history;
 mod inventory;
 mod json;

@@ -52,7 +52,8 @@ fn a_flaky_cloud_gives_the_same_report() {
 #[test]
 fn one_bad_reply_is_one_error_and_keeps_the_other_findings() {
     let (_account, mut room) = estate("bad");
-    let faults: [(fn(&Request) -> Reply, &str); 6] = [
+    type Fault = fn(&Request) -> Reply;
+    let faults: [(Fault, &str); 6] = [
         (|request| request.refusal(403, "AccessDenied"), "may not call s3:GetBucketPolicy"),
         (|_| Reply::Hang, "timed out"),
         (|_| Reply::new(200, &[], "<html>"), "not valid JSON"),

@@ -3,13 +3,28 @@
 
 use std::process::Stdio;
 
-use expect_test::expect_file;
 use serde_json::json;
 
 use crate::support::{Room, Run, allow, fixture, grant, policy, repository, tools};
 
 const EXAMPLE: &str = "check examples/policies --against examples/snapshot";
 const FORMATS: [&str; 7] = ["text", "json", "markdown", "sarif", "junit", "html", "github"];
+
+/// A snapshot crate would change the features of a shared dependency, and so build the SDKs twice.
+#[track_caller]
+fn assert_file(path: &std::path::Path, actual: &str) {
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        std::fs::write(path, actual).unwrap();
+    }
+    let expected = std::fs::read_to_string(path).unwrap();
+    let difference =
+        similar::TextDiff::from_lines(expected.as_str(), actual).unified_diff().to_string();
+    assert!(
+        expected == actual,
+        "{} is stale; UPDATE_EXPECT=1 rewrites it\n{difference}",
+        path.display()
+    );
+}
 
 fn example() -> Room {
     let room = Room::new();
@@ -53,8 +68,10 @@ fn each_format_matches_its_snapshot() {
         let shown = shown.map_or(printed.clone(), |(data, _)| {
             format!("{:#}\n", serde_json::from_str::<serde_json::Value>(data).unwrap())
         });
-        expect_file![fixture(&format!("reports/{format}.txt"))]
-            .assert_eq(&shown.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        assert_file(
+            fixture(&format!("reports/{format}.txt")).as_ref(),
+            &shown.replace(env!("CARGO_PKG_VERSION"), "VERSION"),
+        );
     }
 }
 
@@ -217,8 +234,10 @@ fn completions_and_the_man_page_are_fresh() {
         ("man", "poldrift.1"),
     ];
     for (command, file) in files {
-        expect_file![repository().join("completions").join(file)]
-            .assert_eq(&Room::new().run(command).exits(0).stdout);
+        assert_file(
+            &repository().join("completions").join(file),
+            &Room::new().run(command).exits(0).stdout,
+        );
     }
 }
 

@@ -50,7 +50,8 @@ fn main() {
         .canonicalize()
         .unwrap();
     let filter = arguments.next().unwrap_or_default();
-    let checks: [(&str, fn(&Path)); 7] = [
+    type Check = fn(&Path);
+    let checks: [(&str, Check); 7] = [
         ("AWS's own labels", aws::access_analyzer_pairs),
         ("managed policy versions", aws::managed_pairs),
         ("real policies against shuffled copies", aws::shuffled_policies),

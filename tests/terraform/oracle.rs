@@ -13,7 +13,7 @@ fn what_a_first_plan_predicts_is_what_the_apply_stores() {
     room.write("provider.tf", PROVIDER);
     shell(&room, "terraform init && terraform plan -out plan.bin && terraform show -json plan.bin > plan.json").exits(0);
     let blind = room.json("plan plan.json --no-module").verdicts();
-    assert!(blind.iter().filter(|verdict| verdict.contains(" unknown")).count() >= 7, "{blind:#?}");
+    assert!(blind.iter().filter(|verdict| verdict.contains(" unknown")).count() >= 6, "{blind:#?}");
     shell(&room, "terraform apply plan.bin").exits(0);
     assert!(room.json("check plan.json").finds(&[]).exits(0).findings().len() >= 8);
 

@@ -24,7 +24,7 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     pub fn find(&self, formula: &Formula) -> Answer {
-        let answer = || {
+        let answer = || -> Metered<Answer> {
             let formula = Formula::all([formula.clone(), self.count_relations(formula)?]);
             let domains = self.domains(&formula)?;
             if let Some(resource) = self
@@ -40,9 +40,7 @@ impl Search<'_> {
                 )
             }))
         };
-        answer().unwrap_or_else(|Exhausted| {
-            Answer::Doubt("the comparison ran out of its budget of steps")
-        })
+        answer().unwrap_or(Answer::Doubt("the comparison ran out of its budget of steps"))
     }
 
     fn domains<'f>(&self, formula: &'f Formula) -> Metered<BTreeMap<&'f Subject, Vec<Case>>> {

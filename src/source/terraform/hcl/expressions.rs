@@ -92,6 +92,19 @@ impl Evaluator<'_, '_> {
                 Some(Element::Interpolation(only)) => return self.value(&only.expr, scope),
                 _ => self.rendered(template.iter(), [false; 2], scope)?.into(),
             },
+            // The parser unindents directives in its own way, so that is done again from the source.
+            Expression::HeredocTemplate(_)
+                if let Some(content) = flushed(scope.text.excerpt(expression.span())) =>
+            {
+                let place = scope.text.place(expression.span());
+                self.template(
+                    &Text {
+                        label: format!("the template at {}:{}, line", place.file, place.line),
+                        content,
+                    },
+                    scope,
+                )?
+            }
             Expression::HeredocTemplate(heredoc) => {
                 self.rendered(heredoc.template.iter(), [false; 2], scope)?.into()
             }
@@ -292,8 +305,14 @@ impl Evaluator<'_, '_> {
         found.cloned().map_or_else(|| invalid("there is no such attribute or element"), Ok)
     }
 
+    pub(super) fn template(&self, text: &Text, scope: &Scope<'_>) -> Outcome {
+        let template = hcl::edit::parser::parse_template(&text.content)
+            .map_err(|error| Fault::Stuck(error.message().to_owned()))?;
+        Ok(self.rendered(template.iter(), [false; 2], &Scope { text, ..*scope })?.into())
+    }
+
     /// `strips` says whether the markers before and after the elements strip white space.
-    pub(super) fn rendered<'e>(
+    fn rendered<'e>(
         &self,
         elements: impl Iterator<Item = &'e Element>,
         strips: [bool; 2],
@@ -418,4 +437,21 @@ fn stripped(mut literal: &str, start: bool, end: bool) -> String {
         literal = &literal[..literal.len() - (last.len() - last.trim_end().len())];
     }
     literal.to_owned()
+}
+
+/// The text of a `<<-` heredoc with directives or strip markers, unindented as Terraform does it: a
+/// line whose break was stripped is part of the one before.
+fn flushed(heredoc: &str) -> Option<String> {
+    let lines: Vec<_> = heredoc
+        .strip_prefix("<<-")
+        .filter(|rest| rest.contains("%{") || rest.contains("~}"))?
+        .split_inclusive('\n')
+        .collect();
+    let inner = 1..lines.len().checked_sub(1)?;
+    let indent = |at: usize| {
+        let starts_line = !lines[at - 1].trim_end().ends_with("~}") && !lines[at].trim().is_empty();
+        starts_line.then(|| lines[at].len() - lines[at].trim_start_matches([' ', '\t']).len())
+    };
+    let least = inner.clone().filter_map(indent).min().unwrap_or(0);
+    Some(inner.map(|at| &lines[at][indent(at).map_or(0, |_| least)..]).collect())
 }

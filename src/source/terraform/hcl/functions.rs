@@ -29,20 +29,15 @@ impl Evaluator<'_, '_> {
             ("fileexists", [path]) => Ok(Value::Bool(located(path)?.is_file())),
             ("templatefile", [path, variables]) => {
                 let text = Text { label: path.plain()?, content: read(path)?.text };
-                let template = hcl::edit::parser::parse_template(&text.content)
-                    .map_err(|error| Fault::Stuck(error.message().to_owned()))?;
                 let bindings: Vec<_> = variables
                     .members()?
                     .iter()
                     .map(|(name, value)| (name.as_str(), value.clone()))
                     .collect();
-                Ok(self
-                    .rendered(
-                        template.iter(),
-                        [false; 2],
-                        &Scope { bindings: &bindings, ..Scope::new(scope.frame, &text) },
-                    )?
-                    .into())
+                self.template(
+                    &text,
+                    &Scope { bindings: &bindings, ..Scope::new(scope.frame, &text) },
+                )
             }
             ("sensitive" | "nonsensitive", [value]) => {
                 self.is_sensitive.set(self.is_sensitive.get() || name == "sensitive");

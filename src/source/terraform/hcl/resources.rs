@@ -259,11 +259,11 @@ impl Evaluator<'_, '_> {
         let Some((service, is_regional, prefix, attribute, _)) = naming(&instance.of) else {
             return Ok(format!("arn:{partition}:{own}:{region}:{account}:{own}"));
         };
-        let given = |name: &str| {
-            Ok(Some(self.attribute(index, name)?)
+        let given = |name: &str| -> Outcome<Option<String>> {
+            Some(self.attribute(index, name)?)
                 .filter(|value| *value != Value::Null)
                 .map(|value| value.text())
-                .transpose()?)
+                .transpose()
         };
         let name = given(attribute)?
             .map_or(own, |name: String| name.trim_start_matches("https://").to_owned());

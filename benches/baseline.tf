@@ -1,10 +1,5 @@
-#!/usr/bin/env python3
-"""Print a Terraform config with N each of: bucket + policy, topic + policy,
-role + inline policy, managed policy (7N resources). Usage: baseline_estate.py [N] > main.tf"""
-import sys
-
-n = int(sys.argv[1]) if len(sys.argv) > 1 else 75
-print('''terraform {
+# 525 resources that hold 375 policies.
+terraform {
   required_providers {
     aws = { source = "hashicorp/aws" }
   }
@@ -17,7 +12,7 @@ provider "aws" {
   max_retries                 = 3
 }
 locals {
-  names = toset([for i in range(%d) : format("bench-%%03d", i)])
+  names = toset([for i in range(75) : format("bench-%03d", i)])
 }
 resource "aws_s3_bucket" "x" {
   for_each = local.names
@@ -55,4 +50,4 @@ resource "aws_iam_policy" "x" {
   for_each = local.names
   name     = each.key
   policy   = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = ["s3:Get*", "s3:List*"], Resource = "arn:aws:s3:::${each.key}" }] })
-}''' % n)
+}
