@@ -93,7 +93,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__check)
-            opts="-q -h --resource --against --unmanaged --fix-script --prune --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+            opts="-q -h --resource --against --unmanaged --fix-script --prune --module --no-module --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -122,6 +122,13 @@ _poldrift() {
                     fi
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --module)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
                     fi
                     return 0
                     ;;
@@ -568,7 +575,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__plan)
-            opts="-q -h --live --against --within --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+            opts="-q -h --live --against --within --module --no-module --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -593,6 +600,13 @@ _poldrift() {
                     fi
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --module)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
                     fi
                     return 0
                     ;;

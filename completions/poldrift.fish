@@ -45,6 +45,7 @@ complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "man" -d 'Print th
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l resource -d 'What a single policy file is attached to' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l against -d 'Compare with this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fix-script -d 'Write, and do not run, a script of AWS CLI calls that restores what is declared' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l module -d 'The folder of the plan\'s .tf files, which tell what is "(known after apply)" [default: the current one, if they match]' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
@@ -105,6 +106,7 @@ always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l unmanaged -d 'Also list what is declared nowhere'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l prune -d 'Let the script remove what no source declares'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l no-module -d 'Read no .tf files'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
@@ -116,6 +118,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l no-config -d
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l against -d 'Read from this snapshot what the plan does not hold' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l within -d 'Let a wider policy pass if all that it grants lies inside this one' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l module -d 'The folder of the plan\'s .tf files, which tell what is "(known after apply)" [default: the current one, if they match]' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
@@ -175,6 +178,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l live -d 'Read from the cloud what the plan does not hold, and fail where the cloud has moved since'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l no-module -d 'Read no .tf files'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
