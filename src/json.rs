@@ -143,7 +143,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn items(self) -> Option<Vec<Self>> {
-        self.is_array().then(|| serde_json::from_str(self.0).ok())?
+        self.is_array().then(|| self.children().collect())
     }
 
     /// The items of a list, or the value itself as a list of one.
@@ -152,13 +152,80 @@ impl<'a> Node<'a> {
     }
 
     pub fn members(self) -> Option<Vec<Member<'a>>> {
-        let mut reader = serde_json::Deserializer::from_str(self.0);
-        self.is_object().then(|| reader.deserialize_map(MembersVisitor).ok())?
+        self.is_object().then(|| self.each_member().collect())
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
-        self.members()?.into_iter().find(|member| member.key == key).map(|member| member.value)
+        self.each_member().find(|member| member.key == key).map(|member| member.value)
     }
+
+    /// Nothing unless this is an object.
+    pub fn each_member(self) -> impl Iterator<Item = Member<'a>> {
+        let mut children = Children(if self.is_object() { &self.0[1..] } else { "" });
+        std::iter::from_fn(move || Some(Member::new(children.next()?, children.next()?)))
+    }
+
+    fn children(self) -> Children<'a> {
+        Children(&self.0[1..])
+    }
+}
+
+impl<'a> Member<'a> {
+    fn new(key_node: Node<'a>, value: Node<'a>) -> Self {
+        Self { key: key_node.string().unwrap_or(Cow::Borrowed(key_node.0)), key_node, value }
+    }
+}
+
+/// The rest of a list or object. `serde_json` has checked the text, so this only finds where each
+/// key and value ends, which is several times faster than checking it again at every depth.
+struct Children<'a>(&'a str);
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Node<'a>;
+
+    fn next(&mut self) -> Option<Node<'a>> {
+        let bytes = self.0.as_bytes();
+        let start = bytes.iter().position(|&byte| byte > b' ' && byte != b',' && byte != b':')?;
+        let end = match bytes[start] {
+            b']' | b'}' => return None,
+            b'"' => string_end(bytes, start)?,
+            b'[' | b'{' => container_end(bytes, start)?,
+            _ => {
+                start
+                    + bytes[start..]
+                        .iter()
+                        .position(|&byte| byte <= b' ' || b",]}".contains(&byte))?
+            }
+        };
+        let child = Node(self.0.get(start..end)?);
+        self.0 = self.0.get(end..)?;
+        Some(child)
+    }
+}
+
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at + 1);
+        }
+        at += 2;
+    }
+}
+
+fn container_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start + 1, 1usize);
+    while depth > 0 {
+        match bytes.get(at)? {
+            b'"' => at = string_end(bytes, at)? - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    Some(at)
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
@@ -199,8 +266,7 @@ impl<'de> Visitor<'de> for MembersVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut members = Vec::with_capacity(6);
         while let Some((key_node, value)) = map.next_entry::<Node<'de>, Node<'de>>()? {
-            let key = key_node.string().unwrap_or(Cow::Borrowed(key_node.0));
-            members.push(Member { key, key_node, value });
+            members.push(Member::new(key_node, value));
         }
         Ok(members)
     }
@@ -217,6 +283,25 @@ mod tests {
         let values: Vec<_> = members.iter().map(|member| member.value.scalar().unwrap()).collect();
         assert_eq!(values, ["1.10", "x\ny"]);
         assert_eq!(members[1].key_node.offset_in(text), 13);
+    }
+
+    #[test]
+    fn children_end_where_serde_ends_them() {
+        fn agree(node: Node<'_>) {
+            let members = Node::parse_object(node.text()).unwrap().unwrap_or_default();
+            let expected: Vec<Node<'_>> = if node.is_array() {
+                serde_json::from_str(node.text()).unwrap()
+            } else {
+                members.iter().flat_map(|member| [member.key_node, member.value]).collect()
+            };
+            let found = node.each_member().flat_map(|member| [member.key_node, member.value]);
+            assert_eq!(found.chain(node.items().unwrap_or_default()).collect::<Vec<_>>(), expected);
+            expected.into_iter().for_each(agree);
+        }
+        let text =
+            r#"{"a\\":[1,-2e3 ,[],{ },"]\"}",[["é\\\\"],null]] ,"":true,":":{"\"":"{"}, "n":0}"#;
+        agree(Node::parse(text).unwrap());
+        agree(Node::parse(&text.replace(',', "\r\n\t, ")).unwrap());
     }
 
     #[test]

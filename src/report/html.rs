@@ -91,8 +91,37 @@ fn class(tone: Tone) -> &'static str {
 
 /// Rows of a left and a right line, and whether they differ. A null row stands for lines left out.
 fn side_by_side(finding: &Finding) -> Vec<Value> {
-    let [first, second] = [&finding.first, &finding.second].map(|document| {
-        let mut document = document.clone().filter(|document| !document.is_null());
+    let is_statement = |side: &Value| side.get("Effect").is_some();
+    let mut sides =
+        finding.changes.iter().flat_map(|change| change.first.iter().chain(&change.second));
+    if !sides.any(is_statement) {
+        return aligned([finding.first.clone(), finding.second.clone()]);
+    }
+    // Whole policies would bring back the reordering and respelling that means nothing.
+    let changes = finding.changes.iter().map(|change| {
+        aligned([&change.first, &change.second].map(|side| side.clone().map(as_sets)))
+    });
+    changes.collect::<Vec<_>>().join(&Value::Null)
+}
+
+/// A statement with its lists sorted, and a list of one as its entry.
+fn as_sets(value: Value) -> Value {
+    match value {
+        Value::Object(members) => {
+            members.into_iter().map(|(name, value)| (name, as_sets(value))).collect()
+        }
+        Value::Array(mut items) if items.len() == 1 => items.remove(0),
+        Value::Array(mut items) => {
+            items.sort_by_cached_key(Value::to_string);
+            items.into()
+        }
+        scalar => scalar,
+    }
+}
+
+fn aligned(documents: [Option<Value>; 2]) -> Vec<Value> {
+    let [first, second] = documents.map(|document| {
+        let mut document = document.filter(|document| !document.is_null());
         document.iter_mut().for_each(Value::sort_all_objects);
         let text = document
             .and_then(|document| serde_json::to_string_pretty(&document).ok())

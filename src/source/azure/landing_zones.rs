@@ -392,7 +392,20 @@ fn fill(
     let supplied = fed
         .iter()
         .filter_map(|(name, _, parameter)| Some((parameter, settings.defaults.get(name)?)));
-    let supplied: Vec<_> = supplied
+    let located: Vec<_> = settings
+        .location
+        .iter()
+        .flat_map(|location| {
+            let parameters = object.get("parameters").as_object().into_iter().flatten();
+            parameters
+                .filter(|(_, parameter)| parameter["value"] == "${default_location}")
+                .map(|(name, _)| (name.clone(), Value::from(location.as_str())))
+        })
+        .collect();
+    let supplied: Vec<_> = located
+        .iter()
+        .map(|(name, location)| (name, location))
+        .chain(supplied)
         .chain(modification.into_iter().flat_map(|modification| &modification.parameters))
         .collect();
     for (name, value) in supplied {
