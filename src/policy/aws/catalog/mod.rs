@@ -99,13 +99,13 @@ fn line(file: &'static str, name: &str) -> Option<&'static str> {
 /// The lines from the first whose name is not below `name`.
 fn lines_from(file: &'static str, name: &[u8]) -> std::str::Lines<'static> {
     let bytes = file.as_bytes();
-    let is_newline = |byte: &u8| *byte == b'\n';
+
     let (mut low, mut high) = (0, bytes.len());
     while low < high {
         let middle = low.midpoint(high);
-        let start = bytes[..middle].iter().rposition(is_newline).map_or(0, |newline| newline + 1);
+        let start = memchr::memrchr(b'\n', &bytes[..middle]).map_or(0, |newline| newline + 1);
         if order(&bytes[start..], name).is_lt() {
-            low = bytes[middle..].iter().position(is_newline).map_or(high, |end| middle + end + 1);
+            low = memchr::memchr(b'\n', &bytes[middle..]).map_or(high, |end| middle + end + 1);
         } else {
             high = start;
         }
