@@ -91,7 +91,7 @@ def plan(folder: Path) -> None:
     """Copies a real plan's resources into modules, each with names of its own."""
     real = json.loads((REPOSITORY / "tests/fixtures/terraform/aws/estate/plan-widen-narrow.json").read_text())
     template = json.dumps([real["resource_changes"], real["prior_state"]["values"]["root_module"]["resources"]])
-    for copies in (100, 1000):
+    for copies in (84, 840):
         changes, modules, calls = [], [], {}
         for copy in range(copies):
             text = template.replace("123456789012", f"{100000000000 + copy}").replace("example-", f"example{copy}-")

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::Deserializer;
 use serde_json::value::RawValue;
 
 /// One well-formed JSON value, as a slice of the text that it came from.
@@ -46,9 +46,7 @@ impl TextError {
 
     /// Restates an error of `serde_json`, whose columns count bytes, with advice.
     pub fn from_serde(text: &str, error: &serde_json::Error) -> Self {
-        let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let offset = text.floor_char_boundary(offset);
+        let offset = offset_of(text, error);
         let full = error.to_string();
         let cause = full.rsplit_once(" at line ").map_or(full.as_str(), |(cause, _)| cause);
         if error.is_data() {
@@ -57,6 +55,13 @@ impl TextError {
         let advice = syntax_advice(text, offset, error.is_eof());
         Self::at(text, offset, format!("not valid JSON ({cause}); {advice}"))
     }
+}
+
+/// Where in `text` an error of `serde_json` lies.
+pub fn offset_of(text: &str, error: &serde_json::Error) -> usize {
+    let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+    text.floor_char_boundary(offset)
 }
 
 fn syntax_advice(text: &str, offset: usize, at_end: bool) -> &'static str {
@@ -84,18 +89,6 @@ impl std::error::Error for TextError {}
 impl<'a> Node<'a> {
     pub fn parse(text: &'a str) -> Result<Self, TextError> {
         serde_json::from_str(text).map_err(|error| TextError::from_serde(text, &error))
-    }
-
-    /// The members of the object that `text` holds, read in one pass. `None` for other JSON.
-    pub fn parse_object(text: &'a str) -> Result<Option<Vec<Member<'a>>>, TextError> {
-        if !text.trim_start().starts_with('{') {
-            return Self::parse(text).map(|_| None);
-        }
-        let mut reader = serde_json::Deserializer::from_str(text);
-        let members = reader
-            .deserialize_map(MembersVisitor)
-            .and_then(|members| reader.end().map(|()| members));
-        members.map(Some).map_err(|error| TextError::from_serde(text, &error))
     }
 
     /// The value as written.
@@ -254,24 +247,6 @@ pub fn first_duplicate(text: &str) -> Option<TextError> {
     None
 }
 
-struct MembersVisitor;
-
-impl<'de> Visitor<'de> for MembersVisitor {
-    type Value = Vec<Member<'de>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::with_capacity(6);
-        while let Some((key_node, value)) = map.next_entry::<Node<'de>, Node<'de>>()? {
-            members.push(Member::new(key_node, value));
-        }
-        Ok(members)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -287,21 +262,21 @@ mod tests {
 
     #[test]
     fn children_end_where_serde_ends_them() {
-        fn agree(node: Node<'_>) {
-            let members = Node::parse_object(node.text()).unwrap().unwrap_or_default();
-            let expected: Vec<Node<'_>> = if node.is_array() {
-                serde_json::from_str(node.text()).unwrap()
-            } else {
-                members.iter().flat_map(|member| [member.key_node, member.value]).collect()
-            };
-            let found = node.each_member().flat_map(|member| [member.key_node, member.value]);
-            assert_eq!(found.chain(node.items().unwrap_or_default()).collect::<Vec<_>>(), expected);
-            expected.into_iter().for_each(agree);
+        fn rebuilt(node: Node<'_>) -> serde_json::Value {
+            match (node.items(), node.members()) {
+                (Some(items), _) => items.into_iter().map(rebuilt).collect(),
+                (_, Some(members)) => {
+                    members.into_iter().map(|member| (member.key, rebuilt(member.value))).collect()
+                }
+                _ => serde_json::from_str(node.text()).unwrap(),
+            }
         }
         let text =
             r#"{"a\\":[1,-2e3 ,[],{ },"]\"}",[["é\\\\"],null]] ,"":true,":":{"\"":"{"}, "n":0}"#;
-        agree(Node::parse(text).unwrap());
-        agree(Node::parse(&text.replace(',', "\r\n\t, ")).unwrap());
+        for text in [text, &text.replace(',', "\r\n\t, ")] {
+            let expected: serde_json::Value = serde_json::from_str(text).unwrap();
+            assert_eq!(rebuilt(Node::parse(text).unwrap()), expected);
+        }
     }
 
     #[test]

@@ -192,7 +192,9 @@ impl Comparer<'_> {
 
     /// The accounts that a change to an organization's policy reaches.
     pub(super) fn reach_of_policy(&self, policy: &Target) -> Option<String> {
-        let holders = self.all_inventories().flat_map(|inventory| &inventory.entries).filter(|(_, entry)| {
+        let of = if policy.of == Type::Rcp { Type::RcpTarget } else { Type::ScpTarget };
+        let levels = self.all_inventories().flat_map(|inventory| inventory.of_type(of));
+        let holders = levels.filter(|(_, entry)| {
             matches!(&entry.content, Content::Guardrails(held) if held.attached.items.contains_key(policy))
         });
         self.reach(&holders.map(|(target, _)| target.name.as_str()).collect::<Vec<_>>())

@@ -212,12 +212,18 @@ impl Inventory {
             .get_key_value(target)
             .filter(|(_, entry)| entry.content != Content::Missing)
             .or_else(|| {
-                let id = |entry: &Entry| {
+                let has_id = |entry: &Entry| {
                     entry.arn.as_deref().and_then(|arn| arn.rsplit('/').next())
                         == Some(&target.name)
                 };
-                self.entries.iter().find(|(other, entry)| other.of == target.of && id(entry))
+                let is_id = target.name.starts_with("p-");
+                is_id.then(|| self.of_type(target.of).find(|(_, entry)| has_id(entry)))?
             })
+    }
+
+    pub fn of_type(&self, of: Type) -> impl Iterator<Item = (&Target, &Entry)> {
+        let from_first = self.entries.range(Target::new(of, "", None, None)..);
+        from_first.take_while(move |(target, _)| target.of == of)
     }
 
     /// Gives each target that names no account or region the current one, or failing that, that of
@@ -231,19 +237,16 @@ impl Inventory {
                 .map(|(named, _)| named.clone())
         };
         let locate = |target: &Target| {
-            other
-                .namesake(target, home)
-                .or_else(|| (target.name.starts_with("p-")).then(|| by_id(target))?)
-                .unwrap_or_else(|| {
-                    let account = target.account.as_ref().or(home.account.as_ref());
-                    let region = target.region.as_ref().or(home.region.as_ref());
-                    Target::new(
-                        target.of,
-                        &target.name,
-                        account.map(String::as_str),
-                        region.map(String::as_str),
-                    )
-                })
+            other.namesake(target, home).or_else(|| by_id(target)).unwrap_or_else(|| {
+                let account = target.account.as_ref().or(home.account.as_ref());
+                let region = target.region.as_ref().or(home.region.as_ref());
+                Target::new(
+                    target.of,
+                    &target.name,
+                    account.map(String::as_str),
+                    region.map(String::as_str),
+                )
+            })
         };
         for (target, mut entry) in std::mem::take(&mut self.entries) {
             if let Content::Identity(identity) = &mut entry.content {

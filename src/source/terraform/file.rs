@@ -7,12 +7,13 @@ use std::rc::Rc;
 use anyhow::{Result, anyhow, bail};
 use foldhash::HashMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::configuration::Configuration;
+use super::configuration::{self, Configuration};
 use super::secrets::Secrets;
 use super::values::Values;
 use super::{HOW_TO_PLAN, types};
-use crate::json::{Member, Node, TextError};
+use crate::json::{self, Node, TextError};
 use crate::source::input::Input;
 
 /// A state has none of these.
@@ -142,10 +143,26 @@ struct RawInstance<'a> {
     sensitive_attributes: Vec<Node<'a>>,
 }
 
-/// The members of the file's one object.
+/// The file's one object. Of a state in any form, only `values` or `resources` is there.
+#[derive(Deserialize)]
 struct Root<'a> {
-    input: &'a Input,
-    members: Vec<Member<'a>>,
+    #[serde(borrow)]
+    format_version: Option<Node<'a>>,
+    configuration: Option<configuration::Raw<'a>>,
+    variables: Option<Node<'a>>,
+    planned_values: Option<IgnoredAny>,
+    resource_changes: Option<Vec<Resource<'a>>>,
+    resource_drift: Option<Vec<Resource<'a>>>,
+    output_changes: Option<Node<'a>>,
+    prior_state: Option<State<'a>>,
+    complete: Option<Node<'a>>,
+    errored: Option<Node<'a>>,
+    checks: Option<Node<'a>>,
+    values: Option<StateValues<'a>>,
+    resources: Option<Vec<RawResource<'a>>>,
+    version: Option<Node<'a>>,
+    lineage: Option<IgnoredAny>,
+    encrypted_data: Option<IgnoredAny>,
 }
 
 impl<'a> Root<'a> {
@@ -157,55 +174,59 @@ impl<'a> Root<'a> {
                 "{label} is the event stream of `terraform plan -json`, which holds no policies; {HOW_TO_PLAN}"
             );
         }
-        // A wrapper such as Terragrunt or a CI action may print lines around the plan.
-        let members = Node::parse_object(text).or_else(|error| {
-            let start = text
-                .find("\"format_version\"")
-                .and_then(|key| text[..key].trim_end().strip_suffix('{'))
-                .ok_or(error.clone())?
-                .len();
-            let mut values =
-                serde_json::Deserializer::from_str(&text[start..]).into_iter::<Node<'_>>();
-            values.next().and_then(Result::ok).map(Node::members).ok_or(error)
-        });
-        let count =
-            text.lines().filter(|line| line.starts_with("{\"format_version\"")).take(2).count();
-        match members {
-            _ if count > 1 => bail!(
+        let root = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
+        let root: Self = root.flatten().map_or_else(|| Self::read_with_care(input), Ok)?;
+        ensure_readable(label, root.format_version)?;
+        Ok(root)
+    }
+
+    /// Finds the object among the lines that a wrapper such as Terragrunt or a CI action prints,
+    /// or says what is wrong.
+    fn read_with_care(Input { label, text }: &'a Input) -> Result<Self> {
+        if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
+            bail!(
                 "{label} holds several plans; save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` does"
-            ),
-            Ok(Some(members)) => Ok(Self { input, members }),
-            Err(error)
-                if text.trim_start().starts_with('{') || text.contains("\"format_version\"") =>
-            {
+            );
+        }
+        let key = text.find("\"format_version\"");
+        let among_lines = || {
+            let start = text[..key?].trim_end().strip_suffix('{')?.len();
+            serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()
+        };
+        let object = match Node::parse(text).or_else(|error| among_lines().ok_or(error)) {
+            Ok(object) if object.is_object() => object,
+            Err(error) if text.trim_start().starts_with('{') || key.is_some() => {
                 bail!("{}", error.in_place(label))
             }
             _ => bail!("{label} is not a plan in JSON; {HOW_TO_PLAN}"),
-        }
-    }
-
-    fn get(&self, name: &str) -> Option<Node<'a>> {
-        self.members
-            .iter()
-            .find(|member| member.key == name)
-            .map(|member| member.value)
-            .filter(|value| !value.is_null())
-    }
-
-    fn typed<T: Deserialize<'a> + Default>(&self, name: &str) -> Result<T> {
-        let Some(node) = self.get(name) else { return Ok(T::default()) };
-        serde_json::from_str(node.text()).map_err(|error| {
-            let Input { label, text } = self.input;
-            let inner = TextError::from_serde(node.text(), &error);
-            let outer = TextError::at(text, node.offset_in(text), "");
-            let column =
-                if inner.line == 1 { outer.column + inner.column - 1 } else { inner.column };
+        };
+        ensure_readable(label, object.get("format_version"))?;
+        serde_json::from_str(object.text()).map_err(|error| {
+            let offset = object.offset_in(text) + json::offset_of(object.text(), &error);
+            let members =
+                object.each_member().take_while(|member| member.key_node.offset_in(text) <= offset);
+            let name = members.last().map(|member| member.key).unwrap_or_default();
             // serde quotes the value that it did not expect, and that may be a secret.
-            let message = format!("\"{name}\" is not as Terraform writes it; {HOW_TO_PLAN}");
-            anyhow!(
-                TextError { line: outer.line + inner.line - 1, column, message }.in_place(label)
-            )
+            let message = format!("{name:?} is not as Terraform writes it; {HOW_TO_PLAN}");
+            anyhow!(TextError::at(text, offset, message).in_place(label))
         })
+    }
+
+    fn is_plan(&self) -> bool {
+        self.planned_values.is_some()
+            || self.resource_changes.is_some()
+            || self.prior_state.is_some()
+            || self.configuration.is_some()
+            || self.errored.is_some()
+    }
+}
+
+fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<()> {
+    match version.and_then(Node::scalar) {
+        Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => bail!(
+            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift with `cargo install --locked poldrift`"
+        ),
+        _ => Ok(()),
     }
 }
 
@@ -223,26 +244,19 @@ impl<'a> File<'a> {
             secrets: Secrets::default(),
             uncovered: Vec::new(),
         };
-        let is_plan = PLAN_MEMBERS.iter().any(|name| root.get(name).is_some());
-        match root.get("format_version").and_then(Node::scalar) {
-            Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => {
-                bail!(
-                    "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift with `cargo install --locked poldrift`"
-                )
+        match root.format_version {
+            Some(_) if root.is_plan() => file.read_plan(root)?,
+            Some(_) => {
+                file.add_state(root.values.unwrap_or_default().root_module, &HashMap::default())
             }
-            Some(_) if is_plan => file.read_plan(&root)?,
-            Some(_) => file.add_state(
-                root.typed::<StateValues<'a>>("values")?.root_module,
-                &HashMap::default(),
-            ),
-            None if root.get("encrypted_data").is_some() => {
+            None if root.encrypted_data.is_some() => {
                 bail!("{label} is encrypted; pass the output of `tofu show -json` instead")
             }
-            None if root.get("lineage").is_none() => {
+            None if root.lineage.is_none() => {
                 bail!("{label} is neither a plan nor a state; {HOW_TO_PLAN}")
             }
-            None if root.get("version").map(Node::text) == Some("4") => {
-                file.read_raw_state(root.typed("resources")?)
+            None if root.version.map(Node::text) == Some("4") => {
+                file.read_raw_state(root.resources.unwrap_or_default())
             }
             None => bail!(
                 "{label} is a state in a format other than 4; pass the output of `terraform show -json` instead"
@@ -251,35 +265,35 @@ impl<'a> File<'a> {
         Ok(file)
     }
 
-    fn read_plan(&mut self, root: &Root<'a>) -> Result<()> {
+    fn read_plan(&mut self, root: Root<'a>) -> Result<()> {
         let label = self.label;
-        if root.get("errored").is_some_and(Node::is_true) {
-            let reasons = failed_checks(root.get("checks"));
+        if root.errored.is_some_and(Node::is_true) {
+            let reasons = failed_checks(root.checks);
             bail!(
                 "{label} is a plan that failed, so it lacks changes{reasons}; mend what `terraform plan` reports and plan again"
             );
         }
-        if root.get("configuration").is_none() {
+        let Some(configuration) = root.configuration else {
             bail!(
                 "{label} has no \"configuration\", which tells what is declared from what is computed; pass the whole output of `terraform show -json PLANFILE`"
             );
-        }
-        let configuration = Configuration::new(root.typed("configuration")?, root.get("variables"));
+        };
+        let configuration = Configuration::new(configuration, root.variables);
         configuration.sensitive_variables().for_each(|value| self.secrets.add_all(value));
         self.configuration = Some(configuration);
-        for output in root.get("output_changes").and_then(Node::members).unwrap_or_default() {
+        for output in root.output_changes.and_then(Node::members).unwrap_or_default() {
             self.secrets
                 .add_marked(output.value.get("before"), output.value.get("before_sensitive"));
             self.secrets.add_marked(output.value.get("after"), output.value.get("after_sensitive"));
         }
 
-        let changes: Vec<Resource<'a>> = root.typed("resource_changes")?;
+        let changes = root.resource_changes.unwrap_or_default();
         let plans_nothing = changes.iter().all(|resource| resource.mode == "data");
         let mut seen = HashMap::default();
         for resource in changes.into_iter().filter(|resource| resource.deposed.is_none()) {
             seen.insert(resource.address.clone(), self.add_change(resource));
         }
-        let prior = root.typed::<State<'a>>("prior_state")?.values.root_module;
+        let prior = root.prior_state.unwrap_or_default().values.root_module;
         let has_unplanned = prior.any_managed(&|resource| {
             resource.deposed.is_none() && !seen.contains_key(&resource.address)
         });
@@ -292,8 +306,8 @@ impl<'a> File<'a> {
                 .skip(first_unplanned)
                 .map(|(index, instance)| (instance.address.clone(), Some(index))),
         );
-        let drift: Vec<Resource<'a>> = root.typed("resource_drift")?;
-        self.form = match root.get("complete").map(Node::text) {
+        let drift = root.resource_drift.unwrap_or_default();
+        self.form = match root.complete.map(Node::text) {
             _ if plans_nothing && (has_unplanned || !drift.is_empty()) => Form::RefreshOnly,
             Some("false") => Form::Targeted,
             _ if has_unplanned => Form::Targeted,

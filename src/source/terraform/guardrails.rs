@@ -36,7 +36,7 @@ impl Builder<'_, '_> {
                 _ => continue,
             };
             let attached = Set { exact: self.is_exclusive_by_default(), ..Set::default() };
-            let root_arn = self.root_arn(&level.target.name);
+            let root_arn = self.names.root_arn(&level.target.name).map(str::to_owned);
             let Some(entry) = self.holder(index, &level, || {
                 Content::Guardrails(Guardrails {
                     attached,
@@ -57,18 +57,5 @@ impl Builder<'_, '_> {
                 }
             }
         }
-    }
-
-    fn root_arn(&self, id: &str) -> Option<String> {
-        let organizations = self.file.instances.iter().filter(|instance| {
-            id.starts_with("r-") && instance.of == "aws_organizations_organization"
-        });
-        let mut roots = organizations
-            .filter_map(|instance| instance.naming_values(Time::Before))
-            .flat_map(|values| values.blocks("roots"));
-        roots
-            .find(|root| root.text("id").is_some_and(|own| own == id))?
-            .text("arn")
-            .map(String::from)
     }
 }

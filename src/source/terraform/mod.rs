@@ -81,7 +81,10 @@ pub fn is_meant_as_plan(text: &str) -> bool {
     };
     text.trim().is_empty()
         || (is_terraform(text)
-            && !crate::json::Node::parse_object(text).ok().flatten().is_some_and(is_state))
+            && !crate::json::Node::parse(text)
+                .ok()
+                .and_then(crate::json::Node::members)
+                .is_some_and(is_state))
 }
 
 /// What a plan or state declares.

@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -10,7 +11,7 @@ use super::configuration::Origin;
 use super::file::{File, Instance};
 use super::types::{self, Shape};
 use super::values::Values;
-use crate::inventory::{Target, Type};
+use crate::inventory::{Extent, Target, Type};
 use crate::policy::aws::arn::{Arn, is_account_id};
 
 /// The provider settings that decide which account it reaches.
@@ -60,8 +61,12 @@ pub struct Names<'f, 'a> {
     file: &'f File<'a>,
     /// The account that each instance's provider reaches.
     accounts: Vec<Option<String>>,
-    /// The parents that answer to a name or id.
-    parents: HashMap<(Time, Type, String), Vec<usize>>,
+    /// What each parent is before and after.
+    own: Vec<[Option<Rc<Named>>; 2]>,
+    /// The parents that answer to a name or id, by account: one name often recurs in each.
+    parents: HashMap<(Time, Type, String), BTreeMap<Option<String>, Vec<usize>>>,
+    /// The ARNs of organizations' roots, by id.
+    roots: HashMap<String, String>,
     /// The instances of each resource, by module instance and address.
     by_address: HashMap<&'f str, HashMap<String, Resource<'a>>>,
 }
@@ -71,7 +76,9 @@ impl<'f, 'a> Names<'f, 'a> {
         let mut names = Self {
             file,
             accounts: accounts(file, default_account),
+            own: Vec::with_capacity(file.instances.len()),
             parents: HashMap::default(),
+            roots: roots(file),
             by_address: HashMap::default(),
         };
         for (index, instance) in file.instances.iter().enumerate() {
@@ -84,6 +91,15 @@ impl<'f, 'a> Names<'f, 'a> {
                     .or_default();
                 resource.insert(instance.index.map(|key| key.text()), index);
             }
+            let before = names.read_own(index, Time::Before).map(Rc::new);
+            let [old, new] = [Time::Before, Time::After]
+                .map(|time| instance.naming_values(time).map(std::ptr::from_ref));
+            let after = if old == new {
+                before.clone()
+            } else {
+                names.read_own(index, Time::After).map(Rc::new)
+            };
+            names.own.push([before, after]);
             for time in [Time::Before, Time::After] {
                 let Some(Named { target, unnamed: false, .. }) = names.own(index, time) else {
                     continue;
@@ -101,6 +117,8 @@ impl<'f, 'a> Names<'f, 'a> {
                     .parents
                     .entry((time, of, id.map_or(target.name, String::from)))
                     .or_default()
+                    .entry(target.account)
+                    .or_default()
                     .push(index);
             }
         }
@@ -109,6 +127,14 @@ impl<'f, 'a> Names<'f, 'a> {
 
     /// The target that a parent resource is at `time`.
     pub fn own(&self, index: usize, time: Time) -> Option<Named> {
+        self.own[index][time as usize].as_deref().cloned()
+    }
+
+    pub fn root_arn(&self, id: &str) -> Option<&str> {
+        self.roots.get(id).map(String::as_str)
+    }
+
+    fn read_own(&self, index: usize, time: Time) -> Option<Named> {
         let instance = &self.file.instances[index];
         let Shape::Parent { of, name, .. } =
             types::shape(&instance.of).filter(|_| !instance.is_data)?
@@ -136,12 +162,9 @@ impl<'f, 'a> Names<'f, 'a> {
     }
 
     fn placed(&self, index: usize, values: &Values<'_>, of: Type, name: String) -> Target {
-        Target::new(
-            of,
-            name,
-            self.accounts[index].as_deref(),
-            self.region(index, values).as_deref(),
-        )
+        let region =
+            (of.row().extent == Extent::Region).then(|| self.region(index, values)).flatten();
+        Target::new(of, name, self.accounts[index].as_deref(), region.as_deref())
     }
 
     pub fn region(&self, index: usize, values: &Values<'_>) -> Option<String> {
@@ -179,28 +202,29 @@ impl<'f, 'a> Names<'f, 'a> {
     /// The target that `text`, a value of the instance at `index`, names.
     pub fn named(&self, index: usize, time: Time, of: Type, text: &str) -> Option<Named> {
         let target = self.parse(index, self.file.instances[index].naming_values(time)?, of, text);
-        let agrees = |own: &Option<String>, other: &Option<String>| {
-            own.is_none() || other.is_none() || own == other
-        };
-        let candidates = self.parents.get(&(time, of, target.name.clone())).into_iter().flatten();
-        let mut parents: Vec<_> = candidates
-            .filter_map(|&parent| self.own(parent, time))
-            .filter(|parent| {
-                let is_global = of == Type::Bucket;
-                parent.target.is_aws_managed() == target.is_aws_managed()
-                    && (is_global || agrees(&parent.target.account, &target.account))
-                    && agrees(&parent.target.region, &target.region)
-            })
-            .collect();
-        // Of a resource that is destroyed and a namesake that is created, take the one that exists.
-        parents.sort_by_key(|named| {
-            named.parent.map(|parent| &self.file.instances[parent]).is_some_and(|parent| match time
-            {
-                Time::Before => parent.before.is_some(),
-                Time::After => parent.after.is_some(),
-            })
+        let mut candidates = Vec::new();
+        match self.parents.get(&(time, of, target.name.clone())) {
+            Some(all) if target.account.is_none() || of == Type::Bucket => {
+                candidates.extend(all.values())
+            }
+            Some(all) => {
+                candidates.extend(all.get(&None).into_iter().chain(all.get(&target.account)))
+            }
+            None => {}
+        }
+        let parents = candidates.into_iter().flatten().filter_map(|&parent| {
+            let own = self.own[parent][time as usize].as_deref()?;
+            let regions = own.target.region.as_ref().zip(target.region.as_ref());
+            let agrees = own.target.is_aws_managed() == target.is_aws_managed()
+                && regions.is_none_or(|(own, named)| own == named);
+            agrees.then_some((parent, own))
         });
-        parents.pop().or(Some(Named { target, parent: None, unnamed: false }))
+        // Of a resource that is destroyed and a namesake that is created, take the one that exists.
+        let chosen = parents.max_by_key(|&(parent, _)| {
+            let Instance { before, after, .. } = &self.file.instances[parent];
+            (if time == Time::Before { before } else { after }.is_some(), parent)
+        });
+        chosen.map(|(_, own)| own.clone()).or(Some(Named { target, parent: None, unnamed: false }))
     }
 
     /// The target that an attribute names or, where it is unknown, refers to.
@@ -293,6 +317,15 @@ impl<'f, 'a> Names<'f, 'a> {
     }
 }
 
+fn roots(file: &File<'_>) -> HashMap<String, String> {
+    let organizations =
+        file.instances.iter().filter(|instance| instance.of == "aws_organizations_organization");
+    let roots = organizations
+        .filter_map(|instance| instance.naming_values(Time::Before))
+        .flat_map(|values| values.blocks("roots"));
+    roots.filter_map(|root| Some((root.text("id")?.into(), root.text("arn")?.into()))).collect()
+}
+
 /// The account of each instance: its own word for it, or that of another with the same credentials.
 fn accounts(file: &File<'_>, default: Option<&str>) -> Vec<Option<String>> {
     let setting = |instance, name| file.configuration.as_ref()?.provider_setting(instance, name);
@@ -334,23 +367,26 @@ fn accounts(file: &File<'_>, default: Option<&str>) -> Vec<Option<String>> {
         });
     }
     let stated: Vec<_> = file.instances.iter().map(stated_account).collect();
-    // `None` where resources with the same credentials disagree, as they may in a state.
-    let mut shared: HashMap<&[Option<&str>], Option<&str>> = HashMap::default();
-    for (key, account) in credentials.iter().zip(&stated) {
-        if let Some(account) = account {
-            shared
-                .entry(&signatures[key].0)
-                .or_insert(Some(account))
-                .take_if(|other| other != account);
+    // `None` where resources with the same credentials disagree, as they may in a state. Then
+    // those in the same module are asked.
+    let mut shared: HashMap<(&[Option<&str>], Option<&str>), Option<&str>> = HashMap::default();
+    let circles = |index: usize| {
+        let signature = &signatures[&credentials[index]].0[..];
+        [(signature, None), (signature, Some(&*file.instances[index].module))]
+    };
+    for (index, account) in stated.iter().enumerate() {
+        let Some(account) = account else { continue };
+        for circle in circles(index) {
+            shared.entry(circle).or_insert(Some(account)).take_if(|other| other != account);
         }
     }
-    let each = credentials.iter().zip(&stated).map(|(key, account)| {
-        let (signature, configured) = &signatures[key];
-        account
-            .as_deref()
-            .or(configured.as_deref())
-            .or_else(|| shared.get(&signature[..]).copied().unwrap_or(default))
-            .map(str::to_owned)
+    let each = stated.iter().enumerate().map(|(index, account)| {
+        let of_others = || match circles(index).map(|circle| shared.get(&circle)) {
+            [None, _] => default,
+            [Some(everywhere), in_module] => everywhere.or(*in_module?),
+        };
+        let configured = &signatures[&credentials[index]].1;
+        account.as_deref().or(configured.as_deref()).or_else(of_others).map(str::to_owned)
     });
     each.collect()
 }
