@@ -90,23 +90,32 @@ def oracle(folder: Path, pairs: str, script: str) -> None:
 def plan(folder: Path) -> None:
     """Copies a real plan's resources into modules, each with names of its own."""
     real = json.loads((REPOSITORY / "tests/fixtures/terraform/aws/estate/plan-widen-narrow.json").read_text())
-    template = json.dumps([real["resource_changes"], real["prior_state"]["values"]["root_module"]["resources"]])
-    for copies in (84, 840):
-        changes, modules, calls = [], [], {}
+    states = [state["root_module"]["resources"] for state in (real["prior_state"]["values"], real["planned_values"])]
+    template = json.dumps([real["resource_changes"], real["resource_drift"], *states])
+    for copies in (50, 500):
+        changes, drift, prior, planned, calls = [], [], [], [], {}
         for copy in range(copies):
             text = template.replace("123456789012", f"{100000000000 + copy}").replace("example-", f"example{copy}-")
-            own_changes, resources = json.loads(text.replace('"ou-', f'"ou-{copy}').replace('"p-', f'"p-{copy}'))
+            text = text.replace('"ou-', f'"ou-{copy}').replace('"p-', f'"p-{copy}')
+            own_changes, own_drift, before, after = json.loads(text)
             prefix = f"module.m{copy}"
-            for resource in own_changes + resources:
+            for resource in own_changes + own_drift + before + after:
                 resource["address"] = f"{prefix}.{resource['address']}"
                 resource["module_address"] = ".".join(filter(None, [prefix, resource.get("module_address")]))
             changes += own_changes
-            modules.append({"address": prefix, "resources": resources})
+            drift += own_drift
+            prior.append({"address": prefix, "resources": before})
+            planned.append({"address": prefix, "resources": after})
             calls[f"m{copy}"] = {"module": real["configuration"]["root_module"]}
         path = folder / "plan.json"
         configuration = {**real["configuration"], "root_module": {"module_calls": calls}}
-        state = {"values": {"root_module": {"child_modules": modules}}}
-        whole = {"format_version": "1.2", "resource_changes": changes, "prior_state": state}
+        whole = {
+            "format_version": "1.2",
+            "planned_values": {"root_module": {"child_modules": planned}},
+            "resource_drift": drift,
+            "resource_changes": changes,
+            "prior_state": {"values": {"root_module": {"child_modules": prior}}},
+        }
         path.write_text(json.dumps({**whole, "configuration": configuration}, separators=(",", ":")))
         usage = best_of(3, [POLDRIFT, "plan", str(path)])
         peer = measure([sys.executable, "-c", f"import json; json.load(open({str(path)!r}))"])
