@@ -11,6 +11,8 @@ const scenarios = {
   async estate(page) {
     assert.match(await page.locator("summary").first().textContent(), /^WIDER, PUBLIC/);
     await page.locator(".diff td.added").first().waitFor();
+    const marked = await page.locator(".diff td.added, .diff td.removed").allTextContents();
+    assert.deepEqual(marked.map((line) => line.replace(/\s+/g, " ")), ['- "AWS": "444455556666"', '+ "AWS": "*"']);
     assert.match(await page.locator("#tree").textContent(), /example-sandbox.*open/);
     const backgrounds = [];
     for (const colorScheme of ["light", "dark"]) {

@@ -205,3 +205,24 @@ fn live_reads_attachments_and_fails_where_the_cloud_has_moved() {
     assert_eq!(run.finding("identity", "role/r")["cause"], "stale");
     judge(&Account::new().room(), &changes, "--live").exits(2).says("wrong account");
 }
+
+#[test]
+fn namesakes_in_several_accounts_keep_their_own_policies() {
+    let modules = [("a", OWNER, "sqs:SendMessage"), ("b", "444455556666", "sns:Publish")];
+    let mut plan = plan_of(&[]);
+    for (name, account, action) in modules {
+        let own = plan_of(&[role(account), inline(&json!(null), &allow(action))]);
+        for mut change in own["resource_changes"].as_array().unwrap().clone() {
+            change["address"] =
+                format!("module.{name}.{}", change["address"].as_str().unwrap()).into();
+            change["module_address"] = format!("module.{name}").into();
+            plan["resource_changes"].as_array_mut().unwrap().push(change);
+        }
+    }
+    let run = Run::of(&mut Room::new().poldrift("plan - --format json"), &plan.to_string());
+    for (_, account, action) in modules {
+        let finding = run.finding("identity", &format!("{account}:role/r"));
+        assert_eq!(finding["witnesses"][0]["action"], action);
+        assert_eq!(finding["gained"]["actions"], 1);
+    }
+}

@@ -6,22 +6,8 @@ use serde_json::{Map, Value};
 
 use super::catalog;
 use super::document::Policy;
+use super::parse::{DOCUMENT_ELEMENTS, STATEMENT_ELEMENTS};
 use crate::json::{Node, TextError};
-
-const ORDER: [&str; 12] = [
-    "Version",
-    "Id",
-    "Statement",
-    "Sid",
-    "Effect",
-    "Principal",
-    "NotPrincipal",
-    "Action",
-    "NotAction",
-    "Resource",
-    "NotResource",
-    "Condition",
-];
 
 /// The policy with its elements in one order, its lists sorted and its names spelled as AWS does.
 pub fn canonical(text: &str) -> Result<Value, TextError> {
@@ -47,7 +33,8 @@ fn as_written(node: Node<'_>) -> Option<Value> {
 fn object(node: Node<'_>, convert: impl Fn(&str, Node<'_>) -> Option<Value>) -> Value {
     let mut members = node.members().unwrap_or_default();
     members.sort_by_key(|member| {
-        (ORDER.iter().position(|name| *name == member.key), member.key.clone())
+        let mut order = DOCUMENT_ELEMENTS.iter().chain(&STATEMENT_ELEMENTS);
+        (order.position(|name| *name == member.key), member.key.clone())
     });
     let converted = members
         .iter()
