@@ -71,6 +71,7 @@ fn syntax_advice(text: &str, offset: usize, at_end: bool) -> &'static str {
         _ if at_end => "it ends early: close every string, bracket and brace",
         Some('“' | '”' | '‘' | '’') => "replace the curly quotes with straight ones (\")",
         Some('\'') => "use double quotes",
+        Some('`') => "remove the Markdown fence around it",
         Some('$' | '%') => "this looks like a template: render it first",
         Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before this",
         Some('"' | '{' | '[') => "a comma or colon is probably missing before this",

@@ -92,7 +92,7 @@ fn explained(
         };
         return finding;
     };
-    let edit = again(outside);
+    let mut edit = again(outside);
     let is_same = |comparer: &Comparer<'_>| again(comparer).status == Status::Equivalent;
     let undoes = |change: &Change| {
         edit.changes.iter().any(|edit| {
@@ -100,10 +100,24 @@ fn explained(
                 || (edit.first.is_some() && edit.first == change.second)
         })
     };
+    // Where other drift stays, the apply does not lead back to the last applied state.
+    let mirrors = |edit: &Change, change: &Change| {
+        (&edit.first, &edit.second) == (&change.second, &change.first)
+    };
+    let only_undoes = !finding.changes.is_empty()
+        && finding.status != Status::Unknown
+        && finding
+            .changes
+            .iter()
+            .all(|change| edit.changes.iter().any(|edit| mirrors(edit, change)));
     let cause = match edit.status {
         Status::Equivalent | Status::Error | Status::Unknown => Cause::Code,
         _ if is_same(net) => Cause::Revert,
         _ if is_same(applied) => Cause::Drift,
+        _ if only_undoes => {
+            edit.changes.retain(|edit| finding.changes.iter().any(|change| mirrors(edit, change)));
+            Cause::Revert
+        }
         _ if finding.status == Status::Unknown || finding.changes.iter().any(undoes) => {
             Cause::CodeAndRevert
         }

@@ -55,19 +55,25 @@ impl Acceptance {
     /// A fingerprint stands for one exact difference. A pattern stands for many, so it covers a
     /// tag only if it lists it: otherwise the next drift on that target could be a public one.
     fn covers(&self, finding: &Finding) -> bool {
-        let Written { fingerprint, target, kind, status, tags, .. } = &self.written;
+        self.names(finding) && self.unlisted_tag(finding).is_none()
+    }
+
+    fn names(&self, finding: &Finding) -> bool {
+        let Written { fingerprint, target, kind, status, .. } = &self.written;
         let names = [Some(&finding.target), finding.origin.address.as_ref()];
         let is_named = |pattern: &String| {
             names.iter().flatten().any(|name| Pattern::glob(pattern).matches(name))
         };
-        let has_listed_tags =
-            || finding.tags.iter().chain(&finding.possible_tags).all(|tag| tags.contains(tag));
-        fingerprint
-            .as_ref()
-            .map_or_else(has_listed_tags, |own| own.eq_ignore_ascii_case(&finding.fingerprint))
+        fingerprint.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(&finding.fingerprint))
             && target.as_ref().is_none_or(is_named)
             && kind.as_ref().is_none_or(|kind| *kind == finding.kind)
             && status.is_none_or(|status| status == finding.status)
+    }
+
+    fn unlisted_tag(&self, finding: &Finding) -> Option<Tag> {
+        let Written { fingerprint, tags, .. } = &self.written;
+        let mut own = finding.tags.iter().chain(&finding.possible_tags).copied();
+        own.find(|tag| fingerprint.is_none() && !tags.contains(tag))
     }
 
     fn name(&self) -> &str {
@@ -98,10 +104,17 @@ pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> V
             }
         }
         if !is_used {
-            warnings.push(format!(
-                "the acceptance of {} is unused: it matches no finding of this run",
-                entry.name()
-            ));
+            let mut named = findings.iter().filter(|finding| entry.names(finding));
+            let why = named.find_map(|finding| entry.unlisted_tag(finding)).map_or_else(
+                || "it matches no finding of this run".to_owned(),
+                |tag| {
+                    format!(
+                        "its `tags` lack {:?}; accept that finding by its fingerprint",
+                        tag.name()
+                    )
+                },
+            );
+            warnings.push(format!("the acceptance of {} is unused: {why}", entry.name()));
         }
     }
     warnings

@@ -20,11 +20,17 @@ pub enum Tone {
 pub struct Line {
     pub indent: usize,
     pub spans: Vec<(Tone, String)>,
+    /// Whether it is there to be pasted, so that it must not be broken.
+    pub is_verbatim: bool,
 }
 
 impl Line {
     pub fn new(indent: usize, tone: Tone, text: impl AsRef<str>) -> Self {
-        Self { indent, spans: Vec::new() }.and(tone, text)
+        Self { indent, spans: Vec::new(), is_verbatim: false }.and(tone, text)
+    }
+
+    fn verbatim(text: impl AsRef<str>) -> Self {
+        Self { is_verbatim: true, ..Self::new(4, Tone::Plain, text) }
     }
 
     pub fn and(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
@@ -100,12 +106,10 @@ pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
             .map(|warning| Line::new(2, Tone::Strong, "Warning: ").and(Tone::Plain, warning)),
     );
     for note in &finding.notes {
-        // A note's own line breaks are kept, indented so that none can pass for a headline.
-        lines.extend(
-            note.lines()
-                .enumerate()
-                .map(|(index, text)| Line::new(if index == 0 { 2 } else { 4 }, Tone::Plain, text)),
-        );
+        // Further lines hold a command or code, indented so that none can pass for a headline.
+        let mut own = note.lines();
+        lines.extend(own.next().map(|first| Line::new(2, Tone::Plain, first)));
+        lines.extend(own.map(Line::verbatim));
     }
     // A plain revert is the outside edit read backwards, so that is shown alone.
     let own_changes = if finding.cause == Some(Cause::Revert) && !finding.outside_edit.is_empty() {
@@ -130,9 +134,7 @@ pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
             Tone::Plain,
             format!("It differs only in spelling. The stored text{of}:"),
         ));
-        lines.extend(
-            stored.text.lines().map(|text| Line::new(4, Tone::Plain, text.replace('\t', "  "))),
-        );
+        lines.extend(stored.text.lines().map(|text| Line::verbatim(text.replace('\t', "  "))));
     }
     if let Some(history) = &finding.history {
         let text = match history.state {

@@ -25,7 +25,7 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
             story::verdict(finding),
             painted(Tone::Strong, &story::subject(finding))
         );
-        wrapped(&headline, 0, look, out)?;
+        wrapped(&headline, 0, look.width, out)?;
         let mut lines =
             Vec::from_iter(story::whence(finding).map(|place| Line::new(2, Tone::Faint, place)));
         let alike = notable
@@ -43,13 +43,11 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
             Line::new(2, Tone::Strong, format!("and {} more", others.len() - MAX_NAMED_TARGETS))
         }));
         lines.extend(story::body(finding, report.command));
-        // Stored text is there to be pasted, so it must not be broken.
-        let look = if finding.stored.is_empty() { look } else { &Look::default() };
         for line in lines {
             wrapped(
                 &line.spans.iter().map(|(tone, text)| painted(*tone, text)).collect::<String>(),
                 line.indent,
-                look,
+                look.width.filter(|_| !line.is_verbatim),
                 out,
             )?;
         }
@@ -57,10 +55,10 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
     }
     for gone in story::resolved(report) {
         let colour = AnsiColor::Green.on_default().bold();
-        wrapped(&format!("{colour}RESOLVED{colour:#}  {gone}"), 0, look, out)?;
+        wrapped(&format!("{colour}RESOLVED{colour:#}  {gone}"), 0, look.width, out)?;
         writeln!(out)?;
     }
-    wrapped(&painted(Tone::Strong, &story::summary(report)), 0, look, out)
+    wrapped(&painted(Tone::Strong, &story::summary(report)), 0, look.width, out)
 }
 
 fn colour(finding: &Finding) -> AnsiColor {
@@ -85,9 +83,9 @@ fn painted(tone: Tone, text: &str) -> String {
 }
 
 /// Breaks at spaces only, so that an ARN can be copied whole.
-fn wrapped(text: &str, indent: usize, look: &Look, out: &mut dyn Write) -> io::Result<()> {
+fn wrapped(text: &str, indent: usize, width: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     let (first, later) = (" ".repeat(indent), " ".repeat(indent + 2));
-    let Some(width) = look.width else { return writeln!(out, "{first}{text}") };
+    let Some(width) = width else { return writeln!(out, "{first}{text}") };
     let options = textwrap::Options::new(width)
         .break_words(false)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);

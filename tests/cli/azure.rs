@@ -225,6 +225,9 @@ fn every_real_edit_is_found_live_and_in_a_snapshot() {
     room.run(&format!("pull snapshot --azure-endpoint {}", server.url)).exits(0);
     room.json(&format!("check '{}' --against snapshot --unmanaged", path("estate/plan-noop")))
         .finds(&DRIFT);
+    let mut narrow = room.poldrift("check snapshot --against snapshot");
+    Run::of(narrow.env("COLUMNS", "40"), "")
+        .says("--assignee-principal-type ServicePrincipal --role");
     let again = room
         .json(&format!("check snapshot --unmanaged --azure-endpoint {}", server.url))
         .says("az role assignment create");

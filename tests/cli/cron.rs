@@ -164,7 +164,11 @@ fn accepting_one_drift_does_not_hide_the_next() {
     room.run(CHECK).exits(0);
     room.write("live/iam/policy/one.json", allow("s3:*et*"));
     room.write("live/iam/policy/two.json", allow("*"));
-    room.run(CHECK).exits(1).says("2 wider").never_says("accepted");
+    room.run(CHECK)
+        .exits(1)
+        .says("2 wider")
+        .says("its `tags` lack \"admin\"")
+        .never_says("accepted");
 }
 
 #[test]

@@ -99,4 +99,10 @@ pub fn module_plans(folder: &Path) {
     );
     let plain = plan("drift").exits(1).finding("sns", ":plain");
     assert_eq!([&plain["tags"][0], &plain["cause"]], ["public", "drift"]);
+    // The apply restores the public access block, and leaves the ACL that was added beside it.
+    let bare = plan("drift").finding("s3-access", "example-mod-bare");
+    assert_eq!(
+        (&bare["cause"], bare["outside_edit"].as_array().unwrap().len()),
+        (&"revert".into(), 4)
+    );
 }

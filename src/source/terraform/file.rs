@@ -1,24 +1,19 @@
 //! Reads what `terraform show -json` prints for a plan or a state, and a raw state file, into one
-//! list of resource instances. Fields and types that it does not know are passed over.
+//! list of resource instances. Types that it does not know are passed over.
 
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use foldhash::HashMap;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 
-use super::configuration::{self, Configuration};
+use super::configuration::Configuration;
+use super::schema::{Change, Module, RawResource, Resource, Root};
 use super::secrets::Secrets;
 use super::values::Values;
 use super::{HOW_TO_PLAN, types};
-use crate::json::{self, Node, TextError};
+use crate::json::Node;
 use crate::source::input::Input;
-
-/// A state has none of these.
-pub const PLAN_MEMBERS: [&str; 5] =
-    ["planned_values", "resource_changes", "prior_state", "configuration", "errored"];
 
 /// One instance of a resource or data source.
 #[derive(Default)]
@@ -61,173 +56,6 @@ pub struct File<'a> {
     pub secrets: Secrets,
     /// Resources that bear policies and are not covered: address, type, and whether they change.
     pub uncovered: Vec<(String, String, bool)>,
-}
-
-/// A resource in `resource_changes`, `resource_drift` or a module's `resources`.
-#[derive(Deserialize)]
-struct Resource<'a> {
-    #[serde(borrow)]
-    address: Cow<'a, str>,
-    #[serde(borrow, default)]
-    module_address: Cow<'a, str>,
-    #[serde(borrow, default)]
-    mode: Cow<'a, str>,
-    #[serde(borrow, rename = "type")]
-    of: Cow<'a, str>,
-    #[serde(borrow, default)]
-    name: Cow<'a, str>,
-    index: Option<Node<'a>>,
-    #[serde(alias = "deposed_key")]
-    deposed: Option<Node<'a>>,
-    #[serde(default)]
-    change: Change<'a>,
-    values: Option<Node<'a>>,
-    sensitive_values: Option<Node<'a>>,
-    identity: Option<Node<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-struct Change<'a> {
-    #[serde(borrow)]
-    actions: Vec<&'a str>,
-    before: Option<Node<'a>>,
-    after: Option<Node<'a>>,
-    after_unknown: Option<Node<'a>>,
-    before_sensitive: Option<Node<'a>>,
-    after_sensitive: Option<Node<'a>>,
-    before_identity: Option<Node<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-struct State<'a> {
-    #[serde(borrow, default)]
-    values: StateValues<'a>,
-}
-
-#[derive(Default, Deserialize)]
-struct StateValues<'a> {
-    #[serde(borrow, default)]
-    root_module: Module<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Module<'a> {
-    #[serde(borrow)]
-    address: Cow<'a, str>,
-    resources: Vec<Resource<'a>>,
-    child_modules: Vec<Module<'a>>,
-}
-
-/// A resource in a raw state file.
-#[derive(Deserialize)]
-struct RawResource<'a> {
-    #[serde(default)]
-    module: String,
-    mode: String,
-    #[serde(rename = "type")]
-    of: String,
-    name: String,
-    #[serde(borrow, default)]
-    instances: Vec<RawInstance<'a>>,
-}
-
-#[derive(Deserialize)]
-struct RawInstance<'a> {
-    #[serde(borrow)]
-    attributes: Option<Node<'a>>,
-    index_key: Option<Node<'a>>,
-    deposed: Option<Node<'a>>,
-    identity: Option<Node<'a>>,
-    #[serde(default)]
-    sensitive_attributes: Vec<Node<'a>>,
-}
-
-/// The file's one object. Of a state in any form, only `values` or `resources` is there.
-#[derive(Deserialize)]
-struct Root<'a> {
-    #[serde(borrow)]
-    format_version: Option<Node<'a>>,
-    configuration: Option<configuration::Raw<'a>>,
-    variables: Option<Node<'a>>,
-    planned_values: Option<IgnoredAny>,
-    resource_changes: Option<Vec<Resource<'a>>>,
-    resource_drift: Option<Vec<Resource<'a>>>,
-    output_changes: Option<Node<'a>>,
-    prior_state: Option<State<'a>>,
-    complete: Option<Node<'a>>,
-    errored: Option<Node<'a>>,
-    checks: Option<Node<'a>>,
-    values: Option<StateValues<'a>>,
-    resources: Option<Vec<RawResource<'a>>>,
-    version: Option<Node<'a>>,
-    lineage: Option<IgnoredAny>,
-    encrypted_data: Option<IgnoredAny>,
-}
-
-impl<'a> Root<'a> {
-    fn read(input: &'a Input) -> Result<Self> {
-        let Input { label, text } = input;
-        let head = &text[..text.floor_char_boundary(4096)];
-        if head.contains("\"@level\"") && head.contains("\"@message\"") {
-            bail!(
-                "{label} is the event stream of `terraform plan -json`, which holds no policies; {HOW_TO_PLAN}"
-            );
-        }
-        let root = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
-        let root: Self = root.flatten().map_or_else(|| Self::read_with_care(input), Ok)?;
-        ensure_readable(label, root.format_version)?;
-        Ok(root)
-    }
-
-    /// Finds the object among the lines that a wrapper such as Terragrunt or a CI action prints,
-    /// or says what is wrong.
-    fn read_with_care(Input { label, text }: &'a Input) -> Result<Self> {
-        if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
-            bail!(
-                "{label} holds several plans; save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` does"
-            );
-        }
-        let key = text.find("\"format_version\"");
-        let among_lines = || {
-            let start = text[..key?].trim_end().strip_suffix('{')?.len();
-            serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()
-        };
-        let object = match Node::parse(text).or_else(|error| among_lines().ok_or(error)) {
-            Ok(object) if object.is_object() => object,
-            Err(error) if text.trim_start().starts_with('{') || key.is_some() => {
-                bail!("{}", error.in_place(label))
-            }
-            _ => bail!("{label} is not a plan in JSON; {HOW_TO_PLAN}"),
-        };
-        ensure_readable(label, object.get("format_version"))?;
-        serde_json::from_str(object.text()).map_err(|error| {
-            let offset = object.offset_in(text) + json::offset_of(object.text(), &error);
-            let members =
-                object.each_member().take_while(|member| member.key_node.offset_in(text) <= offset);
-            let name = members.last().map(|member| member.key).unwrap_or_default();
-            // serde quotes the value that it did not expect, and that may be a secret.
-            let message = format!("{name:?} is not as Terraform writes it; {HOW_TO_PLAN}");
-            anyhow!(TextError::at(text, offset, message).in_place(label))
-        })
-    }
-
-    fn is_plan(&self) -> bool {
-        self.planned_values.is_some()
-            || self.resource_changes.is_some()
-            || self.prior_state.is_some()
-            || self.configuration.is_some()
-            || self.errored.is_some()
-    }
-}
-
-fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<()> {
-    match version.and_then(Node::scalar) {
-        Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => bail!(
-            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift with `cargo install --locked poldrift`"
-        ),
-        _ => Ok(()),
-    }
 }
 
 impl<'a> File<'a> {
@@ -457,13 +285,6 @@ impl<'a> File<'a> {
         }
         self.instances.push(instance);
         Some(self.instances.len() - 1)
-    }
-}
-
-impl Module<'_> {
-    fn any_managed(&self, test: &dyn Fn(&Resource<'_>) -> bool) -> bool {
-        self.resources.iter().any(|resource| resource.mode != "data" && test(resource))
-            || self.child_modules.iter().any(|child| child.any_managed(test))
     }
 }
 

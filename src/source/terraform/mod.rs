@@ -11,6 +11,7 @@ mod identities;
 mod infer;
 mod lambda;
 mod names;
+mod schema;
 mod secrets;
 mod types;
 mod values;
@@ -77,7 +78,7 @@ pub fn is_meant_as_plan(text: &str) -> bool {
     let is_state = |members: Vec<crate::json::Member<'_>>| {
         members
             .iter()
-            .all(|member| !file::PLAN_MEMBERS.contains(&&*member.key) && member.key != "@level")
+            .all(|member| !schema::PLAN_MEMBERS.contains(&&*member.key) && member.key != "@level")
     };
     text.trim().is_empty()
         || (is_terraform(text)
