@@ -207,6 +207,17 @@ fn live_reads_attachments_and_fails_where_the_cloud_has_moved() {
 }
 
 #[test]
+fn a_new_module_is_in_the_account_that_its_provider_reaches() {
+    let own = grant(&format!("arn:aws:iam::{OWNER}:role/r"), "sns:Publish", "*");
+    let topic = json!({ "name": "t", "region": "us-east-1", "policy": own.to_string() });
+    let mut plan = plan_of(&[role(OWNER), ("aws_sns_topic.t", json!(null), topic)]);
+    plan["configuration"] = json!({ "root_module": {} });
+    plan["resource_changes"][1]["module_address"] = "module.new".into();
+    Run::of(&mut Room::new().poldrift("plan - --format json"), &plan.to_string())
+        .finds(&["sns t wider"]);
+}
+
+#[test]
 fn namesakes_in_several_accounts_keep_their_own_policies() {
     let modules = [("a", OWNER, "sqs:SendMessage"), ("b", "444455556666", "sns:Publish")];
     let mut plan = plan_of(&[]);

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::configuration::Intent;
 use super::hcl::{self, Evaluated};
-use super::names::Time;
+use super::names::{Named, Time};
 use super::view::Builder;
-use crate::inventory::{Content, Document, Guess, PLACEHOLDER};
+use crate::inventory::{Content, Document, Guess, PLACEHOLDER, Type};
 use crate::policy::aws::Policy;
 
 impl Builder<'_, '_> {
@@ -26,13 +26,30 @@ impl Builder<'_, '_> {
         evaluated.value.as_str().map(str::to_owned)
     }
 
-    /// The names or ARNs in an attribute, be it one or a list, if all are known.
-    pub fn evaluated_names(&self, index: usize, attribute: &str) -> Option<Vec<String>> {
+    /// The targets that an attribute names, be it one or a list, each with its name or ARN where
+    /// that is known. `None` unless all are found.
+    pub fn evaluated_targets(
+        &self,
+        index: usize,
+        of: Type,
+        attribute: &str,
+    ) -> Option<Vec<(Named, Option<String>)>> {
         let value = self.evaluated(index, attribute)?.ok()?.value;
-        let names = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter();
-        names
-            .map(|name| name.as_str().filter(|name| !name.contains(PLACEHOLDER)).map(str::to_owned))
-            .collect()
+        let texts = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice).iter();
+        let each = texts.map(|text| {
+            let text = text.as_str()?;
+            if !text.contains(PLACEHOLDER) {
+                return Some((
+                    self.names.named(index, Time::After, of, text)?,
+                    Some(text.to_owned()),
+                ));
+            }
+            // An id is its placeholder, and an ARN ends in it.
+            let own_part = text.strip_suffix(PLACEHOLDER)?.rsplit([':', '/']).next()?;
+            let parent = self.names.behind_placeholder(own_part.rsplit_once('.')?.0)?;
+            Some((self.names.parent_of_type(parent, of)?, None))
+        });
+        each.collect()
     }
 
     pub fn evaluated_inline_policies(&self, index: usize) -> Option<Vec<(String, Content)>> {
@@ -148,10 +165,6 @@ impl Builder<'_, '_> {
         let text = self.evaluated_text(index, "principal_id")?;
         let Some(name) = text.strip_suffix(PLACEHOLDER) else { return Some(text.to_lowercase()) };
         let holder = name.strip_suffix(".principal_id")?.trim_end_matches(".identity.0");
-        let addresses = self.file.instances.iter().map(|instance| &instance.address);
-        addresses
-            .into_iter()
-            .find(|address| hcl::plain_name(address) == holder)
-            .map(ToString::to_string)
+        Some(self.instance(self.names.behind_placeholder(holder)?).address.to_string())
     }
 }

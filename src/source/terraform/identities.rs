@@ -84,13 +84,12 @@ impl Builder<'_, '_> {
         });
         let mut targets: Vec<_> = known.collect();
         let mut has_more = false;
-        if let Some(names) =
-            values.is_unknown(attribute).then(|| self.evaluated_names(index, attribute)).flatten()
+        if let Some(evaluated) = values
+            .is_unknown(attribute)
+            .then(|| self.evaluated_targets(index, of, attribute))
+            .flatten()
         {
-            targets = names
-                .into_iter()
-                .filter_map(|text| Some((self.names.named(index, time, of, &text)?, Some(text))))
-                .collect();
+            targets = evaluated;
         } else if values.is_unknown(attribute) {
             let is_new =
                 |parent: &Named| targets.iter().all(|(known, _)| known.target != parent.target);

@@ -69,7 +69,7 @@ impl Builder<'_, '_> {
     /// Each version and alias has a policy of its own.
     fn function(&self, index: usize, time: Time) -> Option<Named> {
         let values = self.instance(index).naming_values(time)?;
-        let function = self.names.resolve(index, time, Type::Function, "function_name")?;
+        let function = self.parent(index, time, Type::Function, "function_name")?;
         let qualified = match values.text("qualifier") {
             _ if function.unnamed => function,
             Some(qualifier) => {
@@ -84,7 +84,7 @@ impl Builder<'_, '_> {
                 if alias.parent.is_some() { alias } else { Named { target, ..alias } }
             }
             None if values.is_unknown("qualifier") => {
-                self.names.resolve(index, time, Type::Function, "qualifier")?
+                self.parent(index, time, Type::Function, "qualifier")?
             }
             None => function,
         };

@@ -2,6 +2,7 @@
 //! where it is not.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -9,6 +10,7 @@ use foldhash::HashMap;
 
 use super::configuration::Origin;
 use super::file::{File, Instance};
+use super::hcl;
 use super::types::{self, Shape};
 use super::values::Values;
 use crate::inventory::{Extent, Target, Type};
@@ -69,6 +71,8 @@ pub struct Names<'f, 'a> {
     roots: HashMap<String, String>,
     /// The instances of each resource, by module instance and address.
     by_address: HashMap<&'f str, HashMap<String, Resource<'a>>>,
+    /// The instances, by the names that placeholders give them.
+    by_placeholder: OnceCell<HashMap<String, usize>>,
 }
 
 impl<'f, 'a> Names<'f, 'a> {
@@ -80,6 +84,7 @@ impl<'f, 'a> Names<'f, 'a> {
             parents: HashMap::default(),
             roots: roots(file),
             by_address: HashMap::default(),
+            by_placeholder: OnceCell::new(),
         };
         for (index, instance) in file.instances.iter().enumerate() {
             if instance.after.is_some() {
@@ -108,14 +113,9 @@ impl<'f, 'a> Names<'f, 'a> {
                     .naming_values(time)
                     .and_then(|values| values.text("id"))
                     .filter(|_| target.of.row().arn.0 == "organizations");
-                let of = if matches!(target.of, Type::Rcp | Type::OrgPolicy) {
-                    Type::Scp
-                } else {
-                    target.of
-                };
                 names
                     .parents
-                    .entry((time, of, id.map_or(target.name, String::from)))
+                    .entry((time, family(target.of), id.map_or(target.name, String::from)))
                     .or_default()
                     .entry(target.account)
                     .or_default()
@@ -253,13 +253,20 @@ impl<'f, 'a> Names<'f, 'a> {
 
     /// The parents of type `of` that an attribute's expression refers to.
     pub fn referred_parents(&self, index: usize, of: Type, attribute: &str) -> Vec<Named> {
-        let family =
-            |of: Type| if matches!(of, Type::Rcp | Type::OrgPolicy) { Type::Scp } else { of };
-        let referred = self
-            .referred(index, attribute)
-            .into_iter()
-            .filter_map(|parent| self.own(parent, Time::After));
-        referred.filter(|parent| family(parent.target.of) == of).collect()
+        let referred = self.referred(index, attribute).into_iter();
+        referred.filter_map(|parent| self.parent_of_type(parent, of)).collect()
+    }
+
+    /// What the instance is after the apply, if that is of type `of`.
+    pub fn parent_of_type(&self, index: usize, of: Type) -> Option<Named> {
+        self.own(index, Time::After).filter(|parent| family(parent.target.of) == of)
+    }
+
+    /// The instance whose attributes get placeholders that start with `name`.
+    pub fn behind_placeholder(&self, name: &str) -> Option<usize> {
+        let instances = self.file.instances.iter().enumerate();
+        let all = || instances.map(|(index, own)| (hcl::plain_name(&own.address), index)).collect();
+        self.by_placeholder.get_or_init(all).get(name).copied()
     }
 
     pub fn origins(&self, index: usize, attribute: &str) -> Vec<Origin<'a>> {
@@ -315,6 +322,11 @@ impl<'f, 'a> Names<'f, 'a> {
         let first = accounts.next()??;
         accounts.all(|other| other == Some(first)).then_some(first)
     }
+}
+
+/// An attachment names any of an organization's policies in the same way.
+fn family(of: Type) -> Type {
+    if matches!(of, Type::Rcp | Type::OrgPolicy) { Type::Scp } else { of }
 }
 
 fn roots(file: &File<'_>) -> HashMap<String, String> {
@@ -383,7 +395,7 @@ fn accounts(file: &File<'_>, default: Option<&str>) -> Vec<Option<String>> {
     let each = stated.iter().enumerate().map(|(index, account)| {
         let of_others = || match circles(index).map(|circle| shared.get(&circle)) {
             [None, _] => default,
-            [Some(everywhere), in_module] => everywhere.or(*in_module?),
+            [Some(everywhere), in_module] => everywhere.or_else(|| *in_module?),
         };
         let configured = &signatures[&credentials[index]].1;
         account.as_deref().or(configured.as_deref()).or_else(of_others).map(str::to_owned)

@@ -132,7 +132,15 @@ impl<'f, 'a> Builder<'f, 'a> {
     }
 
     pub fn resolve(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
-        Some(self.keyed(self.names.resolve(index, time, of, attribute)?))
+        Some(self.keyed(self.parent(index, time, of, attribute)?))
+    }
+
+    /// The target that an attribute names. References end at a local, which the source sees through.
+    pub fn parent(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
+        let named = self.names.resolve(index, time, of, attribute)?;
+        let is_lost = named.unnamed && named.parent.is_none();
+        let evaluated = is_lost.then(|| self.evaluated_targets(index, of, attribute)?.pop());
+        Some(evaluated.flatten().map_or(named, |(parent, _)| parent))
     }
 
     /// Whether the file has the target's own resource, and that does not exist in this view.
