@@ -1,7 +1,9 @@
 //! Lays a changed statement out in lines, with the words that changed marked.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 use serde_json::Value;
-use similar::{Algorithm, ChangeTag, capture_diff_slices};
 
 use super::story::{Line, Tone};
 use crate::compare::Change;
@@ -49,12 +51,14 @@ pub fn lines(change: &Change) -> Vec<Line> {
         .unwrap_or_default();
     let mut lines = vec![head.and(tone, sid).and(Tone::Faint, within)];
 
-    let find = |rows: &'_ [Row], label: &str| {
+    let [in_first, in_second] = [&first, &second].map(|rows| {
         rows.iter()
-            .find(|(other, _)| other.eq_ignore_ascii_case(label))
-            .map(|(_, words)| words.clone())
-    };
-    for (label, words) in first.iter().filter(|(label, _)| find(&second, label).is_none()) {
+            .map(|(label, words)| (label.to_ascii_lowercase(), words))
+            .collect::<HashMap<_, _>>()
+    });
+    for (label, words) in
+        first.iter().filter(|(label, _)| !in_second.contains_key(&label.to_ascii_lowercase()))
+    {
         lines.push(Line::new(
             6,
             Tone::Removed,
@@ -62,13 +66,13 @@ pub fn lines(change: &Change) -> Vec<Line> {
         ));
     }
     for (label, words) in &second {
-        lines.push(match find(&first, label) {
+        lines.push(match in_first.get(&label.to_ascii_lowercase()) {
             _ if tone != Tone::Plain => Line::new(
                 6,
                 tone,
                 format!("{}{}", heading(label), listed(words, MAX_CHANGED_WORDS)),
             ),
-            Some(old) => marked(Line::new(6, Tone::Plain, heading(label)), &old, words),
+            Some(old) => marked(Line::new(6, Tone::Plain, heading(label)), old, words),
             None => Line::new(
                 6,
                 Tone::Added,
@@ -132,24 +136,15 @@ fn marked(mut line: Line, old: &[String], new: &[String]) -> Line {
     // Order means nothing in a list, and case nothing in an action, so neither is marked.
     let folds = line.text().contains("Action ");
     let [old, new] = [old, new].map(|words| {
-        let mut keyed: Vec<_> = words
-            .iter()
-            .map(|word| (if folds { word.to_ascii_lowercase() } else { word.clone() }, word))
-            .collect();
-        keyed.sort();
-        keyed.dedup_by(|a, b| a.0 == b.0);
-        keyed.into_iter().unzip::<_, _, Vec<_>, Vec<_>>()
+        let key = |word: &String| if folds { word.to_ascii_lowercase() } else { word.clone() };
+        words.iter().rev().map(|word| (key(word), word)).collect::<BTreeMap<_, _>>()
     });
-    let mut groups = [Vec::new(), Vec::new(), Vec::new()];
-    for operation in capture_diff_slices(Algorithm::Patience, &old.0, &new.0) {
-        for change in operation.iter_changes(&old.1, &new.1) {
-            let group = [ChangeTag::Equal, ChangeTag::Delete]
-                .iter()
-                .position(|&tag| tag == change.tag())
-                .unwrap_or(2);
-            groups[group].push(change.value().clone());
-        }
-    }
+    let groups = [(&old, &new, true), (&old, &new, false), (&new, &old, false)].map(
+        |(own, other, is_shared)| {
+            let chosen = own.iter().filter(|(key, _)| other.contains_key(*key) == is_shared);
+            chosen.map(|(_, &word)| word.clone()).collect::<Vec<_>>()
+        },
+    );
     let forms = [
         (Tone::Plain, "", "", MAX_UNCHANGED_WORDS),
         (Tone::Removed, "[-", "-]", MAX_CHANGED_WORDS),

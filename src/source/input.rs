@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::json::TextError;
 
-/// Far above any real plan or report.
-const MAX_INPUT_BYTES: usize = 512 << 20;
+/// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
+const MAX_INPUT_BYTES: usize = 500 << 20;
 pub const STDIN_LABEL: &str = "<stdin>";
 
 pub struct Input {

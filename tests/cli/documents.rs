@@ -114,12 +114,20 @@ fn the_absurd_is_refused() {
         (" ".repeat(5 << 20), "too large for a policy"),
         (format!("{{\"Statement\": {}", "[".repeat(500_000)), "b.json:1:"),
         (bomb, "not valid YAML"),
+        (
+            format!(r#"{{"Id": {}{}, "Statement": []}}"#, "[".repeat(999), "]".repeat(999)),
+            "b.json:1:8: expected a string",
+        ),
     ] {
         room.write("b.json", text);
         room.run("diff a.json b.json").exits(2).says(message);
     }
     std::fs::File::create(room.path("huge.json")).unwrap().set_len(600 << 20).unwrap();
-    room.run("plan huge.json").exits(2).says("larger than 512 MiB");
+    for input in ["huge.json", "- < /dev/zero"] {
+        let capped = format!("ulimit -v 1048576; \"$0\" plan {input}");
+        let arguments = ["-c", &capped, env!("CARGO_BIN_EXE_poldrift")];
+        Run::of(room.command("sh").args(arguments), "").exits(2).says("larger than 500 MiB");
+    }
     let modules = format!(
         r#"{{"format_version": "1.0", "values": {{"root_module": {}{{}}{}}}}}"#,
         r#"{"child_modules": ["#.repeat(5000),

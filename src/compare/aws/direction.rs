@@ -7,7 +7,7 @@ use super::rules::{Anchor, Role, Rules};
 use super::solve::{Actions, Answer, Formula, OUT_OF_STEPS, Problem, Setting};
 use crate::compare::budget::{Exhausted, Metered};
 use crate::policy::aws::{
-    Matcher, Outcome, Pattern, Principal, Reach, Request, Ruleset, S3Level, Statement,
+    Matcher, Outcome, Pattern, Principal, Reach, Request, Ruleset, S3Level, Statement, Test,
 };
 
 /// A request, and the outcomes that the plain evaluator gives it on each side.
@@ -47,8 +47,8 @@ pub struct Direction<'a> {
     rules: Rules<'a>,
     /// The lowest new outcome that counts as a gain.
     floor: Outcome,
-    /// The steps that one replay is charged.
-    replay_cost: usize,
+    /// The steps that one pass over all rules is charged.
+    pass_cost: usize,
 }
 
 impl<'a> Direction<'a> {
@@ -59,10 +59,9 @@ impl<'a> Direction<'a> {
         grants_only: bool,
     ) -> Self {
         let rules = Rules::new(old, new);
-        let entries: usize =
-            rules.all.iter().map(|rule| 4 + rule.statement.action.entries.len()).sum();
+        let entries: usize = rules.all.iter().map(|rule| size(rule.statement)).sum();
         let floor = if grants_only { Outcome::Delegated } else { Outcome::None };
-        Self { setting, old, new, rules, floor, replay_cost: 20 + entries / 4 }
+        Self { setting, old, new, rules, floor, pass_cost: 20 + entries / 4 }
     }
 
     pub fn gains(&self) -> Gains<'a> {
@@ -177,13 +176,29 @@ impl<'a> Direction<'a> {
         })
     }
 
+    pub fn charge_passes(&self, passes: usize) -> Metered<()> {
+        self.setting.budget.spend(passes * self.pass_cost)
+    }
+
     /// `Some` if the request gains under every reading of the undocumented rules.
     pub fn replay(&self, request: Request) -> Metered<Option<Proof>> {
-        self.setting.budget.spend(self.replay_cost)?;
+        self.charge_passes(1)?;
         let old = *self.old.evaluate(&request, self.setting.scope).end();
         let new = *self.new.evaluate(&request, self.setting.scope).start();
         Ok((new > old && new >= self.floor).then_some(Proof { request, old, new }))
     }
+}
+
+/// A measure of the work that reading a statement through takes.
+fn size(statement: &Statement) -> usize {
+    let values = statement.conditions.iter().map(|condition| match &condition.test {
+        Test::Values { values, .. } => 8 + values.len(),
+        _ => 8,
+    });
+    4 + statement.action.entries.len()
+        + statement.principal.as_ref().map_or(0, |principal| principal.entries.len())
+        + statement.resource.as_ref().map_or(0, |resource| resource.entries.len())
+        + values.sum::<usize>()
 }
 
 fn names_an_account(statement: &Statement) -> bool {

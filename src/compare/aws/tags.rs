@@ -54,6 +54,11 @@ impl<'a> Tagger<'_, 'a> {
             let is_public =
                 tagged.record(&[Tag::Public, Tag::External], self.best(Question::Public));
             for party in self.new_parties(trusted) {
+                // Each party's question is put together from all the rules.
+                if self.direction.charge_passes(8).is_err() {
+                    tagged.possible.push(Tag::External);
+                    break;
+                }
                 let mut answer = Tagged::default();
                 if answer.record(&[Tag::External], self.best(Question::Outsider(party))) {
                     tagged.outsiders.push(party.to_string());

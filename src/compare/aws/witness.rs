@@ -156,7 +156,8 @@ fn tidy(direction: &Direction<'_>, mut proof: Proof) -> Proof {
     let mut size = 0;
     while size != proof.request.context.len() {
         size = proof.request.context.len();
-        for key in proof.request.context.keys().cloned().collect::<Vec<_>>() {
+        let keys: Vec<_> = proof.request.context.keys().cloned().collect();
+        for key in keys.into_iter().take_while(|_| direction.setting.budget.spend(size).is_ok()) {
             attempt(&mut proof, &|request| drop(request.context.remove(&key)));
         }
     }

@@ -32,7 +32,8 @@ impl Policy {
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
         let mut reader = Reader { text, kind, has_variables: false };
         let root = Node::parse(text)?;
-        let [version, _id, statements] = reader.elements(root, "a policy", DOCUMENT_ELEMENTS)?;
+        let [version, id, statements] = reader.elements(root, "a policy", DOCUMENT_ELEMENTS)?;
+        reader.label(id)?;
         if let Some(version) = version {
             reader.has_variables = match version.string().as_deref() {
                 Some("2012-10-17") => true,
@@ -104,7 +105,7 @@ impl<'a> Reader<'a> {
     /// `None` for a statement that AWS accepts and ignores.
     fn statement(&self, node: Node<'a>) -> Result<Option<Statement>> {
         let [
-            _sid,
+            sid,
             effect,
             principal,
             not_principal,
@@ -114,6 +115,7 @@ impl<'a> Reader<'a> {
             not_resource,
             condition,
         ] = self.elements(node, "a statement", STATEMENT_ELEMENTS)?;
+        self.label(sid)?;
         let effect = match effect.map(|effect| (effect, effect.string())) {
             Some((_, Some(word))) if word == "Allow" => Effect::Allow,
             Some((_, Some(word))) if word == "Deny" => Effect::Deny,
@@ -247,6 +249,11 @@ impl<'a> Reader<'a> {
     fn scalar(&self, node: Node<'a>) -> Result<Cow<'a, str>> {
         node.scalar()
             .map_or_else(|| self.fail(node, "expected a string here; put the value in quotes"), Ok)
+    }
+
+    /// An `Id` or `Sid` means nothing, but `fmt` must be able to keep it.
+    fn label(&self, node: Option<Node<'a>>) -> Result<()> {
+        node.filter(|node| !node.is_null()).map_or(Ok(()), |node| self.scalar(node).map(drop))
     }
 
     fn conditions(&self, node: Node<'a>, variables: &mut Vec<Key>) -> Result<Vec<Condition>> {

@@ -40,9 +40,6 @@ impl ContextValue {
 impl Request {
     /// The values of the key whose lower-case name is `id`; none if it is absent.
     pub fn values(&self, id: &str) -> &[String] {
-        self.context
-            .iter()
-            .find(|(key, _)| key.id() == id)
-            .map_or(&[], |(_, value)| value.as_slice())
+        self.context.get(id).map_or(&[], ContextValue::as_slice)
     }
 }
