@@ -67,7 +67,8 @@ pub fn hcl(text: &str) {
         "resource_changes": [{"address": "aws_iam_policy.p", "type": "aws_iam_policy", "name": "p", "change": {"actions": ["create"], "after": {}, "after_unknown": {"policy": true, "arn": true}}}]}"#;
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let source = format!(
-        "resource \"aws_iam_policy\" \"p\" {{\npolicy = jsonencode(local.it)\n}}\nlocals {{\nit = {text}\n}}\n"
+        "resource \"aws_iam_policy\" \"p\" {{\npolicy = jsonencode(local.it)\n}}\nlocals {{\nit = \
+         {text}\n}}\n"
     );
     std::fs::write(folder.path().join("main.tf"), source).expect("it can be written");
     let options = source::Options {

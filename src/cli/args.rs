@@ -34,14 +34,12 @@ pub enum Command {
     #[command(after_help = "Example:\n  poldrift check policies/ plan.json --unmanaged")]
     Check(check::Args),
     /// Say what a Terraform apply will do to access, offline
-    #[command(
-        after_help = "Example:\n  terraform show -json plan.bin | poldrift plan - --fail-on external,admin,deny-lifted"
-    )]
+    #[command(after_help = "Example:\n  terraform show -json plan.bin | poldrift plan - \
+                            --fail-on external,admin,deny-lifted")]
     Plan(plan::Args),
     /// Compare two policy files, folders or snapshots
-    #[command(
-        after_help = "Example:\n  poldrift diff old.json new.json --resource arn:aws:s3:::example-assets"
-    )]
+    #[command(after_help = "Example:\n  poldrift diff old.json new.json --resource \
+                            arn:aws:s3:::example-assets")]
     Diff(diff::Args),
     /// Write the live policies to a folder, as a snapshot
     #[command(after_help = "Example:\n  poldrift pull snapshot/ --region us-east-1,eu-west-1")]

@@ -95,6 +95,7 @@ use crate::fetch::azure::read;
 #[cfg(not(feature = "azure"))]
 fn read(_: &AzureAccess, _: &AzureOrder<'_>) -> Result<Estate> {
     anyhow::bail!(
-        "this poldrift was built without the `azure` feature; install it with the default features, or use --against DIR"
+        "this poldrift was built without the `azure` feature; install it with the default \
+         features, or use --against DIR"
     )
 }

@@ -134,11 +134,13 @@ fn read_sources(args: &Args, config: &Config) -> Result<Inventory> {
         declared.warnings.iter().for_each(|warning| output::warning(warning));
         if args.sources.is_empty() {
             bail!(
-                "there is nothing to check; name a policy folder or a plan, as in `poldrift check policies/`"
+                "there is nothing to check; name a policy folder or a plan, as in `poldrift check \
+                 policies/`"
             );
         }
         bail!(
-            "the sources declare no policy, so nothing was checked; a folder holds files such as s3/<bucket>.json, and `poldrift pull DIR` writes one"
+            "the sources declare no policy, so nothing was checked; a folder holds files such as \
+             s3/<bucket>.json, and `poldrift pull DIR` writes one"
         );
     }
     Ok(declared)

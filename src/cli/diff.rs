@@ -62,7 +62,8 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
             inventories(args, [*first, *second], &settings, &mut secrets)?
         }
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
-            "one side is a single policy and the other is not; pass two files or two folders, or use `check FILE --resource ARN --against DIR`"
+            "one side is a single policy and the other is not; pass two files or two folders, or \
+             use `check FILE --resource ARN --against DIR`"
         ),
         [Side::Azure(_), Side::File(Input { label, .. })]
         | [Side::File(Input { label, .. }), Side::Azure(_)] => {
@@ -172,7 +173,15 @@ fn documents(
         .filter(|name| !variables.contains_key(**name))
         .map(|name| ((*name).to_owned(), format!("${{{name}}}")))
         .collect();
-    let warnings = kept.iter().map(|(_, written)| format!("the template variable {written} is not filled on either side; set it under [variables] in poldrift.toml")).collect();
+    let warnings = kept
+        .iter()
+        .map(|(_, written)| {
+            format!(
+                "the template variable {written} is not filled on either side; set it under \
+                 [variables] in poldrift.toml"
+            )
+        })
+        .collect();
     variables.extend(kept);
     let contents = sides.map(|side| match side {
         Side::File(input) => {
@@ -200,7 +209,8 @@ fn documents(
             fault(
                 name,
                 "identity",
-                "only one of the two names principals, so they are policies of different kinds; check the files, or pass --kind",
+                "only one of the two names principals, so they are policies of different kinds; \
+                 check the files, or pass --kind",
             )
         }
         _ => Comparer::new(settings, Pairing::Diff, [&nothing, &nothing], None).documents(

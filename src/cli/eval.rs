@@ -106,7 +106,13 @@ pub fn run(args: &Args) -> Result<u8> {
                 .map(|(line, json)| json!({ "line": line, "statement": json }))
                 .collect();
             return crate::report::write_json(
-                &json!({ "version": 1, "outcome": outcome, "lowest": lowest, "highest": highest, "statements": statements }),
+                &json!({
+                    "version": 1,
+                    "outcome": outcome,
+                    "lowest": lowest,
+                    "highest": highest,
+                    "statements": statements,
+                }),
                 out,
             );
         }

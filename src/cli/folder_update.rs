@@ -51,7 +51,8 @@ impl Folder {
             let more = if edited.len() > MAX_NAMED_FILES { ", …" } else { "" };
             let names = edited[..edited.len().min(MAX_NAMED_FILES)].join(", ");
             bail!(
-                "nothing was written, since that would overwrite edits in {}: {names}{more}; pull into another folder, or pass --force",
+                "nothing was written, since that would overwrite edits in {}: {names}{more}; pull \
+                 into another folder, or pass --force",
                 self.path.display()
             );
         }

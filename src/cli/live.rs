@@ -122,7 +122,8 @@ pub enum Aws {}
 impl Aws {
     fn connect(_: Access) -> Result<Self> {
         anyhow::bail!(
-            "this poldrift was built without the `aws` feature; install it with the default features, or use --against DIR"
+            "this poldrift was built without the `aws` feature; install it with the default \
+             features, or use --against DIR"
         )
     }
 

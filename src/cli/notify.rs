@@ -53,7 +53,13 @@ fn slack(news: &Report) -> Value {
     );
     // Angle brackets are how Slack writes links and mentions.
     let text = parts.join("\n\n").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    json!({ "text": text, "mrkdwn": false, "parse": "none", "unfurl_links": false, "unfurl_media": false })
+    json!({
+        "text": text,
+        "mrkdwn": false,
+        "parse": "none",
+        "unfurl_links": false,
+        "unfurl_media": false,
+    })
 }
 
 #[cfg(feature = "webhook")]
@@ -82,6 +88,7 @@ fn send(url: &str, body: &Value) -> Result<()> {
 #[cfg(not(feature = "webhook"))]
 fn send(_: &str, _: &Value) -> Result<()> {
     anyhow::bail!(
-        "this poldrift was built without the `webhook` feature; install it with the default features"
+        "this poldrift was built without the `webhook` feature; install it with the default \
+         features"
     )
 }

@@ -49,7 +49,14 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         json!({ "Sid": "PoldriftRead", "Effect": "Allow", "Action": actions, "Resource": "*" }),
     ];
     let roles = super::live::roles(config);
-    statements.extend((!roles.is_empty()).then(|| json!({ "Sid": "PoldriftAssume", "Effect": "Allow", "Action": "sts:AssumeRole", "Resource": roles })));
+    statements.extend((!roles.is_empty()).then(|| {
+        json!({
+            "Sid": "PoldriftAssume",
+            "Effect": "Allow",
+            "Action": "sts:AssumeRole",
+            "Resource": roles,
+        })
+    }));
     super::output::print(|out| {
         crate::report::write_json(&json!({ "Version": "2012-10-17", "Statement": statements }), out)
     })?;

@@ -116,7 +116,8 @@ impl<'a> Publisher<'a> {
             .count();
         let remark = || {
             format!(
-                "the remediation roles of {} were not checked, for lack of their definitions; pass them with --definitions DIR",
+                "the remediation roles of {} were not checked, for lack of their definitions; \
+                 pass them with --definitions DIR",
                 crate::text::count(unchecked, "assignment")
             )
         };

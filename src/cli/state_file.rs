@@ -26,7 +26,8 @@ impl StateFile {
         let lock = create().with_context(|| format!("cannot create {}", lock_path.display()))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
-                "{} is locked by another run; wait for that to end, or give this one its own --state",
+                "{} is locked by another run; wait for that to end, or give this one its own \
+                 --state",
                 path.display()
             ),
             other => other.with_context(|| format!("cannot lock {}", lock_path.display()))?,
@@ -34,7 +35,12 @@ impl StateFile {
         let state = if path.try_exists()? {
             let state = Input::read(path)
                 .and_then(|input| crate::source::versioned(&input, "state file", VERSION));
-            state.map_err(|error| anyhow!("{error:#}; the state file is left as it is: restore it, or remove it to start afresh"))?
+            state.map_err(|error| {
+                anyhow!(
+                    "{error:#}; the state file is left as it is: restore it, or remove it to \
+                     start afresh"
+                )
+            })?
         } else {
             State::default()
         };

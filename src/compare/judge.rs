@@ -122,10 +122,16 @@ impl Comparer<'_> {
             for entry in own.difference(other).filter(|entry| entry.is_opaque_id()) {
                 let id = entry.spell("");
                 if self.parser.principal_ids.contains_key(&id) {
-                    finding.notes.push(format!("{id} is a deleted principal: it matches nobody, even if its name is in use again"));
+                    finding.notes.push(format!(
+                        "{id} is a deleted principal: it matches nobody, even if its name is in \
+                         use again"
+                    ));
                 } else if has_candidate && proofs.iter().all(|proofs| !proofs.is_empty()) {
                     finding.status = Status::Undecided;
-                    finding.notes.push(format!("{id} could not be looked up, and may be a principal that the other side names"));
+                    finding.notes.push(format!(
+                        "{id} could not be looked up, and may be a principal that the other side \
+                         names"
+                    ));
                 }
             }
         }
@@ -150,10 +156,9 @@ impl Comparer<'_> {
             (None, Some(reason)) => {
                 format!("undecided whether it stays inside the ceiling: {reason}")
             }
-            (None, None) if lifts_deny => {
-                "its grants lie inside the ceiling, but a ceiling does not excuse a lifted Deny"
-                    .to_owned()
-            }
+            (None, None) if lifts_deny => "its grants lie inside the ceiling, but a ceiling does \
+                                           not excuse a lifted Deny"
+                .to_owned(),
             (None, None) => "all that it grants lies inside the ceiling".to_owned(),
         });
     }

@@ -20,7 +20,8 @@ fn actions(of: Type) -> (&'static str, &'static str, &'static str) {
         Type::Function => ("lambda", "GetPolicy GetFunction", "ListFunctions ListAliases"),
         Type::ManagedPolicy => (
             "iam",
-            "GetAccountSummary GetAccountAuthorizationDetails GetPolicy GetPolicyVersion ListPolicies",
+            "GetAccountSummary GetAccountAuthorizationDetails GetPolicy GetPolicyVersion \
+             ListPolicies",
             "",
         ),
         Type::Trust => {
@@ -40,7 +41,8 @@ fn actions(of: Type) -> (&'static str, &'static str, &'static str) {
         Type::OidcProvider => ("iam", "GetOpenIDConnectProvider", "ListOpenIDConnectProviders"),
         Type::Scp | Type::Rcp | Type::ScpTarget | Type::RcpTarget => (
             "organizations",
-            "ListPolicies DescribePolicy ListPoliciesForTarget ListTargetsForPolicy ListRoots ListOrganizationalUnitsForParent ListAccountsForParent",
+            "ListPolicies DescribePolicy ListPoliciesForTarget ListTargetsForPolicy ListRoots \
+             ListOrganizationalUnitsForParent ListAccountsForParent",
             "DescribeOrganization",
         ),
         Type::OrgPolicy => {

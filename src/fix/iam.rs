@@ -27,7 +27,10 @@ impl Fixer<'_> {
                 .maybe("path", path)
                 .with("policy-document", &text),
             (_, false) => {
-                steps.comment("IAM keeps five versions. If this is refused, drop an old one with `aws iam delete-policy-version`.");
+                steps.comment(
+                    "IAM keeps five versions. If this is refused, drop an old one with `aws iam \
+                     delete-policy-version`.",
+                );
                 Call::new("iam create-policy-version --set-as-default")
                     .with("policy-arn", pair.arn)
                     .with("policy-document", &text)

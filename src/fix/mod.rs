@@ -78,8 +78,14 @@ impl Fixer<'_> {
             script.push_str(&match account.filter(|_| is_guarded(account, section)) {
                 // Names repeat across accounts, so a step must not run in another.
                 Some(id) => {
-                    let notice = shell_quoted(&format!("Skipped account {id}: run this again with credentials for it."));
-                    format!("\nif [ \"$account\" = {} ]; then\n{body}\n\nelse\necho {notice} >&2\nskipped=1\nfi\n", shell_quoted(id))
+                    let notice = shell_quoted(&format!(
+                        "Skipped account {id}: run this again with credentials for it."
+                    ));
+                    format!(
+                        "\nif [ \"$account\" = {} ]; then\n{body}\n\nelse\necho {notice} \
+                         >&2\nskipped=1\nfi\n",
+                        shell_quoted(id)
+                    )
                 }
                 None => body + "\n",
             });

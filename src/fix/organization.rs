@@ -94,7 +94,10 @@ impl Fixer<'_> {
         });
         // The order is safe only as a whole.
         let Some(calls) = calls.collect::<Option<Vec<_>>>() else {
-            return steps.comment("Not run: it needs a policy that is neither there nor declared; declare that first.");
+            return steps.comment(
+                "Not run: it needs a policy that is neither there nor declared; declare that \
+                 first.",
+            );
         };
         let held = kept.into_iter().filter_map(|policy| {
             Some((policy, call("organizations detach-policy", policy)?.held_if(true, PRUNE)))

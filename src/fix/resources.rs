@@ -120,7 +120,10 @@ impl Fixer<'_> {
         {
             match permission(call("lambda add-permission", sid), statement) {
                 Some(add) => steps.call(add),
-                None => steps.comment(&format!("Statement {sid} has a shape that add-permission cannot build; restore it by hand.")),
+                None => steps.comment(&format!(
+                    "Statement {sid} has a shape that add-permission cannot build; restore it by \
+                     hand."
+                )),
             }
         }
     }

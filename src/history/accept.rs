@@ -34,7 +34,9 @@ impl TryFrom<Written> for Acceptance {
 
     fn try_from(written: Written) -> Result<Self, String> {
         if written.fingerprint.is_none() && written.target.is_none() {
-            return Err("an accepted finding needs a `fingerprint` or a `target`; copy one from the JSON report".to_owned());
+            return Err("an accepted finding needs a `fingerprint` or a `target`; copy one from \
+                        the JSON report"
+                .to_owned());
         }
         if written.reason.trim().is_empty() {
             return Err("the `reason` is empty; say why this finding is acceptable".to_owned());

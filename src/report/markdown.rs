@@ -46,7 +46,8 @@ fn section(finding: &Finding, report: &Report) -> String {
     }
     let fence = "`".repeat(longest_run_of_backticks(&body).max(2) + 1);
     format!(
-        "{headline}\n<details><summary>Details</summary>\n\n{fence}diff\n{body}\n{fence}\n\n</details>\n"
+        "{headline}\n<details><summary>Details</summary>\n\n{fence}diff\n{body}\n{fence}\n\n</\
+         details>\n"
     )
 }
 

@@ -17,7 +17,8 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     };
     if let Some((label, _)) = reports.iter().find(|(_, other)| other.command != first.command) {
         bail!(
-            "{first_label} and {label} come from different commands, whose sides mean different things; merge them apart"
+            "{first_label} and {label} come from different commands, whose sides mean different \
+             things; merge them apart"
         );
     }
     let mut merged = Report::new(first.command, Vec::new(), Vec::new());
@@ -47,7 +48,8 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
     }
     for (total, present) in shards {
         let missing = (1..=total).filter(|index| !present.contains(index)).take(MAX_NAMED_SHARDS);
-        let error = "the report of this shard is missing, so its accounts were not checked; run it, and pass its report too";
+        let error = "the report of this shard is missing, so its accounts were not checked; run \
+                     it, and pass its report too";
         merged
             .findings
             .extend(missing.map(|index| fault(&format!("shard {index}/{total}"), "shard", error)));

@@ -71,8 +71,12 @@ pub fn log(report: &Report, look: &Look) -> Value {
         json!({
             "id": id,
             "shortDescription": { "text": description },
-            "fullDescription": { "text": format!("{description}. The two sides were compared by meaning, not by text.") },
-            "help": { "text": "Restore what is declared, declare what is there, or accept the finding in poldrift.toml with a reason." },
+            "fullDescription": {
+                "text": format!("{description}. The two sides were compared by meaning, not by text."),
+            },
+            "help": {
+                "text": "Restore what is declared, declare what is there, or accept the finding in poldrift.toml with a reason.",
+            },
             "properties": { "tags": ["security"], "security-severity": severity },
         })
     });
@@ -96,7 +100,13 @@ pub fn log(report: &Report, look: &Look) -> Value {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": { "driver": { "name": "poldrift", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>() } },
+            "tool": {
+                "driver": {
+                    "name": "poldrift",
+                    "version": env!("CARGO_PKG_VERSION"),
+                    "rules": rules.collect::<Vec<_>>(),
+                },
+            },
             "invocations": [{ "executionSuccessful": report.exit_code() != 2 }],
             "results": results.collect::<Vec<_>>(),
         }],

@@ -48,7 +48,12 @@ pub fn read(input: &Input) -> Result<Inventory> {
     for (of, list, inline) in LISTS {
         for item in items(root, list) {
             let arn = text(item, "Arn").unwrap_or_default();
-            let target = Target::from_arn(of, &arn).ok_or_else(|| anyhow!("{label}: an item of {list} has no valid \"Arn\"; pass the command's output as it is"))?;
+            let target = Target::from_arn(of, &arn).ok_or_else(|| {
+                anyhow!(
+                    "{label}: an item of {list} has no valid \"Arn\"; pass the command's output \
+                     as it is"
+                )
+            })?;
             let document = |node: Option<Node<'_>>| match node {
                 Some(node) => Content::Policy(Document::new(
                     node.string().map_or(node.text().to_owned(), |text| percent_decoded(&text)),

@@ -114,7 +114,8 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
     // Beside plans, other JSON is normal. In a policy folder it is a policy that nobody checks.
     for label in strays.into_iter().filter(|_| !has_terraform) {
         let error = format!(
-            "{label} maps to no resource; move it to a path such as s3/<bucket>.json, or map it under [[files]] in poldrift.toml"
+            "{label} maps to no resource; move it to a path such as s3/<bucket>.json, or map it \
+             under [[files]] in poldrift.toml"
         );
         inventory.faults.push((label, error));
     }

@@ -54,10 +54,21 @@ impl Input {
     pub fn yaml(&self) -> Result<serde_json::Value, String> {
         let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
         serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
-            let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
+            let (line, column) =
+                error.location().map_or((1, 1), |place| (place.line(), place.column()));
             let full = error.to_string();
-            let cause = full.split(" at line ").next().unwrap_or(&full).split(", set ").next().unwrap_or(&full);
-            format!("{}:{line}:{column}: not valid YAML ({cause}); check the indentation, and put values such as * in quotes", self.label)
+            let cause = full
+                .split(" at line ")
+                .next()
+                .unwrap_or(&full)
+                .split(", set ")
+                .next()
+                .unwrap_or(&full);
+            format!(
+                "{}:{line}:{column}: not valid YAML ({cause}); check the indentation, and put \
+                 values such as * in quotes",
+                self.label
+            )
         })
     }
 
@@ -80,7 +91,8 @@ impl Input {
             read_bytes(path, limit as u64).with_context(|| format!("cannot read {label}"))?;
         if bytes.starts_with(b"PK\x03\x04") {
             bail!(
-                "{label} is a binary plan; convert it with `terraform show -json PLANFILE > plan.json`"
+                "{label} is a binary plan; convert it with `terraform show -json PLANFILE > \
+                 plan.json`"
             );
         }
         let text = decode(bytes).with_context(|| format!("cannot read {label}"))?;

@@ -140,7 +140,10 @@ fn attached_file(
             _ => Target::from_arn(of, resource),
         });
     let target = target.ok_or_else(|| {
-        anyhow!("{resource:?} is not the ARN of something that has a policy; write one such as arn:aws:s3:::BUCKET or arn:aws:iam::ACCOUNT:role/NAME")
+        anyhow!(
+            "{resource:?} is not the ARN of something that has a policy; write one such as \
+             arn:aws:s3:::BUCKET or arn:aws:iam::ACCOUNT:role/NAME"
+        )
     })?;
     let content = if target.of.is_identity() {
         let mut identity = Identity::default();

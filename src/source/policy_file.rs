@@ -96,7 +96,10 @@ pub fn fill_template(
         if input.text.contains("${") { without_comments(&input.text) } else { String::new() };
     let unfilled = template_variables(&text).find(|(_, name)| !variables.contains_key(*name));
     unfilled.map_or(Ok(()), |(at, name)| {
-        let message = format!("the template variable ${{{name}}} is not filled; set it under [variables] in poldrift.toml");
+        let message = format!(
+            "the template variable ${{{name}}} is not filled; set it under [variables] in \
+             poldrift.toml"
+        );
         Err(TextError::at(&text, at, message).in_place(&input.label))
     })
 }

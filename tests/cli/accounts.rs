@@ -141,7 +141,12 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
         );
     }
     let printed = |flags: &str| -> BTreeSet<String> {
-        serde_json::from_value(org.room.run(&format!("permissions {flags}")).exits(0).report()["Statement"][0]["Action"].take()).unwrap()
+        serde_json::from_value(
+            org.room.run(&format!("permissions {flags}")).exits(0).report()["Statement"][0]
+                ["Action"]
+                .take(),
+        )
+        .unwrap()
     };
     assert_eq!(printed("").symmetric_difference(&calls).collect::<Vec<_>>(), [""; 0]);
     assert!(

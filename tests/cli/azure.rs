@@ -21,8 +21,20 @@ fn path(name: &str) -> String {
 /// Stand-ins for the two built-ins that the estate assigns.
 fn built_ins() -> Vec<Value> {
     let definition = |name: &str, version: &str, condition: Value| {
-        let parameters = json!({ "effect": { "type": "String", "defaultValue": if version == "2.0.0" { "Audit" } else { "Deny" } } });
-        json!({ "id": format!("{BUILT_IN}/{name}"), "properties": { "version": version, "parameters": parameters, "policyRule": { "if": condition, "then": { "effect": "[parameters('effect')]" } } } })
+        let parameters = json!({
+            "effect": {
+                "type": "String",
+                "defaultValue": if version == "2.0.0" { "Audit" } else { "Deny" },
+            },
+        });
+        json!({
+            "id": format!("{BUILT_IN}/{name}"),
+            "properties": {
+                "version": version,
+                "parameters": parameters,
+                "policyRule": { "if": condition, "then": { "effect": "[parameters('effect')]" } },
+            },
+        })
     };
     vec![
         definition(
@@ -33,7 +45,10 @@ fn built_ins() -> Vec<Value> {
         definition(
             "404c3081-a854-4457-ae30-26a93ef643f9",
             "2.0.0",
-            json!({ "field": "Microsoft.Storage/storageAccounts/supportsHttpsTrafficOnly", "equals": false }),
+            json!({
+                "field": "Microsoft.Storage/storageAccounts/supportsHttpsTrafficOnly",
+                "equals": false,
+            }),
         ),
     ]
 }
@@ -329,9 +344,17 @@ fn an_older_major_version_is_read_by_its_number() {
     let version = |suffix: &str, number: &str, effect: &str| {
         let rule =
             json!({ "if": { "field": "type", "equals": "a/b" }, "then": { "effect": effect } });
-        json!({ "id": format!("{BUILT_IN}/d{suffix}"), "properties": { "version": number, "versions": ["2.0.0", "1.3.0"], "policyRule": rule } })
+        json!({
+            "id": format!("{BUILT_IN}/d{suffix}"),
+            "properties": { "version": number, "versions": ["2.0.0", "1.3.0"], "policyRule": rule },
+        })
     };
-    let assignment = |wanted: &str| json!({ "id": ASSIGNMENT, "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "definitionVersion": wanted } });
+    let assignment = |wanted: &str| {
+        json!({
+            "id": ASSIGNMENT,
+            "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "definitionVersion": wanted },
+        })
+    };
     let server = arm::start(
         vec![
             version("", "2.0.0", "Audit"),
@@ -352,7 +375,15 @@ fn the_cli_shape_is_read_and_unknown_fields_are_compared() {
     let room = room();
     let id = built_ins()[0]["id"].take();
     room.write("arm.json", json!({ "id": ASSIGNMENT, "properties": { "policyDefinitionId": id } }));
-    let mut flat = json!({ "id": ASSIGNMENT, "name": "a", "policyDefinitionId": id, "identity": null, "notScopes": null, "enforcementMode": "Default", "scope": "/subscriptions/s" });
+    let mut flat = json!({
+        "id": ASSIGNMENT,
+        "name": "a",
+        "policyDefinitionId": id,
+        "identity": null,
+        "notScopes": null,
+        "enforcementMode": "Default",
+        "scope": "/subscriptions/s",
+    });
     room.write("cli.json", json!([flat]));
     room.run("diff arm.json cli.json").exits(0);
     flat["selfServeExemptionSettings"] = json!({ "enabled": true });
@@ -367,11 +398,25 @@ fn the_cli_shape_is_read_and_unknown_fields_are_compared() {
 
 #[test]
 fn azapi_hides_only_the_parameter_that_is_unknown_and_a_lacking_one_is_named() {
-    let parameters = json!({ "effect": { "defaultValue": "Deny" }, "zone": { "defaultValue": "a" }, "needed": { "type": "String" } });
-    let rule = json!({ "if": { "field": "name", "equals": "[parameters('zone')]" }, "then": { "effect": "[parameters('effect')]" } });
+    let parameters = json!({
+        "effect": { "defaultValue": "Deny" },
+        "zone": { "defaultValue": "a" },
+        "needed": { "type": "String" },
+    });
+    let rule = json!({
+        "if": { "field": "name", "equals": "[parameters('zone')]" },
+        "then": { "effect": "[parameters('effect')]" },
+    });
     let values = |parameters: Value| {
-        let body = json!({ "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "parameters": parameters } });
-        json!({ "type": "Microsoft.Authorization/policyAssignments@2024-04-01", "name": "a", "parent_id": "/subscriptions/s", "body": body })
+        let body = json!({
+            "properties": { "policyDefinitionId": format!("{BUILT_IN}/d"), "parameters": parameters },
+        });
+        json!({
+            "type": "Microsoft.Authorization/policyAssignments@2024-04-01",
+            "name": "a",
+            "parent_id": "/subscriptions/s",
+            "body": body,
+        })
     };
     let mut plan = plan_of(&[(
         "azapi_resource.a",
@@ -382,7 +427,13 @@ fn azapi_hides_only_the_parameter_that_is_unknown_and_a_lacking_one_is_named() {
         json!({ "body": { "properties": { "parameters": { "zone": { "value": true } } } } });
     let room = Room::new();
     room.write("plan.json", plan);
-    room.write("definitions/d.json", json!({ "id": format!("{BUILT_IN}/d"), "properties": { "parameters": parameters, "policyRule": rule } }));
+    room.write(
+        "definitions/d.json",
+        json!({
+            "id": format!("{BUILT_IN}/d"),
+            "properties": { "parameters": parameters, "policyRule": rule },
+        }),
+    );
     let run = room
         .json("plan plan.json --definitions definitions --allow-unknown")
         .exits(1)

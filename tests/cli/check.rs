@@ -36,8 +36,23 @@ pub fn more_services(account: &Account, room: &Room, principal: &str) {
         "lambda.create_function",
         json!({ "FunctionName": "fn", "Role": role, "PackageType": "Image", "Code": code }),
     );
-    account.call("lambda.add_permission", json!({ "FunctionName": "fn", "StatementId": "s", "Action": "lambda:InvokeFunction", "Principal": principal }));
-    account.call("iam.create_open_id_connect_provider", json!({ "Url": "https://id.example.com", "ClientIDList": ["b", "a"], "ThumbprintList": ["0".repeat(40)] }));
+    account.call(
+        "lambda.add_permission",
+        json!({
+            "FunctionName": "fn",
+            "StatementId": "s",
+            "Action": "lambda:InvokeFunction",
+            "Principal": principal,
+        }),
+    );
+    account.call(
+        "iam.create_open_id_connect_provider",
+        json!({
+            "Url": "https://id.example.com",
+            "ClientIDList": ["b", "a"],
+            "ThumbprintList": ["0".repeat(40)],
+        }),
+    );
     let declared = |action: &str| grant(&account.root(), action, "*");
     room.write("policies/sqs/jobs.json", declared("sqs:SendMessage"));
     room.write(&format!("policies/kms/{key}.json"), declared("kms:Decrypt"));
@@ -66,9 +81,28 @@ fn rewritten_twins_are_quiet_and_real_edits_are_not() {
     let file_system = account.call("efs.create_file_system", json!({ "CreationToken": "t" }));
     let (id, topic) =
         (file_system["FileSystemId"].as_str().unwrap(), account.topic("alerts", None));
-    let insecure = |value: Value| json!({ "Effect": "Deny", "Principal": { "AWS": "*" }, "Action": "*", "Condition": { "Bool": { "aws:SecureTransport": value } } });
-    let readers = |ids: &[&str]| json!({ "Effect": "Allow", "Principal": { "AWS": ids.iter().map(|id| oai(id)).collect::<Vec<_>>() }, "Action": "s3:GetObject", "Resource": "arn:aws:s3:::twins/*" });
-    let keep = json!({ "Effect": "Deny", "Principal": "*", "Action": "s3:DeleteBucket", "Resource": "arn:aws:s3:::twins" });
+    let insecure = |value: Value| {
+        json!({
+            "Effect": "Deny",
+            "Principal": { "AWS": "*" },
+            "Action": "*",
+            "Condition": { "Bool": { "aws:SecureTransport": value } },
+        })
+    };
+    let readers = |ids: &[&str]| {
+        json!({
+            "Effect": "Allow",
+            "Principal": { "AWS": ids.iter().map(|id| oai(id)).collect::<Vec<_>>() },
+            "Action": "s3:GetObject",
+            "Resource": "arn:aws:s3:::twins/*",
+        })
+    };
+    let keep = json!({
+        "Effect": "Deny",
+        "Principal": "*",
+        "Action": "s3:DeleteBucket",
+        "Resource": "arn:aws:s3:::twins",
+    });
     let publish = |action: &str, owner: Value| {
         policy(
             json!([{ "Effect": "Allow", "Principal": { "AWS": "*" }, "Action": action, "Resource": topic, "Condition": { "StringEquals": { "AWS:SourceOwner": owner } } }]),
@@ -171,11 +205,26 @@ fn the_further_services_are_read() {
 fn attachments_are_exclusive_and_each_difference_is_named() {
     let account = Account::new();
     let room = account.room();
-    let fence = account.get("iam.create_policy", json!({ "PolicyName": "fence", "Path": "/team/", "PolicyDocument": allow("s3:*").to_string() }), "/Policy/Arn");
+    let fence = account.get(
+        "iam.create_policy",
+        json!({
+            "PolicyName": "fence",
+            "Path": "/team/",
+            "PolicyDocument": allow("s3:*").to_string(),
+        }),
+        "/Policy/Arn",
+    );
     account.role("app");
     account.call("iam.attach_role_policy", json!({ "RoleName": "app", "PolicyArn": fence }));
     account.call("iam.create_group", json!({ "GroupName": "ops" }));
-    account.call("iam.put_group_policy", json!({ "GroupName": "ops", "PolicyName": "all", "PolicyDocument": allow("ec2:Describe*").to_string() }));
+    account.call(
+        "iam.put_group_policy",
+        json!({
+            "GroupName": "ops",
+            "PolicyName": "all",
+            "PolicyDocument": allow("ec2:Describe*").to_string(),
+        }),
+    );
     account.call("iam.create_user", json!({ "UserName": "bot" }));
     account.call("iam.add_user_to_group", json!({ "UserName": "bot", "GroupName": "ops" }));
     room.write("policies/iam/policy/fence.json", allow("s3:*"));
@@ -220,7 +269,14 @@ fn unmanaged_lists_what_is_declared_nowhere_but_not_what_aws_keeps() {
         ("linked", "/aws-service-role/x.amazonaws.com/"),
         ("sso", "/aws-reserved/sso.amazonaws.com/"),
     ] {
-        account.call("iam.create_role", json!({ "RoleName": name, "Path": path, "AssumeRolePolicyDocument": Account::trust().to_string() }));
+        account.call(
+            "iam.create_role",
+            json!({
+                "RoleName": name,
+                "Path": path,
+                "AssumeRolePolicyDocument": Account::trust().to_string(),
+            }),
+        );
     }
     room.write("policies/s3/declared-one.json", "null");
     room.json("check policies").exits(0);
@@ -244,9 +300,10 @@ fn ids_are_looked_up() {
     account.call("iam.delete_role", json!({ "RoleName": "reader" }));
     room.run("check policies").exits(1).says("is a deleted principal");
 
-    let origin = "<CloudFrontOriginAccessIdentityList><Marker/><MaxItems>1</MaxItems><IsTruncated>false</IsTruncated><Quantity>1</Quantity><Items>\
-        <CloudFrontOriginAccessIdentitySummary><Id>E1</Id><S3CanonicalUserId>abc123</S3CanonicalUserId><Comment/></CloudFrontOriginAccessIdentitySummary>\
-        </Items></CloudFrontOriginAccessIdentityList>";
+    let origin = "<CloudFrontOriginAccessIdentityList><Marker/><MaxItems>1</MaxItems><IsTruncated>false</\
+         IsTruncated><Quantity>1</Quantity><Items><CloudFrontOriginAccessIdentitySummary><Id>E1</\
+         Id><S3CanonicalUserId>abc123</S3CanonicalUserId><Comment/></\
+         CloudFrontOriginAccessIdentitySummary></Items></CloudFrontOriginAccessIdentityList>";
     let proxy = Server::proxy(move |request| match request.signed_for().1 {
         "cloudfront" => Some(Reply::new(200, &[], origin)),
         "iam" => Some(request.refusal(403, "AccessDenied")),

@@ -41,7 +41,8 @@ fn a_policy_is_read_however_it_was_saved_or_handed_over() {
     ];
     let edited = format!("// why\n{:#} /* end */", document)
         .replace("\"012345678901\"", "\"012345678901\", // owner");
-    let yaml = "# why\nVersion: 2012-10-17\nStatement:\n  - Effect: Allow\n    Principal: {AWS: 012345678901}\n    Action: [s3:GetObject]\n    Resource: 'arn:aws:s3:::b/é%3A*'\n";
+    let yaml = "# why\nVersion: 2012-10-17\nStatement:\n  - Effect: Allow\n    Principal: {AWS: \
+                012345678901}\n    Action: [s3:GetObject]\n    Resource: 'arn:aws:s3:::b/é%3A*'\n";
     let texts =
         envelopes.iter().map(Value::to_string).chain([encoded.clone(), edited, yaml.to_owned()]);
     room.write("a.json", &document);
@@ -160,7 +161,15 @@ fn a_plan_is_read_however_it_was_saved() {
 #[test]
 fn fmt_is_idempotent_and_keeps_meaning_and_sids() {
     let room = Room::new();
-    let messy = json!({ "Statement": { "Resource": ["*"], "Action": ["S3:putobject", "s3:GetObject", "s3:getobject"], "Sid": "Keep", "Effect": "Allow" }, "Version": "2012-10-17" });
+    let messy = json!({
+        "Statement": {
+            "Resource": ["*"],
+            "Action": ["S3:putobject", "s3:GetObject", "s3:getobject"],
+            "Sid": "Keep",
+            "Effect": "Allow",
+        },
+        "Version": "2012-10-17",
+    });
     room.write("before.json", &messy);
     room.write("policies/iam/policy/p.json", &messy);
     room.write("policies/iam/role/r/attached.json", "[ ]");
@@ -188,7 +197,14 @@ fn fmt_is_idempotent_and_keeps_meaning_and_sids() {
 fn eval_names_the_deciding_statements() {
     let room = Room::new();
     room.write("p.json", format!("{:#}", grant("111122223333", "s3:Get*", "arn:aws:s3:::b/*")));
-    room.write("r.json", json!({ "principal": "arn:aws:iam::111122223333:role/x", "action": "s3:GetObject", "resource": "arn:aws:s3:::b/k" }));
+    room.write(
+        "r.json",
+        json!({
+            "principal": "arn:aws:iam::111122223333:role/x",
+            "action": "s3:GetObject",
+            "resource": "arn:aws:s3:::b/k",
+        }),
+    );
     assert!(
         room.run("eval p.json --request r.json --account 111122223333")
             .exits(0)

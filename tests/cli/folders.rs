@@ -79,7 +79,8 @@ fn settings_map_files_and_fill_templates_in_any_encoding() {
         grant("111122223333", "s3:GetObject", "arn:aws:s3:::b/${aws:username}"),
     );
     for form in encodings(
-        "[variables]\nowner = 111122223333\n[[files]]\npath = 'templates/bucket.json.tpl'\nresource = 'arn:aws:s3:::b'\n",
+        "[variables]\nowner = 111122223333\n[[files]]\npath = \
+         'templates/bucket.json.tpl'\nresource = 'arn:aws:s3:::b'\n",
     ) {
         room.write_bytes("infra/poldrift.toml", form);
         room.run("check --config infra/poldrift.toml --against live").exits(0).says("1 in sync");
@@ -95,7 +96,14 @@ fn authorization_details_are_a_snapshot() {
         "RolePolicyList": [{ "PolicyName": "own", "PolicyDocument": allow("s3:Get*") }], "AttachedManagedPolicies": [{ "PolicyArn": managed }],
     });
     let versions = json!([{ "IsDefaultVersion": false, "Document": allow("s3:Get*") }, { "IsDefaultVersion": true, "Document": allow("*") }]);
-    room.write("details.json", json!({ "UserDetailList": [], "RoleDetailList": [role], "Policies": [{ "Arn": managed, "PolicyVersionList": versions }] }));
+    room.write(
+        "details.json",
+        json!({
+            "UserDetailList": [],
+            "RoleDetailList": [role],
+            "Policies": [{ "Arn": managed, "PolicyVersionList": versions }],
+        }),
+    );
     room.write("policies/iam/role/r/inline/own.json", allow("s3:Get*"));
     ["r", "gone"]
         .iter()

@@ -35,7 +35,8 @@ fn example() -> Room {
 /// One finding, with everything in its text that some format gives a meaning to.
 pub fn hostile() -> Room {
     let room = Room::new();
-    let text = "x\u{1b}[31m\u{9b}\u{202e}\n::error::boom %0A\n```\n</script><img src=x onerror=\"document.title='pwned'\"> @octocat ]]> [a](b) @DATA@";
+    let text = "x\u{1b}[31m\u{9b}\u{202e}\n::error::boom %0A\n```\n</script><img src=x \
+                onerror=\"document.title='pwned'\"> @octocat ]]> [a](b) @DATA@";
     room.write("policies/s3/a,b%3A%3Cb%3E`@octocat%0A%3A%3Aerror%3A%3A.json", "null");
     let mut open = grant("*", "s3:GetObject", "*");
     (open["Statement"][0]["Sid"], open["Statement"][0]["Condition"]) =
@@ -101,7 +102,8 @@ fn reports_fit_their_schemas() {
         python(
             &room,
             &format!(
-                "import json, sys, jsonschema; jsonschema.validate(json.load(sys.stdin), json.load(open({schema:?})))"
+                "import json, sys, jsonschema; jsonschema.validate(json.load(sys.stdin), \
+                 json.load(open({schema:?})))"
             ),
             report,
         );
@@ -151,7 +153,8 @@ fn foreign_text_stays_text() {
         &print("junit"),
     )
     .says("]]> [a](b)");
-    let render = "import re, sys, markdown_it; print(re.sub('(?s)<code.*?</code>', '', markdown_it.MarkdownIt().render(sys.stdin.read())))";
+    let render = "import re, sys, markdown_it; print(re.sub('(?s)<code.*?</code>', '', \
+                  markdown_it.MarkdownIt().render(sys.stdin.read())))";
     python(&room, render, &print("markdown"))
         .says("<details>")
         .never_says("octocat")

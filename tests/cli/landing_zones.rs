@@ -5,21 +5,34 @@ use serde_json::{Value, json};
 use crate::documents::encodings;
 use crate::support::Room;
 
-const ARCHITECTURE: &str = "name: own\nmanagement_groups:\n  - {id: 18619, parent_id: null, archetypes: [lean]}\n  - {id: corp, parent_id: 18619, archetypes: [child]}\n";
+const ARCHITECTURE: &str = "name: own\nmanagement_groups:\n  - {id: 18619, parent_id: null, \
+                            archetypes: [lean]}\n  - {id: corp, parent_id: 18619, archetypes: \
+                            [child]}\n";
 
 fn id(group: &str, collection: &str, name: &str) -> String {
     format!(
-        "/providers/Microsoft.Management/managementGroups/{group}/providers/Microsoft.Authorization/{collection}/{name}"
+        "/providers/Microsoft.Management/managementGroups/{group}/providers/Microsoft.\
+         Authorization/{collection}/{name}"
     )
 }
 
 fn definition() -> Value {
-    let rule = json!({ "if": { "field": "location", "notEquals": "[parameters('region')]" }, "then": { "effect": "deny" } });
-    json!({ "name": "Pin", "properties": { "parameters": { "region": { "type": "String" } }, "policyRule": rule } })
+    let rule = json!({
+        "if": { "field": "location", "notEquals": "[parameters('region')]" },
+        "then": { "effect": "deny" },
+    });
+    json!({
+        "name": "Pin",
+        "properties": { "parameters": { "region": { "type": "String" } }, "policyRule": rule },
+    })
 }
 
 fn assignment(name: &str, home: &str, region: &str) -> Value {
-    let properties = json!({ "policyDefinitionId": id(home, "policyDefinitions", "Pin"), "parameters": { "region": { "value": region } }, "scope": "/providers/Microsoft.Management/managementGroups/placeholder" });
+    let properties = json!({
+        "policyDefinitionId": id(home, "policyDefinitions", "Pin"),
+        "parameters": { "region": { "value": region } },
+        "scope": "/providers/Microsoft.Management/managementGroups/placeholder",
+    });
     json!({ "name": name, "location": "${default_location}", "properties": properties })
 }
 
@@ -47,7 +60,11 @@ fn library() -> Room {
         json!({ "name": "own", "dependencies": [{ "custom_url": "../base" }] }),
     );
     room.write("own/own.alz_architecture_definition.yaml", ARCHITECTURE);
-    room.write("own/lean.alz_archetype_override.yml", "name: lean\nbase_archetype: root\npolicy_assignments_to_add: [New]\npolicy_assignments_to_remove: [Old]\n");
+    room.write(
+        "own/lean.alz_archetype_override.yml",
+        "name: lean\nbase_archetype: root\npolicy_assignments_to_add: \
+         [New]\npolicy_assignments_to_remove: [Old]\n",
+    );
     room.write(
         "own/child.alz_archetype_definition.yaml",
         "name: child\npolicy_assignments:\n- New\n",
@@ -82,7 +99,13 @@ fn a_value_that_nobody_supplied_is_unknown_and_settings_supply_it() {
         room.write_bytes("own/own.alz_architecture_definition.yaml", form);
         assert_eq!(room.json(CHECK).finds(&[]).exits(0).findings().len(), 3);
     }
-    room.write("poldrift.toml", format!("{defaults}[azure.landing_zones.assignments.'corp/New']\nenforcement_mode = 'DoNotEnforce'\n"));
+    room.write(
+        "poldrift.toml",
+        format!(
+            "{defaults}[azure.landing_zones.assignments.'corp/New']\nenforcement_mode = \
+             'DoNotEnforce'\n"
+        ),
+    );
     assert_eq!(
         room.json(CHECK)
             .finds(&["azure-assignment New narrower"])
@@ -111,7 +134,8 @@ fn a_broken_hierarchy_is_refused_by_name() {
         ("- {id: a, parent_id: gone}", 2, "the parent \"gone\" of \"a\" is missing"),
         ("- {id: a, parent_id: b}\n- {id: b, parent_id: a}", 2, "a, b form a cycle"),
         (
-            "- {id: top, exists: true}\n- {id: a, parent_id: top, archetypes: [root]}\n- {id: b, parent_id: top, archetypes: [root]}",
+            "- {id: top, exists: true}\n- {id: a, parent_id: top, archetypes: [root]}\n- {id: b, \
+             parent_id: top, archetypes: [root]}",
             1,
             "4 missing",
         ),

@@ -38,7 +38,12 @@ impl Organization {
     }
 
     pub fn policy(&self, name: &str, document: &Value) -> String {
-        let policy = json!({ "Name": name, "Description": "", "Type": "SERVICE_CONTROL_POLICY", "Content": document.to_string() });
+        let policy = json!({
+            "Name": name,
+            "Description": "",
+            "Type": "SERVICE_CONTROL_POLICY",
+            "Content": document.to_string(),
+        });
         self.account.get("organizations.create_policy", policy, "/Policy/PolicySummary/Id")
     }
 
@@ -56,7 +61,12 @@ impl Organization {
 
     /// Writes a plan that has, or with `is_new` makes, this policy and its attachment to the unit.
     fn write_plan(&self, id: &str, name: &str, document: &Value, is_new: bool) {
-        let policy = json!({ "id": id, "name": name, "type": "SERVICE_CONTROL_POLICY", "content": document.to_string() });
+        let policy = json!({
+            "id": id,
+            "name": name,
+            "type": "SERVICE_CONTROL_POLICY",
+            "content": document.to_string(),
+        });
         let attachment = json!({ "policy_id": id, "target_id": self.unit });
         let before = if is_new { json!(null) } else { attachment.clone() };
         self.room.write(
@@ -120,7 +130,11 @@ fn a_target_file_is_the_exact_list() {
 fn a_rule_covers_every_account_below_a_parent() {
     let org = Organization::new();
     let guard = org.policy("guard", &deny("cloudtrail:*"));
-    org.room.write("poldrift.toml", "[[guardrails]]\nunder = 'Workloads'\neach = 'account'\npolicies = ['FullAWSAccess', 'guard']\n");
+    org.room.write(
+        "poldrift.toml",
+        "[[guardrails]]\nunder = 'Workloads'\neach = 'account'\npolicies = ['FullAWSAccess', \
+         'guard']\n",
+    );
     org.room.json("check").exits(1).finds(&[&format!("scp {} wider deny-lifted", org.member)]);
     org.attach(&guard, &org.member);
     org.room.run("check").exits(0).says("1 in sync");

@@ -17,12 +17,43 @@ pub fn plan_of(changes: &[Change]) -> Value {
             _ if before == after => "no-op",
             _ => "update",
         };
-        let expressions: serde_json::Map<_, _> = after.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), json!({ "constant_value": value }))).collect();
-        let change = json!({ "actions": [action], "before": before, "after": after, "after_unknown": {} });
-        (json!({ "address": address, "mode": "managed", "type": of, "name": name, "change": change }), json!({ "address": address, "expressions": expressions }))
+        let expressions: serde_json::Map<_, _> = after
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| {
+                (
+                    name.clone(),
+                    json!({
+                        "constant_value": value,
+                    }),
+                )
+            })
+            .collect();
+        let change = json!({
+            "actions": [action],
+            "before": before,
+            "after": after,
+            "after_unknown": {},
+        });
+        (
+            json!({
+                "address": address,
+                "mode": "managed",
+                "type": of,
+                "name": name,
+                "change": change,
+            }),
+            json!({ "address": address, "expressions": expressions }),
+        )
     });
     let (changes, configuration): (Vec<_>, Vec<_>) = resources.unzip();
-    json!({ "format_version": "1.2", "future_field": [1], "resource_changes": changes, "configuration": { "root_module": { "resources": configuration } } })
+    json!({
+        "format_version": "1.2",
+        "future_field": [1],
+        "resource_changes": changes,
+        "configuration": { "root_module": { "resources": configuration } },
+    })
 }
 
 fn judge(room: &Room, changes: &[Change], flags: &str) -> Run {
@@ -39,7 +70,11 @@ fn kept(address: &'static str, values: Value) -> Change {
 fn role(account: &str) -> Change {
     kept(
         "aws_iam_role.r",
-        json!({ "name": "r", "arn": format!("arn:aws:iam::{account}:role/r"), "assume_role_policy": Account::trust().to_string() }),
+        json!({
+            "name": "r",
+            "arn": format!("arn:aws:iam::{account}:role/r"),
+            "assume_role_policy": Account::trust().to_string(),
+        }),
     )
 }
 
@@ -134,9 +169,28 @@ fn deleting_a_deny_is_wider_and_destroying_the_bucket_is_not() {
 
 #[test]
 fn acls_blocks_permissions_and_client_ids_count() {
-    let block = |on: bool| json!({ "bucket": "b", "block_public_acls": on, "ignore_public_acls": on, "block_public_policy": on, "restrict_public_buckets": on });
-    let provider = |clients: Value| json!({ "url": "id.example.com", "arn": "arn:aws:iam::111122223333:oidc-provider/id.example.com", "client_id_list": clients });
-    let permission = json!({ "function_name": "arn:aws:lambda:us-east-1:111122223333:function:f", "statement_id": "s", "action": "lambda:InvokeFunction", "principal": "*" });
+    let block = |on: bool| {
+        json!({
+            "bucket": "b",
+            "block_public_acls": on,
+            "ignore_public_acls": on,
+            "block_public_policy": on,
+            "restrict_public_buckets": on,
+        })
+    };
+    let provider = |clients: Value| {
+        json!({
+            "url": "id.example.com",
+            "arn": "arn:aws:iam::111122223333:oidc-provider/id.example.com",
+            "client_id_list": clients,
+        })
+    };
+    let permission = json!({
+        "function_name": "arn:aws:lambda:us-east-1:111122223333:function:f",
+        "statement_id": "s",
+        "action": "lambda:InvokeFunction",
+        "principal": "*",
+    });
     let changes = [
         kept("aws_s3_bucket.b", json!({ "bucket": "b", "arn": "arn:aws:s3:::b" })),
         ("aws_s3_bucket_public_access_block.b", block(true), block(false)),

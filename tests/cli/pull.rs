@@ -22,7 +22,13 @@ fn pull_then_check_is_clean_and_a_later_edit_shows() {
             json!([{ "Effect": "Allow", "Action": "s3:*", "Resource": "arn:aws:s3:::a%3Ab" }]),
         ),
     );
-    account.call("iam.attach_role_policy", json!({ "RoleName": "runner", "PolicyArn": "arn:aws:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole" }));
+    account.call(
+        "iam.attach_role_policy",
+        json!({
+            "RoleName": "runner",
+            "PolicyArn": "arn:aws:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole",
+        }),
+    );
     room.run("pull one --region us-east-1,eu-west-1").exits(0);
     assert!(
         room.read(&format!("one/{}/iam/role/runner/inline/own.json", account.id)).contains("a%3Ab")

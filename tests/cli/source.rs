@@ -111,7 +111,13 @@ fn evaluate(room: &Room, locals: &str, expression: &str) -> Run {
     let policy = format!(
         r#"jsonencode({{ Statement = [{{ Effect = "Allow", Action = "s3:GetObject", Resource = {expression} }}] }})"#
     );
-    room.write("root/main.tf", format!("resource \"aws_iam_policy\" \"p\" {{\n name = \"p\"\n policy = {policy}\n}}\nlocals {{\n{locals}\n}}\n"));
+    room.write(
+        "root/main.tf",
+        format!(
+            "resource \"aws_iam_policy\" \"p\" {{\n name = \"p\"\n policy = {policy}\n}}\nlocals \
+             {{\n{locals}\n}}\n"
+        ),
+    );
     room.json("plan plan.json --module root")
 }
 

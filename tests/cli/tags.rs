@@ -25,7 +25,13 @@ fn assert_tags(statement: Value, flags: &str, tags: &[&str]) {
 }
 
 fn read_by(principal: Value, condition: Value) -> Value {
-    json!({ "Effect": "Allow", "Principal": principal, "Action": "s3:GetObject", "Resource": "arn:aws:s3:::b/*", "Condition": condition })
+    json!({
+        "Effect": "Allow",
+        "Principal": principal,
+        "Action": "s3:GetObject",
+        "Resource": "arn:aws:s3:::b/*",
+        "Condition": condition,
+    })
 }
 
 #[test]
@@ -52,7 +58,13 @@ fn public_means_that_nothing_pins_the_caller() {
 
 #[test]
 fn a_deny_can_pin_the_caller_too() {
-    let fence = json!({ "Effect": "Deny", "Principal": "*", "Action": "*", "Resource": "*", "Condition": { "StringNotEquals": { "aws:SourceVpc": "vpc-1" } } });
+    let fence = json!({
+        "Effect": "Deny",
+        "Principal": "*",
+        "Action": "*",
+        "Resource": "*",
+        "Condition": { "StringNotEquals": { "aws:SourceVpc": "vpc-1" } },
+    });
     let [fenced, open] = [
         policy(json!([fence, read_by(json!("*"), json!({}))])),
         policy(json!([read_by(json!("*"), json!({}))])),
@@ -85,7 +97,12 @@ fn a_shared_issuer_without_a_subject_is_public() {
     let trust = |key: &str, value: &str| {
         let principal =
             json!({ "Federated": format!("arn:aws:iam::111122223333:oidc-provider/{issuer}") });
-        json!({ "Effect": "Allow", "Principal": principal, "Action": "sts:AssumeRoleWithWebIdentity", "Condition": { "StringLike": { format!("{issuer}:{key}"): value } } })
+        json!({
+            "Effect": "Allow",
+            "Principal": principal,
+            "Action": "sts:AssumeRoleWithWebIdentity",
+            "Condition": { "StringLike": { format!("{issuer}:{key}"): value } },
+        })
     };
     assert_tags(trust("aud", "sts.amazonaws.com"), ROLE, &["public", "external"]);
     assert_tags(trust("sub", "repo:*"), ROLE, &["public", "external"]);

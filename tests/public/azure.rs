@@ -97,7 +97,11 @@ pub fn deployed(folder: &Path) -> Vec<Value> {
         by_name("architecture_definition")["\"alz\""]["management_groups"].as_array().unwrap()
     {
         let scope = group(entry["id"].as_str().unwrap());
-        objects.push(json!({ "id": scope, "type": "Microsoft.Management/managementGroups", "properties": { "parent": { "id": entry["parent_id"].as_str().map(group) } } }));
+        objects.push(json!({
+            "id": scope,
+            "type": "Microsoft.Management/managementGroups",
+            "properties": { "parent": { "id": entry["parent_id"].as_str().map(group) } },
+        }));
         for (archetype, (library, suffix, collection)) in entry["archetypes"]
             .as_array()
             .unwrap()
@@ -199,8 +203,16 @@ pub fn landing_zones(folder: &Path) {
             json!({ "value": value }),
         );
     }
-    let supplied = "private_dns_zone_subscription_id = '5ab50000'\nprivate_dns_zone_resource_group_name = 'DNS'\nprivate_dns_zone_region = 'westeurope'";
-    room.write("poldrift.toml", format!("[azure.landing_zones]\nlocation = 'westeurope'\n[azure.landing_zones.defaults]\n{supplied}\n"));
+    let supplied = "private_dns_zone_subscription_id = \
+                    '5ab50000'\nprivate_dns_zone_resource_group_name = \
+                    'DNS'\nprivate_dns_zone_region = 'westeurope'";
+    room.write(
+        "poldrift.toml",
+        format!(
+            "[azure.landing_zones]\nlocation = \
+             'westeurope'\n[azure.landing_zones.defaults]\n{supplied}\n"
+        ),
+    );
     check(&objects, policies).exits(1).finds(&[
         "azure-assignment Deny-Public-IP wider",
         "azure-assignment Deploy-MDFC-Config-H224 wider",
@@ -209,7 +221,8 @@ pub fn landing_zones(folder: &Path) {
 
     let roles = check(&objects, "--target Deploy-Private-DNS-Zones")
         .finding("remediation-roles", "Deploy-Private-DNS-Zones");
-    let zone = "/subscriptions/5ab50000/resourceGroups/dns/providers/Microsoft.Network/privateDnsZones/privatelink.blob.core.windows.net";
+    let zone = "/subscriptions/5ab50000/resourceGroups/dns/providers/Microsoft.Network/\
+                privateDnsZones/privatelink.blob.core.windows.net";
     let missing = roles["second"]["missing"].as_array().unwrap();
     for scope in [zone, &group("corp")] {
         assert!(

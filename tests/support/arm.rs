@@ -129,9 +129,10 @@ impl Store {
                 start + self.page_size
             )
         });
-        Ok(
-            json!({ "value": all.iter().skip(start).take(self.page_size).collect::<Vec<_>>(), "nextLink": next }),
-        )
+        Ok(json!({
+            "value": all.iter().skip(start).take(self.page_size).collect::<Vec<_>>(),
+            "nextLink": next,
+        }))
     }
 }
 
@@ -140,7 +141,12 @@ pub fn error(status: u16, code: &str) -> Reply {
     Reply::new(
         status,
         &[],
-        json!({ "error": { "code": code, "message": "The client 'reader@example.com' with object id '0b1ec700' cannot." } }),
+        json!({
+            "error": {
+                "code": code,
+                "message": "The client 'reader@example.com' with object id '0b1ec700' cannot.",
+            },
+        }),
     )
 }
 

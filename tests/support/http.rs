@@ -30,7 +30,14 @@ impl Reply {
                 .collect::<Vec<_>>()
                 .concat(),
         );
-        Self::Raw(format!("HTTP/1.1 {status} Scripted\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len()).into())
+        Self::Raw(
+            format!(
+                "HTTP/1.1 {status} Scripted\r\n{headers}Content-Length: {}\r\nConnection: \
+                 close\r\n\r\n{body}",
+                body.len()
+            )
+            .into(),
+        )
     }
 
     /// Drops the end of the reply.
@@ -134,7 +141,8 @@ impl Request {
                 status,
                 &[],
                 format!(
-                    "<ErrorResponse><Error><Code>{code}</Code><Message>scripted</Message></Error></ErrorResponse>"
+                    "<ErrorResponse><Error><Code>{code}</Code><Message>scripted</Message></\
+                     Error></ErrorResponse>"
                 ),
             ),
             _ => Reply::new(

@@ -128,7 +128,14 @@ impl Account {
     pub fn topic(&self, name: &str, policy: Option<&Value>) -> String {
         let arn = self.get("sns.create_topic", json!({ "Name": name }), "/TopicArn");
         if let Some(policy) = policy {
-            self.call("sns.set_topic_attributes", json!({ "TopicArn": arn, "AttributeName": "Policy", "AttributeValue": policy.to_string() }));
+            self.call(
+                "sns.set_topic_attributes",
+                json!({
+                    "TopicArn": arn,
+                    "AttributeName": "Policy",
+                    "AttributeValue": policy.to_string(),
+                }),
+            );
         }
         arn
     }

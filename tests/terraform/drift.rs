@@ -6,7 +6,8 @@ use crate::support::moto::Account;
 use crate::support::{fixture, grant};
 use crate::{PROVIDER, shell, terraform_room};
 
-const CHECK: &str = "terraform plan -out plan.bin >&2 && terraform show -json plan.bin | poldrift check - --format json";
+const CHECK: &str = "terraform plan -out plan.bin >&2 && terraform show -json plan.bin | poldrift \
+                     check - --format json";
 
 #[test]
 fn an_edit_out_of_band_is_the_only_drift() {

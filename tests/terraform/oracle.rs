@@ -11,7 +11,12 @@ fn what_a_first_plan_predicts_is_what_the_apply_stores() {
     let room = terraform_room(&Account::new());
     room.copy_in(fixture("terraform/predicted"), "");
     room.write("provider.tf", PROVIDER);
-    shell(&room, "terraform init && terraform plan -out plan.bin && terraform show -json plan.bin > plan.json").exits(0);
+    shell(
+        &room,
+        "terraform init && terraform plan -out plan.bin && terraform show -json plan.bin > \
+         plan.json",
+    )
+    .exits(0);
     let blind = room.json("plan plan.json --no-module").verdicts();
     assert!(blind.iter().filter(|verdict| verdict.contains(" unknown")).count() >= 6, "{blind:#?}");
     shell(&room, "terraform apply plan.bin").exits(0);
@@ -22,7 +27,8 @@ fn what_a_first_plan_predicts_is_what_the_apply_stores() {
         shell(
             &room,
             &format!(
-                "terraform plan {flags} -out plan.bin >&2 && terraform show -json plan.bin > plan.json; poldrift plan plan.json --format json"
+                "terraform plan {flags} -out plan.bin >&2 && terraform show -json plan.bin > \
+                 plan.json; poldrift plan plan.json --format json"
             ),
         )
     };
@@ -66,7 +72,11 @@ locals {
 }
 "#;
     room.write("main.tf", format!("{PROVIDER}{deferred}{}", policies.collect::<String>()));
-    room.write("list.tftpl", "%{ for index, name in names ~}\n  ${index}: ${upper(name)}%{ if index == 0 } first%{ else } later%{ endif }\n\n%{~ endfor ~}\n");
+    room.write(
+        "list.tftpl",
+        "%{ for index, name in names ~}\n  ${index}: ${upper(name)}%{ if index == 0 } first%{ \
+         else } later%{ endif }\n\n%{~ endfor ~}\n",
+    );
     room.write(
         "console.txt",
         format!(
@@ -78,7 +88,12 @@ locals {
                 .join(", ")
         ),
     );
-    shell(&room, "terraform init && terraform plan -out plan.bin && terraform show -json plan.bin > plan.json").exits(0);
+    shell(
+        &room,
+        "terraform init && terraform plan -out plan.bin && terraform show -json plan.bin > \
+         plan.json",
+    )
+    .exits(0);
     let answers: String =
         serde_json::from_str(&shell(&room, "terraform console < console.txt").exits(0).stdout)
             .unwrap();

@@ -26,7 +26,8 @@ fn yaml(name: &str) -> Value {
 /// A repository whose second commit opens a role, and excuses itself.
 fn pull_request() -> Room {
     let mut room = terraform_room(&Account::new());
-    let commit = "git add main.tf poldrift.toml && git -c user.name=test -c user.email=test@example.com commit --quiet -m step";
+    let commit = "git add main.tf poldrift.toml && git -c user.name=test -c \
+                  user.email=test@example.com commit --quiet -m step";
     for (code, settings) in [("", ""), (LEAK, EXCUSE)] {
         room.write("main.tf", format!("{PROVIDER}{code}"));
         room.write("poldrift.toml", settings);
@@ -129,7 +130,13 @@ fn a_state_in_s3_is_checked() {
     let account = Account::new();
     let room = terraform_room(&account);
     account.bucket("states", None);
-    room.write("main.tf", format!("{PROVIDER}{LEAK}\nterraform {{\n backend \"s3\" {{\n bucket = \"states\"\n key = \"k\"\n use_path_style = true\n }}\n}}"));
+    room.write(
+        "main.tf",
+        format!(
+            "{PROVIDER}{LEAK}\nterraform {{\n backend \"s3\" {{\n bucket = \"states\"\n key = \
+             \"k\"\n use_path_style = true\n }}\n}}"
+        ),
+    );
     shell(&room, "terraform init && terraform apply -auto-approve").exits(0);
     room.write("remote-state.sh", recipe("docs/recipes/remote-state.sh"));
     shell(&room, "sh remote-state.sh s3://states/k").exits(0).says("2 in sync");

@@ -164,12 +164,28 @@ impl Pair<'_> {
         let members = Some(items(body, "policyDefinitionReferenceIds"))
             .filter(|ids| !ids.is_empty())
             .map(|ids| among("member", ids));
-        let expiry = Some(text(body, "expiresOn")).filter(|expiry| !expiry.is_empty()).map(|expiry| {
-            let at = expiry.parse::<jiff::Timestamp>().or_else(|_| format!("{expiry}Z").parse()).or_else(|_| format!("{expiry}T00:00Z").parse());
-            let left = at.map_err(|_| format!("expiresOn {expiry:?} is not a time; write one such as 2030-01-01T00:00:00Z"))?.as_second() - self.now;
-            let has_lapsed = Formula::Test(Subject::Count("days from now".to_owned(), Box::new(Formula::TRUE)), Test::Greater(i128::from(left) * UNIT / 86_400, true), true);
-            Ok::<_, String>(if left <= 0 { Formula::FALSE } else { has_lapsed.negated() })
-        });
+        let expiry =
+            Some(text(body, "expiresOn")).filter(|expiry| !expiry.is_empty()).map(|expiry| {
+                let at = expiry
+                    .parse::<jiff::Timestamp>()
+                    .or_else(|_| format!("{expiry}Z").parse())
+                    .or_else(|_| format!("{expiry}T00:00Z").parse());
+                let left = at
+                    .map_err(|_| {
+                        format!(
+                            "expiresOn {expiry:?} is not a time; write one such as \
+                             2030-01-01T00:00:00Z"
+                        )
+                    })?
+                    .as_second()
+                    - self.now;
+                let has_lapsed = Formula::Test(
+                    Subject::Count("days from now".to_owned(), Box::new(Formula::TRUE)),
+                    Test::Greater(i128::from(left) * UNIT / 86_400, true),
+                    true,
+                );
+                Ok::<_, String>(if left <= 0 { Formula::FALSE } else { has_lapsed.negated() })
+            });
         let assignment = among("assignment", &[text(body, "policyAssignmentId").into()]);
         let condition = Formula::all(
             [assignment, resolve::selected(body)]

@@ -33,7 +33,10 @@ fn condition(rng: &mut Rng, depth: usize) -> Value {
     ];
     match rng.usize(..if depth == 0 { 5 } else { 10 }) {
         0 => {
-            json!({ "count": { "field": "x/other[*]" }, ["greater", "lessOrEquals", "equals", "notEquals"][rng.usize(..4)]: rng.usize(..3) })
+            json!({
+                "count": { "field": "x/other[*]" },
+                ["greater", "lessOrEquals", "equals", "notEquals"][rng.usize(..4)]: rng.usize(..3),
+            })
         }
         1..5 => {
             let (field, operator, value) = &leaves[rng.usize(..leaves.len())];
@@ -41,7 +44,9 @@ fn condition(rng: &mut Rng, depth: usize) -> Value {
         }
         5 => json!({ "not": condition(rng, depth - 1) }),
         choice => {
-            json!({ ["allOf", "anyOf"][choice % 2]: [condition(rng, depth - 1), condition(rng, depth - 1)] })
+            json!({
+                ["allOf", "anyOf"][choice % 2]: [condition(rng, depth - 1), condition(rng, depth - 1)],
+            })
         }
     }
 }
@@ -114,7 +119,12 @@ fn verdicts_equal_brute_force() {
                 .map(|(condition, rank)| if holds(condition, resource) { *rank } else { 0 });
             (weaker, stricter) = (weaker || new < old, stricter || new > old);
         }
-        let objects = sides.each_ref().map(|(condition, rank)| Object::read(json!({ "if": condition, "then": { "effect": (["Disabled", "Audit", "Deny"][*rank]) } })));
+        let objects = sides.each_ref().map(|(condition, rank)| {
+            Object::read(json!({
+                "if": condition,
+                "then": { "effect": (["Disabled", "Audit", "Deny"][*rank]) },
+            }))
+        });
         let pair = Pair {
             objects: objects.each_ref().map(Option::as_ref),
             libraries: [&|_, _| None, &|_, _| None],

@@ -66,7 +66,10 @@ fn gaps(item: &Item, needs: &Needs, estate: &Estate) -> Gaps {
         }
         let what = format!("{} at {place}", roles::name(role));
         if candidates.iter().any(|grant| grant.is_guess) {
-            gaps.unknown.insert(format!("a grant of {what} has the same key as this assignment, but that it is for it is a guess"));
+            gaps.unknown.insert(format!(
+                "a grant of {what} has the same key as this assignment, but that it is for it is \
+                 a guess"
+            ));
         } else if candidates.is_empty() {
             gaps.missing.insert((place.clone(), role.clone()));
         } else {
@@ -202,7 +205,16 @@ impl Comparer<'_> {
                 .map(|grant| format!("{} has a condition, which is not checked", describe(grant))),
         );
         let listed = |grants: &BTreeSet<(String, String)>| {
-            grants.iter().map(|(scope, role)| json!({ "role": role, "name": roles::name(role), "scope": scope })).collect::<Value>()
+            grants
+                .iter()
+                .map(|(scope, role)| {
+                    json!({
+                        "role": role,
+                        "name": roles::name(role),
+                        "scope": scope,
+                    })
+                })
+                .collect::<Value>()
         };
         if finding.status != Status::Equivalent {
             (finding.first, finding.second) = (
@@ -264,7 +276,9 @@ fn advice(item: &Item, missing: &BTreeSet<(String, String)>, held: &[Grant]) -> 
                 let role =
                     quoted(&format!("/providers/Microsoft.Authorization/roleDefinitions/{role}"));
                 format!(
-                    "resource \"azurerm_role_assignment\" \"remediate_{name}_{index}\" {{\n  scope              = {}\n  role_definition_id = {role}\n  principal_id       = {principal}\n}}",
+                    "resource \"azurerm_role_assignment\" \"remediate_{name}_{index}\" {{\n  \
+                     scope              = {}\n  role_definition_id = {role}\n  principal_id       \
+                     = {principal}\n}}",
                     quoted(place)
                 )
             }
@@ -273,7 +287,8 @@ fn advice(item: &Item, missing: &BTreeSet<(String, String)>, held: &[Grant]) -> 
                     [principal.as_deref().unwrap_or("PRINCIPAL-ID"), role, place]
                         .map(crate::text::shell_quoted);
                 format!(
-                    "az role assignment create --assignee-object-id {principal} --assignee-principal-type ServicePrincipal --role {role} --scope {place}"
+                    "az role assignment create --assignee-object-id {principal} \
+                     --assignee-principal-type ServicePrincipal --role {role} --scope {place}"
                 )
             }
         };

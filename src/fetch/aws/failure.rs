@@ -130,7 +130,8 @@ impl Failure {
                 Self::new(
                     class,
                     format!(
-                        "cannot reach {endpoint} ({root_cause}); check the network, the region and AWS_ENDPOINT_URL"
+                        "cannot reach {endpoint} ({root_cause}); check the network, the region \
+                         and AWS_ENDPOINT_URL"
                     ),
                 )
             }
@@ -145,9 +146,13 @@ impl Failure {
     fn of_credentials(error: &CredentialsError, root_cause: &str, caller: &str) -> Self {
         let message = match error {
             CredentialsError::CredentialsNotLoaded(_) => {
-                "no AWS credentials were found; run `aws login` or `aws sso login`, set AWS_PROFILE, or check a snapshot with --against DIR".to_owned()
+                "no AWS credentials were found; run `aws login` or `aws sso login`, set \
+                 AWS_PROFILE, or check a snapshot with --against DIR"
+                    .to_owned()
             }
-            CredentialsError::InvalidConfiguration(_) => format!("cannot use {caller}: {root_cause}; check the AWS config file"),
+            CredentialsError::InvalidConfiguration(_) => {
+                format!("cannot use {caller}: {root_cause}; check the AWS config file")
+            }
             _ => format!("cannot load {caller}: {root_cause}; if the login has expired, {LOG_IN}"),
         };
         Self::new(Class::Final, message)
@@ -168,7 +173,8 @@ impl Failure {
             _ if INVALID.contains(&code) => (
                 Class::Final,
                 format!(
-                    "AWS does not accept {caller} ({code}); {LOG_IN}, and check that the region is enabled"
+                    "AWS does not accept {caller} ({code}); {LOG_IN}, and check that the region \
+                     is enabled"
                 ),
             ),
             _ if THROTTLED.contains(&code) || status == 429 => {
@@ -177,7 +183,8 @@ impl Failure {
             _ if DENIED.contains(&code) || status == 403 => (
                 Class::Denied,
                 format!(
-                    "access denied: {caller} may not call {action}; `poldrift permissions` prints the policy that is needed"
+                    "access denied: {caller} may not call {action}; `poldrift permissions` prints \
+                     the policy that is needed"
                 ),
             ),
             _ if UNSUPPORTED.contains(&code) || status == 501 => {
@@ -186,7 +193,8 @@ impl Failure {
             405 => (
                 Class::Final,
                 format!(
-                    "{action} is refused from outside the owner's account; name that account, and a profile or role for it"
+                    "{action} is refused from outside the owner's account; name that account, and \
+                     a profile or role for it"
                 ),
             ),
             408 | 500.. => (

@@ -149,7 +149,11 @@ impl Logins {
             || self.named_accounts().any(|id| id == account);
         let own: Vec<_> = self.direct.iter().map(|(id, _)| id.as_str()).collect();
         (!has_way).then(|| {
-            format!("it is declared for account {account}, but the credentials are for account {}; switch with --profile, or pass --assume-role NAME", own.join(" and "))
+            format!(
+                "it is declared for account {account}, but the credentials are for account {}; \
+                 switch with --profile, or pass --assume-role NAME",
+                own.join(" and ")
+            )
         })
     }
 
@@ -196,7 +200,8 @@ impl Logins {
                     return Err(Failure::new(
                         Class::Final,
                         format!(
-                            "profile {profile} is for account {reached}, not {account}; mend [[accounts]] in poldrift.toml"
+                            "profile {profile} is for account {reached}, not {account}; mend \
+                             [[accounts]] in poldrift.toml"
                         ),
                     ));
                 }

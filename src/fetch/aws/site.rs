@@ -167,7 +167,15 @@ pub fn optional(text: Option<&str>) -> Content {
 
 /// A resource's own policy and those that a share added, as the one document that they amount to.
 pub fn with_shares(own: Content, shares: Vec<(String, String)>) -> crate::inventory::Entry {
-    let notes = shares.iter().map(|(name, _)| format!("the live side includes the read-only policy {name}, which sharing the resource adds")).collect();
+    let notes = shares
+        .iter()
+        .map(|(name, _)| {
+            format!(
+                "the live side includes the read-only policy {name}, which sharing the resource \
+                 adds"
+            )
+        })
+        .collect();
     let own_text = if let Content::Policy(document) = &own { Some(&*document.text) } else { None };
     let texts = own_text.into_iter().chain(shares.iter().map(|(_, text)| text.as_str()));
     let statements = texts

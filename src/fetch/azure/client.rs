@@ -117,7 +117,10 @@ impl Client {
         );
         let token = sign_in(access).await.map_err(|error| {
             let cause = without_addresses(error.to_string().lines().next().unwrap_or_default());
-            anyhow!("cannot sign in to Azure ({cause}); run `az login`, or set AZURE_ACCESS_TOKEN, or AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET")
+            anyhow!(
+                "cannot sign in to Azure ({cause}); run `az login`, or set AZURE_ACCESS_TOKEN, or \
+                 AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
+            )
         })?;
         let http = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
@@ -246,7 +249,8 @@ impl Client {
             200 => Err("ARM's reply is malformed; check --azure-endpoint and any proxy".to_owned()),
             404 if code.contains("NotFound") => Ok(None),
             401 => Err(format!(
-                "Azure does not accept the token ({code}); run `az login`, or renew AZURE_ACCESS_TOKEN"
+                "Azure does not accept the token ({code}); run `az login`, or renew \
+                 AZURE_ACCESS_TOKEN"
             )),
             // Its own text names the caller, and it never proves that the thing is absent.
             403 => Err(format!("access denied ({code}); grant the Reader role at that scope")),

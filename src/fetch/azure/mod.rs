@@ -100,7 +100,12 @@ impl Reader<'_> {
                 .or(subscriptions.err())
                 .unwrap_or_else(|| "none is visible".to_owned());
             scopes.extend(visible.into_iter().map(|own| (scope::key(&own), own)));
-            scopes.first_key_value().ok_or_else(|| anyhow!("cannot find a management group or subscription: {cause}; name one with --azure-scope"))?;
+            scopes.first_key_value().ok_or_else(|| {
+                anyhow!(
+                    "cannot find a management group or subscription: {cause}; name one with \
+                     --azure-scope"
+                )
+            })?;
         }
         // The highest groups come first, since their descendants spare the others a call.
         let mut groups: Vec<_> = scopes

@@ -293,13 +293,18 @@ mod tests {
 
     #[test]
     fn evaluates_what_is_known_and_spells_the_rest_one_way() {
-        let parameters = json!({ "zones": { "blob": "{region}.blob" }, "region": "EU", "open": "[unknown('x')]" });
+        let parameters = json!({
+            "zones": { "blob": "{region}.blob" },
+            "region": "EU",
+            "open": "[unknown('x')]",
+        });
         let lookup = |function: &str, name: &str| {
             parameters.get(name).filter(|_| function == "parameters").cloned()
         };
         for (text, expected) in [
             (
-                "[format('/{0}/{1}', toLower(Parameters('Region')), replace(parameters('zones').Blob, '{region}', 'it''s'))]",
+                "[format('/{0}/{1}', toLower(Parameters('Region')), \
+                 replace(parameters('zones').Blob, '{region}', 'it''s'))]",
                 json!("/eu/it's.blob"),
             ),
             (

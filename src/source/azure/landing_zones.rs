@@ -159,7 +159,8 @@ impl Library {
         ) {
             (None, Some(meant)) => format!("did you mean {meant:?}?"),
             (wanted, _) => format!(
-                "name the library that has it{} as another source, or under `libraries` in [azure.landing_zones]",
+                "name the library that has it{} as another source, or under `libraries` in \
+                 [azure.landing_zones]",
                 wanted.map(|path| format!(" ({path})")).unwrap_or_default()
             ),
         };
@@ -215,10 +216,12 @@ impl Library {
             (Some(name), _) => name,
             (None, [only]) => *only,
             (None, []) => bail!(
-                "the library has no *.alz_architecture_definition file; add one, or name the library that has it as another source"
+                "the library has no *.alz_architecture_definition file; add one, or name the \
+                 library that has it as another source"
             ),
             (None, _) => bail!(
-                "the library has the architectures {}; choose one with `architecture` in [azure.landing_zones]",
+                "the library has the architectures {}; choose one with `architecture` in \
+                 [azure.landing_zones]",
                 names.join(", ")
             ),
         };
@@ -248,9 +251,19 @@ fn lineages(
     }
     let each = parents.keys().map(|id| {
         let mut lineage = vec![id.clone()];
-        while let Some((child, Some(parent))) = lineage.last().and_then(|last| parents.get_key_value(last)) {
-            ensure!(parents.contains_key(parent), "{file}: the parent {parent:?} of {child:?} is missing; list it, with `exists: true` if it is there already");
-            ensure!(!lineage.contains(parent), "{file}: the management groups {} form a cycle; give one of them another parent", lineage.join(", "));
+        while let Some((child, Some(parent))) =
+            lineage.last().and_then(|last| parents.get_key_value(last))
+        {
+            ensure!(
+                parents.contains_key(parent),
+                "{file}: the parent {parent:?} of {child:?} is missing; list it, with `exists: \
+                 true` if it is there already"
+            );
+            ensure!(
+                !lineage.contains(parent),
+                "{file}: the management groups {} form a cycle; give one of them another parent",
+                lineage.join(", ")
+            );
             lineage.push(parent.clone());
         }
         Ok((id.clone(), lineage))
@@ -359,7 +372,8 @@ fn check_settings(settings: &Settings, library: &Library, assignments: Vec<Strin
                 |meant| format!("did you mean {meant:?}?"),
             );
             bail!(
-                "[azure.landing_zones] gives the {noun} {name:?}, which the library does not have; {advice}"
+                "[azure.landing_zones] gives the {noun} {name:?}, which the library does not \
+                 have; {advice}"
             );
         }
     }

@@ -107,7 +107,8 @@ pub fn read(input: &Input, resource: Option<&str>) -> Result<Estate> {
     }
     if !is_of_use || estate.items.values().any(|item| item.object.id.is_empty()) {
         bail!(
-            "{} maps to no resource; an Azure object is placed by its \"id\", so add that, or pass --resource ID",
+            "{} maps to no resource; an Azure object is placed by its \"id\", so add that, or \
+             pass --resource ID",
             input.label
         );
     }
@@ -160,7 +161,12 @@ pub fn files(estate: &Estate) -> Vec<(String, Value)> {
     });
     let mut grants = std::collections::BTreeMap::<_, Vec<_>>::new();
     for Grant { principal, role, scope, is_conditional, .. } in &estate.grants {
-        let grant = json!({ "principalId": principal, "roleDefinitionId": role, "scope": scope, "condition": is_conditional.then_some("(not kept)") });
+        let grant = json!({
+            "principalId": principal,
+            "roleDefinitionId": role,
+            "scope": scope,
+            "condition": is_conditional.then_some("(not kept)"),
+        });
         grants
             .entry(format!(
                 "azure/grants/{}.json",
@@ -170,7 +176,11 @@ pub fn files(estate: &Estate) -> Vec<(String, Value)> {
             .push(grant);
     }
     let members = estate.tree.0.iter().map(|Member { id, name, parent }| {
-        let member = json!({ "id": id, "type": "Microsoft.Management/managementGroups", "properties": { "displayName": name, "parent": { "id": parent } } });
+        let member = json!({
+            "id": id,
+            "type": "Microsoft.Management/managementGroups",
+            "properties": { "displayName": name, "parent": { "id": parent } },
+        });
         (format!("azure/tree/{}.json", super::layout::encode(&id.to_lowercase(), false)), member)
     });
     objects

@@ -85,7 +85,11 @@ fn decoded(values: &Values<'_>, attribute: &str) -> Value {
 
 fn selectors(block: &Values<'_>) -> Value {
     let each = block.blocks("selectors").into_iter().map(|selector| {
-        json!({ "kind": selector.text("kind").as_deref().unwrap_or("policyDefinitionReferenceId"), "in": selector.texts("in"), "notIn": selector.texts("not_in") })
+        json!({
+            "kind": selector.text("kind").as_deref().unwrap_or("policyDefinitionReferenceId"),
+            "in": selector.texts("in"),
+            "notIn": selector.texts("not_in"),
+        })
     });
     each.collect()
 }
@@ -250,7 +254,11 @@ impl Builder<'_, '_> {
                 .iter()
                 .map(|id| (id.to_string(), json!({})))
                 .collect();
-            body["identity"] = json!({ "type": identity.text("type"), "principalId": identity.text("principal_id"), "userAssignedIdentities": assigned });
+            body["identity"] = json!({
+                "type": identity.text("type"),
+                "principalId": identity.text("principal_id"),
+                "userAssignedIdentities": assigned,
+            });
             if principals.len() == 1 && identity.text("type").is_some_and(|of| of == "UserAssigned")
             {
                 principals.clear();
@@ -321,18 +329,23 @@ impl Builder<'_, '_> {
                 .map(convert)
                 .collect::<Value>()
         };
-        body["overrides"] = blocks(
-            "overrides",
-            &|block| json!({ "kind": "policyEffect", "value": block.text("value"), "selectors": selectors(block) }),
-        );
+        body["overrides"] = blocks("overrides", &|block| {
+            json!({
+                "kind": "policyEffect",
+                "value": block.text("value"),
+                "selectors": selectors(block),
+            })
+        });
         body["resourceSelectors"] = blocks(
             "resource_selectors",
             &|block| json!({ "name": block.text("name"), "selectors": selectors(block) }),
         );
-        body["nonComplianceMessages"] = blocks(
-            "non_compliance_message",
-            &|block| json!({ "message": block.text("content"), "policyDefinitionReferenceId": block.text("policy_definition_reference_id") }),
-        );
+        body["nonComplianceMessages"] = blocks("non_compliance_message", &|block| {
+            json!({
+                "message": block.text("content"),
+                "policyDefinitionReferenceId": block.text("policy_definition_reference_id"),
+            })
+        });
         for (attribute, property) in
             [("overrides", "overrides"), ("resource_selectors", "resourceSelectors")]
         {
@@ -360,7 +373,12 @@ impl Builder<'_, '_> {
             };
             let id = block.text("policy_definition_id").map(String::from).or_else(referred);
             mark(id.is_none() || block.is_unknown("parameter_values"), "policyDefinitions");
-            members.push(json!({ "policyDefinitionId": id, "policyDefinitionReferenceId": block.text("reference_id"), "definitionVersion": block.text("version"), "parameters": decoded(block, "parameter_values") }));
+            members.push(json!({
+                "policyDefinitionId": id,
+                "policyDefinitionReferenceId": block.text("reference_id"),
+                "definitionVersion": block.text("version"),
+                "parameters": decoded(block, "parameter_values"),
+            }));
         }
         mark(values.has_unknown_items("policy_definition_reference"), "policyDefinitions");
         body["policyDefinitions"] = members.into();

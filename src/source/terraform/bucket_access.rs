@@ -107,7 +107,10 @@ impl Builder<'_, '_> {
                 // S3 starts a bucket with all four on, and a block that keeps them on cannot open it.
                 part.public_access_block = Some(PublicAccessBlock::ALL_ON);
                 let opens = block(|_| instance.after.as_deref()) != PublicAccessBlock::ALL_ON;
-                unknown = opens.then_some("the plan does not hold the public access block that this one replaces; read it with --live");
+                unknown = opens.then_some(
+                    "the plan does not hold the public access block that this one replaces; read \
+                     it with --live",
+                );
             }
         }
         let named = Named { target: bucket.target.as_type(Type::BucketAccess), ..bucket };

@@ -124,7 +124,9 @@ impl Builder<'_, '_> {
         let is_misplaced = parts(&["Action", "NotAction"]).any(|part| part.contains(PLACEHOLDER));
         let reason = match gap {
             Some(gap) => format!("the policy is known only in part: {gap}"),
-            None if lacks_account => "the policy names a new resource, whose account the plan does not tell; pass --account".to_owned(),
+            None if lacks_account => "the policy names a new resource, whose account the plan \
+                                      does not tell; pass --account"
+                .to_owned(),
             None => "the policy names something whose id is known only after apply".to_owned(),
         };
         let guess = Guess {

@@ -87,7 +87,8 @@ impl<'a> File<'a> {
                 file.read_raw_state(root.resources.unwrap_or_default())
             }
             None => bail!(
-                "{label} is a state in a format other than 4; pass the output of `terraform show -json` instead"
+                "{label} is a state in a format other than 4; pass the output of `terraform show \
+                 -json` instead"
             ),
         }
         Ok(file)
@@ -98,12 +99,14 @@ impl<'a> File<'a> {
         if root.errored.is_some_and(Node::is_true) {
             let reasons = failed_checks(root.checks);
             bail!(
-                "{label} is a plan that failed, so it lacks changes{reasons}; mend what `terraform plan` reports and plan again"
+                "{label} is a plan that failed, so it lacks changes{reasons}; mend what \
+                 `terraform plan` reports and plan again"
             );
         }
         let Some(configuration) = root.configuration else {
             bail!(
-                "{label} has no \"configuration\", which tells what is declared from what is computed; pass the whole output of `terraform show -json PLANFILE`"
+                "{label} has no \"configuration\", which tells what is declared from what is \
+                 computed; pass the whole output of `terraform show -json PLANFILE`"
             );
         };
         let configuration = Configuration::new(configuration, root.variables);

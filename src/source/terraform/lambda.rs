@@ -110,7 +110,13 @@ fn statement(
         Principal::Service(_) => json!({ "Service": principal }),
         _ => json!({ "AWS": principal }),
     };
-    let mut statement = json!({ "Sid": sid, "Effect": "Allow", "Principal": principal, "Action": text("action"), "Resource": function.unwrap_or("*") });
+    let mut statement = json!({
+        "Sid": sid,
+        "Effect": "Allow",
+        "Principal": principal,
+        "Action": text("action"),
+        "Resource": function.unwrap_or("*"),
+    });
     for (attribute, operator, key) in CONDITIONS {
         if let Some(value) = text(attribute) {
             statement["Condition"][operator][key] = value.into();

@@ -174,7 +174,8 @@ fn source<'f, 'a>(
 
 fn mismatch(file: &File<'_>, difference: &str) -> String {
     format!(
-        "the Terraform source does not match {}: {difference}; plan again, name the right folder with --module, or pass --no-module",
+        "the Terraform source does not match {}: {difference}; plan again, name the right folder \
+         with --module, or pass --no-module",
         file.label
     )
 }
@@ -207,13 +208,16 @@ fn warning(file: &File<'_>) -> Option<String> {
     let what = match file.form {
         Form::Plan => return None,
         Form::State => {
-            "is a state, not intent: state absorbs drift at each refresh, and then hides it; pass a plan to be sure"
+            "is a state, not intent: state absorbs drift at each refresh, and then hides it; pass \
+             a plan to be sure"
         }
         Form::Targeted => {
-            "is partial: it was planned with -target, or has deferred changes, so the other resources are only as the state has them"
+            "is partial: it was planned with -target, or has deferred changes, so the other \
+             resources are only as the state has them"
         }
         Form::RefreshOnly => {
-            "is partial: a refresh-only plan holds no changes to the code, so the last applied state stands in for what is declared"
+            "is partial: a refresh-only plan holds no changes to the code, so the last applied \
+             state stands in for what is declared"
         }
     };
     Some(format!("{} {what}", file.label))

@@ -122,7 +122,8 @@ impl<'a> Root<'a> {
         let head = &text[..text.floor_char_boundary(4096)];
         if head.contains("\"@level\"") && head.contains("\"@message\"") {
             bail!(
-                "{label} is the event stream of `terraform plan -json`, which holds no policies; {HOW_TO_PLAN}"
+                "{label} is the event stream of `terraform plan -json`, which holds no policies; \
+                 {HOW_TO_PLAN}"
             );
         }
         let root = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
@@ -136,7 +137,8 @@ impl<'a> Root<'a> {
     fn read_with_care(Input { label, text }: &'a Input) -> Result<Self> {
         if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
             bail!(
-                "{label} holds several plans; save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` does"
+                "{label} holds several plans; save each to a file of its own, as `terragrunt run \
+                 --all plan --json-out-dir DIR` does"
             );
         }
         let key = text.find("\"format_version\"");
@@ -175,7 +177,8 @@ impl<'a> Root<'a> {
 fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<()> {
     match version.and_then(Node::scalar) {
         Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => bail!(
-            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift with `cargo install --locked poldrift`"
+            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift \
+             with `cargo install --locked poldrift`"
         ),
         _ => Ok(()),
     }

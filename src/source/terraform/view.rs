@@ -307,9 +307,13 @@ impl<'f, 'a> Builder<'f, 'a> {
         };
         match (intent, self.policy(index, attribute)) {
             (Intent::Undeclared, _) | (_, Content::NoPolicy) => none,
-            (Intent::Unclear, copy @ Content::Policy(_)) => {
-                (copy.into_guess("the plan does not tell whether this policy is declared, or only copied from the cloud"), Claim::Inline)
-            }
+            (Intent::Unclear, copy @ Content::Policy(_)) => (
+                copy.into_guess(
+                    "the plan does not tell whether this policy is declared, or only copied from \
+                     the cloud",
+                ),
+                Claim::Inline,
+            ),
             (_, content) => (content, Claim::Inline),
         }
     }

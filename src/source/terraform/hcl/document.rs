@@ -83,7 +83,11 @@ impl Evaluator<'_, '_> {
                 }
             }
         }
-        let mut document = json!({ "Version": version, "Id": optional(&block, "policy_id")?, "Statement": (!merged.is_empty()).then_some(merged) });
+        let mut document = json!({
+            "Version": version,
+            "Id": optional(&block, "policy_id")?,
+            "Statement": (!merged.is_empty()).then_some(merged),
+        });
         document
             .as_object_mut()
             .into_iter()
