@@ -138,7 +138,10 @@ fn request(path: &Path, attached_to: Option<&str>) -> Result<Request> {
     const NAMES: [&str; 8] =
         ["principal", "action", "resource", "context", "direction", "from", "to", "source"];
     let input = Input::read(path)?;
-    let written: Written = input.parse().map_err(|error| anyhow!(r#"{error}; a request is an object such as {{"action": "s3:GetObject", "resource": "arn:…"}}"#))?;
+    let example = r#"{"action": "s3:GetObject", "resource": "arn:…"}"#;
+    let written: Written = input
+        .parse()
+        .map_err(|error| anyhow!("{error}; a request is an object such as {example}"))?;
     if let Some(name) = written.rest.keys().find(|name| !NAMES.contains(&name.as_str())) {
         anyhow::bail!(
             "{}: {name:?} does not belong in a request; {}",

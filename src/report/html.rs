@@ -39,7 +39,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             Command::Plan => ["Before", "After"],
             Command::Diff => ["First", "Second"],
         },
-        "remarks": report.warnings.iter().map(|warning| printable(warning)).chain(story::resolved(report).map(|gone| format!("Resolved: {gone}"))).collect::<Vec<_>>(),
+        "remarks": report.warnings.iter().map(|warning| printable(warning))
+            .chain(story::resolved(report).map(|gone| format!("Resolved: {gone}")))
+            .collect::<Vec<_>>(),
         "tree": report.coverage.tree,
         "findings": findings.iter().map(|finding| row(finding, report.command)).collect::<Vec<_>>(),
     });

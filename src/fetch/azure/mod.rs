@@ -162,7 +162,8 @@ impl Reader<'_> {
             return Ok(None);
         }
         let mut query = vec![self.api_version(kind.collection())];
-        // A management group takes no list without a filter, and without one definitions come with all built-ins.
+        // A management group takes no list without a filter, and without one definitions come with
+        // all built-ins.
         query.extend(
             (is_definition || scope::group(&key).is_some())
                 .then_some(("$filter", "atExactScope()")),

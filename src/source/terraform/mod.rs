@@ -1,5 +1,6 @@
 //! Terraform's and OpenTofu's plans and states.
 
+mod accounts;
 mod azure;
 mod bucket_access;
 mod configuration;

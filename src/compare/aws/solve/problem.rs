@@ -25,7 +25,8 @@ pub struct Setting<'a> {
 impl<'a> Setting<'a> {
     pub fn new(scope: &'a Scope, statements: impl Iterator<Item = &'a Statement>) -> Self {
         let conditions = statements.flat_map(|statement| &statement.conditions);
-        // By key: whether it is under a plain operator, under a positive ForAnyValue, and under another set operator.
+        // By key: whether it is under a plain operator, under a positive ForAnyValue, and
+        // under another set operator.
         let mut uses = HashMap::<&str, [bool; 3]>::default();
         for condition in conditions {
             if let Test::Values { quantifier, negated, .. } = condition.test {

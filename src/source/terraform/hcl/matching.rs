@@ -23,7 +23,8 @@ const META: [&str; 9] = [
     "provisioner",
 ];
 
-/// `planned` has the address and the expressions of each resource and module call. Returns the first difference.
+/// `planned` has the address and the expressions of each resource and module call.
+/// Returns the first difference.
 pub fn difference(module: &Module, planned: &[(String, Option<Node<'_>>)]) -> Option<String> {
     let written: BTreeSet<_> = module
         .blocks
