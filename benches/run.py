@@ -2,7 +2,7 @@
 """Runs the benchmarks of docs/benchmarks.md against a release build.
 
 Usage: benches/run.py decide PAIRS.jsonl Z3_BASELINE.py | oracle PAIRS.jsonl ORACLE.mjs | plan | estate |
-       module PLAN.json MODULE_DIR | library ALZ_DIR SNAPSHOT_DIR
+       module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR
 """
 
 import json
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import estate
-from measure import POLDRIFT, REPOSITORY, best_of, measure
+from measure import POLDRIFT, REPOSITORY, TARGET, best_of, measure
 
 Json = dict[str, Any]
 
@@ -127,8 +127,14 @@ def module(_: Path, plan_file: str, source: str) -> None:
         print(flags[0], best_of(10, [POLDRIFT, "plan", plan_file, *flags]))
 
 
-def library(_: Path, alz: str, snapshot: str) -> None:
-    print(best_of(5, [POLDRIFT, "check", alz, "--against", snapshot, "--unmanaged"]))
+def library(folder: Path, public: str) -> None:
+    """The test of the landing zones library leaves the snapshot behind."""
+    data = Path(public).resolve()
+    test = ["cargo", "test", "--quiet", "--test", "public", "--", str(data), "landing zones"]
+    subprocess.run(test, cwd=REPOSITORY, check=True)
+    (folder / "poldrift.toml").write_text("[azure.landing_zones]\nlocation = 'westeurope'\n")
+    sides = [str(data / "azure/alz"), "--against", str(TARGET / "tmp/landing-zones")]
+    print(best_of(5, [POLDRIFT, "check", *sides, "--unmanaged", "--config", str(folder / "poldrift.toml")]))
 
 
 def main() -> None:

@@ -173,6 +173,21 @@ pub fn landing_zones(folder: &Path) {
         [149, 42]
     );
 
+    // It is kept for `benches/run.py library`.
+    let snapshot = format!("{}/landing-zones", env!("CARGO_TARGET_TMPDIR"));
+    let server = arm::start(objects.clone(), 50, |_| None);
+    room.run(&format!(
+        "pull '{snapshot}' --force --azure-scope {} --azure-endpoint {}",
+        group("alz"),
+        server.url
+    ))
+    .exits(0);
+    let offline = room.json(&format!(
+        "check '{}' --unmanaged --against '{snapshot}' {policies}",
+        library.display()
+    ));
+    assert_eq!(offline.finds(&[]).exits(0).findings().len(), run.findings().len());
+
     let mut edit = |name: &str, pointer: &str, value: Value| {
         let object = objects
             .iter_mut()
