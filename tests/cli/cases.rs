@@ -101,3 +101,23 @@ fn an_unknown_operator_is_undecided_unless_it_is_the_same_on_both_sides() {
         .says("UNDECIDED")
         .says("QuantumResembles");
 }
+
+#[test]
+fn a_variables_default_counts_only_while_its_key_is_absent() {
+    let read = |path: &str, condition: Value| {
+        let resource = format!("arn:aws:s3:::b/{path}/*");
+        json!({ "Effect": "Allow", "Action": "s3:GetObject", "Resource": resource, "Condition": condition })
+    };
+    let [bare, defaulted, other] = ["", ", 'x'", ", 'y'"].map(|default| {
+        read(&format!("${{aws:PrincipalTag/t{default}}}/${{aws:username}}"), json!({}))
+    });
+    let untagged = read("x/${aws:username}", json!({ "Null": { "aws:PrincipalTag/t": "true" } }));
+    for (first, expect) in [
+        (json!([bare]), "wider"),
+        (json!([other]), "incomparable"),
+        (json!([bare, untagged]), "equivalent"),
+    ] {
+        let case = json!({ "a": policy(first), "b": policy(json!([defaulted])), "expect": expect });
+        assert_eq!(hold(&case), Ok(()));
+    }
+}

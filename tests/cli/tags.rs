@@ -45,6 +45,8 @@ fn public_means_that_nothing_pins_the_caller() {
         (json!({ "StringEqualsIfExists": { "aws:SourceVpc": "vpc-1" } }), &public),
         (json!({ "StringNotEquals": { "aws:PrincipalAccount": "999999999999" } }), &public),
         (json!({ "ArnLike": { "aws:PrincipalArn": "arn:aws:iam::*:role/ci" } }), &public),
+        (json!({ "ArnLike": { "aws:SourceArn": "arn:*:s3:::acme-*" } }), &public),
+        (json!({ "ArnLike": { "aws:SourceArn": "arn:*:s3:::acme" } }), &[]),
         (json!({ "IpAddress": { "aws:SourceIp": "0.0.0.0/0" } }), &public),
         (json!({ "IpAddress": { "aws:SourceIp": "203.0.113.0/24" } }), &[]),
         (json!({ "StringEquals": { "aws:SourceVpce": "vpce-1" } }), &[]),
@@ -91,28 +93,62 @@ fn external_spares_the_owner_the_trusted_and_log_delivery() {
     room.run(&format!("diff a.json b.json {BUCKET} --fail-on external --no-config")).exits(1);
 }
 
+const GITHUB: &str = "token.actions.githubusercontent.com";
+
+fn trust(issuer: &str, operator: &str, claim: &str, value: &str) -> Value {
+    policy(json!([{
+        "Effect": "Allow",
+        "Principal": { "Federated": format!("arn:aws:iam::111122223333:oidc-provider/{issuer}") },
+        "Action": "sts:AssumeRoleWithWebIdentity",
+        "Condition": { operator: { format!("{issuer}:{claim}"): value } },
+    }]))
+}
+
 #[test]
-fn a_shared_issuer_without_a_subject_is_public() {
-    let issuer = "token.actions.githubusercontent.com";
-    let trust = |key: &str, value: &str| {
-        let principal =
-            json!({ "Federated": format!("arn:aws:iam::111122223333:oidc-provider/{issuer}") });
-        json!({
-            "Effect": "Allow",
-            "Principal": principal,
-            "Action": "sts:AssumeRoleWithWebIdentity",
-            "Condition": { "StringLike": { format!("{issuer}:{key}"): value } },
-        })
-    };
-    assert_tags(trust("aud", "sts.amazonaws.com"), ROLE, &["public", "external"]);
-    assert_tags(trust("sub", "repo:*"), ROLE, &["public", "external"]);
-    let pinned = diff(
-        &Room::new(),
-        &policy(json!([])),
-        &policy(json!([trust("sub", "repo:example/*")])),
-        ROLE,
-    );
-    assert!(!pinned["tags"].as_array().unwrap().contains(&json!("public")), "{pinned}");
+fn a_shared_issuer_is_public_unless_the_tenant_is_named_in_full() {
+    for (issuer, claim, value, is_public) in [
+        (GITHUB, "aud", "sts.amazonaws.com", true),
+        (GITHUB, "sub", "repo:*", true),
+        (GITHUB, "sub", "repo:acme*", true),
+        (GITHUB, "sub", "repo:acme-?/app:*", true),
+        (GITHUB, "sub", "*:acme/app:*", true),
+        (GITHUB, "repository_owner", "acme*", true),
+        (GITHUB, "sub", "repo:acme/*", false),
+        (GITHUB, "sub", "repo:acme@*/*", false),
+        (GITHUB, "repository", "acme/app-*", false),
+        ("app.terraform.io", "sub", "organization:acme*", true),
+        ("app.terraform.io", "sub", "organization:acme:*", false),
+        ("cognito-identity.amazonaws.com", "aud", "us-east-1:*", true),
+        ("cognito-identity.amazonaws.com", "sub", "us-east-1:*", true),
+        ("cognito-identity.amazonaws.com", "aud", "us-east-1:12ab", false),
+    ] {
+        let second = trust(issuer, "StringLike", claim, value);
+        let finding = diff(&Room::new(), &policy(json!([])), &second, ROLE);
+        let tags = if is_public { json!(["public", "external"]) } else { json!(["external"]) };
+        assert_eq!(finding["tags"], tags, "{second}");
+    }
+}
+
+#[test]
+fn for_all_values_on_a_tokens_claim_only_adds_the_token_without_it() {
+    for claim in ["sub", "aud"] {
+        let [lax, strict] = ["ForAllValues:StringEquals", "StringEquals"]
+            .map(|operator| trust(GITHUB, operator, claim, "x"));
+        assert_eq!(diff(&Room::new(), &lax, &strict, ROLE)["status"], "narrower");
+    }
+}
+
+#[test]
+fn a_witness_has_the_owners_resource_and_a_caller_that_sends_its_keys() {
+    let (room, open) = (Room::new(), trust(GITHUB, "StringLike", "sub", "*"));
+    let finding = diff(&room, &policy(json!([])), &open, "--kind trust --account 111122223333");
+    assert_eq!(finding["witnesses"][0]["resource"], "arn:aws:iam::111122223333:role/example");
+
+    let own = read_by(json!({ "AWS": "111122223333" }), json!({}));
+    let pinned =
+        read_by(json!("*"), json!({ "StringEquals": { "aws:PrincipalAccount": "111122223333" } }));
+    let finding = diff(&room, &policy(json!([own])), &policy(json!([own, pinned])), BUCKET);
+    assert_eq!(finding["witnesses"][0]["principal"], "arn:aws:iam::111122223333:role/example");
 }
 
 #[test]

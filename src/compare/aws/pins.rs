@@ -3,7 +3,7 @@
 use super::solve::{STRANGER_ACCOUNT, overlap};
 use crate::compare::budget::{Budget, Metered};
 use crate::policy::aws::ordered::Line;
-use crate::policy::aws::{Key, Matcher, Pattern, Principal};
+use crate::policy::aws::{Key, Matcher, Pattern, Principal, Token};
 
 /// What a pinning key holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +69,7 @@ const fn issuer(
     SharedIssuer { host, subjects, claims }
 }
 
-const SHARED_ISSUERS: [SharedIssuer; 9] = [
+const SHARED_ISSUERS: [SharedIssuer; 10] = [
     issuer(
         "token.actions.githubusercontent.com",
         &["repo:stranger/*"],
@@ -91,6 +91,7 @@ const SHARED_ISSUERS: [SharedIssuer; 9] = [
         &["organization_id", "organization_slug", "pipeline_id"],
     ),
     issuer("api.pulumi.com/oidc", &["pulumi:deploy:org:stranger:*"], &["aud"]),
+    issuer("proidc.upbound.io", &["mcp:stranger/*"], &[]),
     issuer("accounts.google.com", &[], &["aud", "oaud"]),
     issuer("cognito-identity.amazonaws.com", &[], &["aud"]),
     issuer("graph.facebook.com", &[], &["app_id", "id"]),
@@ -148,12 +149,35 @@ pub fn is_pin(key: &Key, entry: &Matcher, budget: &Budget) -> Metered<bool> {
     if let Some(text) = pattern.as_literal() {
         return Ok(holds != Holds::Flag || text == "true");
     }
+    if leaves_name_open(holds, pattern) {
+        return Ok(false);
+    }
     for stranger in strangers_values(holds) {
         if overlap(entry, &Matcher::Like(stranger), budget)? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether a wildcard falls in a name that anyone may register: `repo:acme*` lets in `acme-2`.
+fn leaves_name_open(holds: Holds, pattern: &Pattern) -> bool {
+    let letter = |token| if let Token::Char(letter) = token { letter } else { '*' };
+    let text: String = pattern.tokens().into_iter().map(letter).collect();
+    let is_open = |name: &str, ends: &[char]| name.split(ends).take(1).any(|own| own.contains('*'));
+    match holds {
+        Holds::Arn => text.split_once(":s3:::").is_some_and(|(_, bucket)| is_open(bucket, &['/'])),
+        Holds::Claim([]) => is_open(&text, &['/']),
+        Holds::Claim(subjects) => {
+            let mut names = subjects.iter().filter_map(|subject| {
+                let (head, tail) = subject.split_once("stranger")?;
+                Some((text.strip_prefix(head)?, tail.chars().next()?))
+            });
+            // GitHub may write an owner as name@id.
+            names.any(|(name, end)| is_open(name, &[end, '@']))
+        }
+        _ => false,
+    }
 }
 
 fn strangers_values(holds: Holds) -> Vec<Pattern> {

@@ -377,3 +377,66 @@ fn formatting_keeps_the_meaning_and_is_idempotent() {
         );
     }
 }
+
+/// Few requests are tried, so brute force can only refute: what it finds must not be ruled out.
+#[test]
+fn no_difference_under_variables_is_proved_away() {
+    const TEXTS: [&str; 9] = [
+        "a",
+        "a*",
+        "${k:u}",
+        "${k:u, 'a'}",
+        "${k:u, 'b'}*",
+        "${k:u}*",
+        "${k:v}",
+        "${k:u, 'a'}${k:v}",
+        "${k:u, 'a'}${k:v, 'b'}",
+    ];
+    let values = [None, Some("a"), Some("b"), Some("ab"), Some("aa")];
+    let mut requests = Vec::new();
+    for resource in ["a", "b", "z", "aa", "ab", "ba", "bb", "abb"] {
+        for (u, v) in values.iter().flat_map(|u| values.iter().map(move |v| (u, v))) {
+            let context = [("k:u", u), ("k:v", v)].into_iter().filter_map(|(key, value)| {
+                Some((Key::new(key), ContextValue::One((*value)?.to_owned())))
+            });
+            requests.push(Request {
+                principal: Principal::Anyone,
+                action: "x:a".to_owned(),
+                resource: format!("arn:aws:x:::{resource}"),
+                context: context.collect(),
+            });
+        }
+    }
+    let mut proved = 0;
+    for seed in 0..rounds(300) {
+        let mut rng = Rng::with_seed(seed);
+        let mut statement = || {
+            let [resource, value] = [(); 2].map(|()| TEXTS[rng.usize(..TEXTS.len())]);
+            let key = ["k:u", "k:v"][rng.usize(..2)];
+            let condition = match rng.usize(..5) {
+                0 => json!({ "Null": { key: rng.bool() } }),
+                1 => json!({ "StringLike": { key: value } }),
+                2 => json!({ "StringNotLike": { key: value } }),
+                _ => json!({}),
+            };
+            json!({
+                "Effect": if rng.usize(..4) == 0 { "Deny" } else { "Allow" },
+                "Action": "x:a",
+                "Resource": format!("arn:aws:x:::{resource}"),
+                "Condition": condition,
+            })
+        };
+        let shared = statement();
+        let written = [(); 2].map(|()| [shared.clone(), statement()]);
+        let policies = written.each_ref().map(|statements| parse(statements));
+        let ([old, new], scope) = (policies.each_ref().map(Ruleset::of), scope());
+        if matches!(verdict(&old, &new, false), Status::Equivalent | Status::Narrower) {
+            proved += 1;
+            let gained = requests.iter().find(|request| {
+                outcome(&new, request, &scope, false) > outcome(&old, request, &scope, false)
+            });
+            assert_eq!(gained, None, "seed {seed}: {}", json!(written));
+        }
+    }
+    assert!(proved > 0);
+}

@@ -4,6 +4,7 @@
 use super::cells::{Cell, NamedAction};
 use super::direction::{Direction, Proof};
 use super::solve::{Formula, Problem, STRANGER_ACCOUNT};
+use crate::policy::aws::arn::Arn;
 use crate::policy::aws::catalog::{self, Level};
 use crate::policy::aws::{ContextValue, Matcher, Outcome, Pattern, Principal, Request, Scope};
 
@@ -173,7 +174,15 @@ fn tidy(direction: &Direction<'_>, mut proof: Proof) -> Proof {
         && direction.new.all().any(|statement| statement.principal.is_some())
     {
         let caller = implied_caller(&proof.request, direction.setting.scope);
-        attempt(&mut proof, &|request| request.principal = caller.clone());
+        // A caller of the own account may have been `delegated` where a stranger had `none`.
+        let shown = |proof: &Proof| (proof.old == Outcome::Deny, proof.new);
+        if caller != Principal::Anyone
+            && let Ok(Some(signed)) =
+                direction.replay(Request { principal: caller, ..proof.request.clone() })
+            && shown(&signed) == shown(&proof)
+        {
+            proof = signed;
+        }
     }
     proof
 }
@@ -181,7 +190,10 @@ fn tidy(direction: &Direction<'_>, mut proof: Proof) -> Proof {
 /// Who sends the context's keys: AWS sets most of them for signed requests only.
 fn implied_caller(request: &Request, scope: &Scope) -> Principal {
     let first = |key| request.values(key).first();
-    if let Some(name) = first("aws:principalarn").or(first("aws:principalservicename")) {
+    if let Some(name) = first("aws:principalarn")
+        .filter(|arn| Arn::parse(arn).is_some())
+        .or(first("aws:principalservicename"))
+    {
         return Principal::caller(name);
     }
     let is_signed = request.context.keys().any(|key| {

@@ -35,8 +35,13 @@ pub struct Open {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cause {
-    /// `by_default` is the entry when no variable has a value, if each has a default.
-    Variables { template: Pattern, folded: bool, by_default: Option<Matcher> },
+    /// If variables have defaults: what the entry is when none of those has a value, and when all do.
+    Variables {
+        template: Pattern,
+        folded: bool,
+        when_unset: Option<Matcher>,
+        when_set: Option<Matcher>,
+    },
     /// `identity` tells equal copies from different entries; `what` is for people.
     Undocumented { identity: String, what: &'static str },
 }
@@ -66,17 +71,21 @@ impl Matcher {
     }
 
     pub(super) fn text(text: &str, syntax: Syntax, variables: Option<&mut Vec<Key>>) -> Self {
-        let pattern = template::parse(text, syntax, variables);
-        let folded = syntax == Syntax::IgnoreCase;
-        if !pattern.has_variables() {
-            return Self::of_pattern(pattern, folded);
+        Self::of_template(template::parse(text, syntax, variables), syntax == Syntax::IgnoreCase)
+    }
+
+    fn of_template(template: Pattern, folded: bool) -> Self {
+        if !template.has_variables() {
+            return Self::of_pattern(template, folded);
         }
-        let possibly = Some(Self::of_pattern(pattern.widened(), folded));
-        let by_default = match pattern.bind(folded, |_| None) {
-            Binding::Pattern(defaults) => Some(Self::of_pattern(defaults, folded)),
-            Binding::Unset | Binding::Doubtful(_) => None,
+        let possibly = Some(Self::of_pattern(template.widened(), folded));
+        let forms = if template.variables().any(|variable| variable.default.is_some()) {
+            [template.by_default(), Some(template.without_defaults())]
+        } else {
+            [None, None]
         };
-        let cause = Cause::Variables { template: pattern, folded, by_default };
+        let [when_unset, when_set] = forms.map(|form| Some(Self::of_template(form?, folded)));
+        let cause = Cause::Variables { template, folded, when_unset, when_set };
         Self::Open(Box::new(Open { cause, surely: None, possibly }))
     }
 

@@ -87,6 +87,13 @@ pub struct Variable<'a> {
     within_part: bool,
 }
 
+impl Variable<'_> {
+    fn without_default(&self) -> impl Iterator<Item = u8> {
+        let opener = if self.within_part { PART_VARIABLE } else { VARIABLE };
+        [opener].into_iter().chain(self.key.bytes()).chain([END])
+    }
+}
+
 enum Piece<'a> {
     Bytes(&'a [u8]),
     Variable(Variable<'a>),
@@ -132,6 +139,36 @@ impl Pattern {
                 Piece::Bytes(plain) => bytes.extend(plain),
                 Piece::Variable(Variable { within_part: true, .. }) => bytes.push(PART_STAR),
                 Piece::Variable(_) => bytes.push(STAR),
+            }
+        }
+        Self::from_bytes(bytes)
+    }
+
+    /// The pattern with each variable that has a default replaced by it; `None` if the meaning of
+    /// a default is in doubt.
+    pub(super) fn by_default(&self) -> Option<Self> {
+        let mut bytes = Vec::new();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Bytes(plain) => bytes.extend(plain),
+                Piece::Variable(Variable { default: Some(text), within_part, .. }) => {
+                    if text.contains(['*', '?']) || (within_part && text.contains(':')) {
+                        return None;
+                    }
+                    bytes.extend(text.bytes());
+                }
+                Piece::Variable(variable) => bytes.extend(variable.without_default()),
+            }
+        }
+        Some(Self::from_bytes(bytes))
+    }
+
+    pub(super) fn without_defaults(&self) -> Self {
+        let mut bytes = Vec::new();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Bytes(plain) => bytes.extend(plain),
+                Piece::Variable(variable) => bytes.extend(variable.without_default()),
             }
         }
         Self::from_bytes(bytes)

@@ -15,26 +15,32 @@ const GLOBAL_SERVICES: [&str; 6] = ["iam", "sts", "s3", "organizations", "cloudf
 pub struct Examples<'a> {
     pub partition: &'a str,
     region: &'a str,
+    owner: &'a str,
+    /// The account that calls.
     pub account: &'a str,
 }
 
 impl<'a> Examples<'a> {
     pub fn new(scope: &'a Scope) -> Self {
         let region = scope.arn().map(|arn| arn.region).filter(|region| !region.is_empty());
+        let owner = scope.owner().unwrap_or(SOME_ACCOUNT);
         Self {
             partition: scope.partition(),
             region: region.unwrap_or("us-east-1"),
-            account: scope.owner().unwrap_or(SOME_ACCOUNT),
+            owner,
+            account: owner,
         }
     }
 
     pub(super) fn of(&self, dimension: &'a Dimension<'a>) -> Filler<'a> {
-        Filler { examples: *self, dimension }
+        let account =
+            if matches!(dimension, Dimension::Resource) { self.owner } else { self.account };
+        Filler { examples: Self { account, ..*self }, dimension }
     }
 
     /// Two values that suit `key`, going by its documented type or its name.
     fn for_key(&self, key: &Key) -> Option<[String; 2]> {
-        let Self { partition, region, account } = *self;
+        let Self { partition, region, account, .. } = *self;
         let ends = |suffix| key.id().ends_with(suffix);
         let pair = match catalog::key_type(key.id()) {
             Some("Bool") => ["true", "false"],

@@ -43,8 +43,11 @@ impl<'a> Setting<'a> {
                 catalog::actions_starting(&key.as_bytes()[..=end]).next().is_some()
             })
         };
+        // So is any set operator beside it on a token's subject or audience.
+        let is_claim = |key: &str| key.ends_with(":sub") || key.ends_with(":aud");
         let holds_several = |(key, [plain, any, other]): &(&str, [bool; 3])| {
-            *other || (*any && !(*plain && is_of_known_service(key)))
+            !(*plain && is_claim(key))
+                && (*other || (*any && !(*plain && is_of_known_service(key))))
         };
         let set_keys = uses.into_iter().filter(holds_several).map(|(key, _)| key).collect();
         Self { scope, budget: Budget::default(), set_keys }
@@ -275,8 +278,11 @@ impl<'a> Problem<'a> {
         self.tested.push((dimension, set));
         for entry in set.chunks(1) {
             let Matcher::Open(open) = &entry[0] else { continue };
-            let (template, by_default) = match (&open.cause, &self.dimensions[dimension]) {
-                (Cause::Variables { template, by_default, .. }, _) => (template, by_default),
+            let (template, when_unset, when_set) = match (&open.cause, &self.dimensions[dimension])
+            {
+                (Cause::Variables { template, when_unset, when_set, .. }, _) => {
+                    (template, when_unset, when_set)
+                }
                 (Cause::Undocumented { what, .. }, &Dimension::Key { key, .. }) => {
                     self.doubt(what, key);
                     continue;
@@ -284,7 +290,7 @@ impl<'a> Problem<'a> {
                 (Cause::Undocumented { .. }, _) => continue,
             };
             let matches = some_value(dimension, entry, true);
-            let mut any_set = Vec::new();
+            let mut are_set = Vec::new();
             for variable in template.variables() {
                 let Some(key) = variables.iter().find(|key| key.id() == variable.key) else {
                     continue;
@@ -295,15 +301,20 @@ impl<'a> Problem<'a> {
                 let present = self.present(key);
                 match variable.default {
                     None => self.require(Formula::any([!matches.clone(), present])),
-                    Some(_) => any_set.push(present),
+                    Some(_) => are_set.push(present),
                 }
             }
-            if let Some(default) = by_default {
-                any_set.push(same(
-                    matches,
-                    some_value(dimension, std::slice::from_ref(default), true),
-                ));
-                self.require(Formula::any(any_set));
+            let cases =
+                [(when_unset, Formula::any(are_set.clone())), (when_set, !Formula::all(are_set))];
+            for (form, is_other_case) in cases {
+                let form = form.as_slice();
+                if let [entry] = form {
+                    if matches!(entry, Matcher::Open(_)) {
+                        self.note(dimension, form, variables);
+                    }
+                    let agrees = same(matches.clone(), some_value(dimension, form, true));
+                    self.require(Formula::any([is_other_case, agrees]));
+                }
             }
         }
     }
