@@ -107,6 +107,73 @@ fn pairs_from_bug_reports() {
     assert_eq!((cases.len(), wrong), (75, Vec::new()));
 }
 
+fn diff(first: Value, second: Value) -> Value {
+    let room = Room::new();
+    let rule = json!({ "if": { "field": "name", "equals": "a" }, "then": { "effect": "deny" } });
+    room.write("definitions/d.json", json!({ "id": format!("/subscriptions/s{BUILT_IN}/d"), "properties": { "policyRule": rule } }));
+    room.write("a.json", first);
+    room.write("b.json", second);
+    room.json("diff a.json b.json --definitions definitions").findings().remove(0)
+}
+
+fn denying(condition: Value) -> Value {
+    json!({ "if": condition, "then": { "effect": "deny" } })
+}
+
+#[test]
+fn a_field_may_be_tested_by_its_function_or_by_a_count() {
+    let field = |operator: &str, value: &str| json!({ "field": "x/r[*].v", operator: value });
+    let count = |condition, least: u8| json!({ "count": { "field": "x/r[*]", "where": condition }, "greaterOrEquals": least });
+    for (first, second, status) in [
+        (
+            json!({ "value": "[Field( 'Name' )]", "like": "a*" }),
+            json!({ "field": "name", "like": "a*" }),
+            "equivalent",
+        ),
+        (json!({ "not": field("notEquals", "a") }), count(field("equals", "a"), 1), "equivalent"),
+        (json!({ "not": field("equals", "a") }), count(field("notEquals", "a"), 1), "equivalent"),
+        (json!({ "not": field("notEquals", "a") }), count(field("equals", "a"), 2), "wider"),
+        (field("equals", "a"), count(field("equals", "a"), 1), "incomparable"),
+    ] {
+        assert_eq!(diff(denying(first), denying(second.clone()))["status"], status, "{second}");
+    }
+}
+
+#[test]
+fn texts_that_differ_only_in_digits_have_an_order() {
+    let below = |version: &str| {
+        denying(
+            json!({ "anyOf": [{ "field": "x/tls", "exists": false }, { "field": "x/tls", "less": version }] }),
+        )
+    };
+    let lowered = diff(below("TLS1_2"), below("TLS1_0"));
+    assert_eq!(lowered["status"], "wider");
+    assert_eq!(lowered["witnesses"][0]["context"]["x/tls"], "tls1_0");
+    let listed = denying(json!({ "field": "x/tls", "in": ["TLS1_0", "TLS1_1"] }));
+    assert_eq!(diff(listed, below("TLS1_2"))["status"], "narrower");
+    assert_eq!(diff(below("2019-04-01"), below("2023-07-01"))["status"], "narrower");
+    assert_eq!(diff(below("TLS1_2"), below("1.2"))["status"], "undecided");
+}
+
+#[test]
+fn looking_in_the_whole_subscription_is_weaker() {
+    let looking_in = |scope: &str| {
+        let details = json!({ "type": "x/y", "existenceScope": scope });
+        json!({ "if": { "field": "name", "equals": "a" }, "then": { "effect": "auditIfNotExists", "details": details } })
+    };
+    assert_eq!(diff(looking_in("ResourceGroup"), looking_in("Subscription"))["status"], "wider");
+}
+
+#[test]
+fn one_text_of_a_definition_does_not_stand_for_two_versions() {
+    let pinned = |version: &str| {
+        let id = format!("/subscriptions/s{BUILT_IN}/d");
+        json!({ "properties": { "policyDefinitionId": id, "definitionVersion": version } })
+    };
+    assert_eq!(diff(pinned("1.*.*"), pinned("2.*.*"))["status"], "undecided");
+    assert_eq!(diff(pinned(""), pinned("1.*.*"))["status"], "equivalent");
+}
+
 #[test]
 fn a_plan_fails_only_on_the_role_gaps_that_it_opens() {
     let first = plan("estate/plan-first").exits(1);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::compare::budget::{Budget, Metered};
-use crate::policy::azure::condition::{Datum, Subject, Test, Token, UNIT};
+use crate::policy::azure::formula::{Datum, Subject, Test, Token, UNIT};
 
 /// A datum, and whether the way it comes out rests on a rule that Azure does not document.
 pub type Case = (Datum, bool);
@@ -28,7 +28,7 @@ pub fn cases(
         Subject::Count(..) => {
             std::iter::once(0).chain(bounds(tests)).map(|bound| sure(spelled(bound))).collect()
         }
-        Subject::One(_) => values(tests, budget)?,
+        Subject::One(_) | Subject::Ordered(..) => values(tests, budget)?,
         Subject::Each(_) => {
             let elements = distinct(values(tests, budget)?, tests, budget)?;
             let mut lists = vec![(Datum::List(Vec::new()), false)];
@@ -92,7 +92,7 @@ fn values(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
         literals
             .iter()
             .filter(|_| is_ordered)
-            .filter_map(|text| crate::policy::azure::condition::number(text)),
+            .filter_map(|text| crate::policy::azure::formula::number(text)),
     );
     let around =
         bounds.iter().flat_map(|bound| [0, UNIT, -UNIT, 1, -1].map(|step| spelled(bound + step)));

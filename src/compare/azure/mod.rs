@@ -4,6 +4,7 @@ mod data;
 mod objects;
 #[cfg(test)]
 mod properties;
+mod relations;
 mod remediation;
 mod rules;
 mod search;

@@ -8,8 +8,8 @@ use super::rules::{Decision, decide};
 use super::search::Search;
 use crate::compare::budget::Budget;
 use crate::compare::{Change, Direction, Status};
-use crate::inventory::azure::Estate;
-use crate::policy::azure::condition::{Formula, Subject, Test, UNIT};
+use crate::inventory::azure::{Estate, fits};
+use crate::policy::azure::formula::{Formula, Subject, Test, UNIT};
 use crate::policy::azure::resolve::{self, Effect, Library, Rule, among};
 use crate::policy::azure::{Kind, Object, canonical, get, items, scope, text};
 
@@ -68,6 +68,9 @@ impl Pair<'_> {
             ));
         }
         let [Some(first), Some(second)] = self.objects else { return Ok(decision) };
+        decision
+            .doubts
+            .extend(self.unseen_version(first, second).map(|doubt| (Direction::Wider, doubt)));
         if decision.status() == Status::Equivalent
             && matches!(first.kind, Kind::Definition | Kind::Initiative)
         {
@@ -99,6 +102,21 @@ impl Pair<'_> {
                 .map(|name| (format!("{name} differs"), HARMLESS.contains(&name.as_str()))),
         );
         Ok(decision)
+    }
+
+    /// Where the pinned version of a definition changes, and one text had to stand for both.
+    fn unseen_version(&self, first: &Object, second: &Object) -> Option<String> {
+        first.references().find_map(|(id, old)| {
+            let same = second.references().filter(|(other, _)| other.eq_ignore_ascii_case(id));
+            let pins: Vec<_> = same.map(|(_, version)| version).collect();
+            let new = pins
+                .first()
+                .filter(|_| !pins.iter().any(|new| fits(old, new) || fits(new, old)))?;
+            let held = [self.libraries[0](id, old)?, self.libraries[1](id, new)?];
+            (held[0].version() == held[1].version()).then(|| {
+                format!("the version of {id} goes from {old} to {new}, and only one is at hand")
+            })
+        })
     }
 
     fn under(

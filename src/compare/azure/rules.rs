@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::search::{Answer, Search, tests_by_subject};
 use crate::compare::{Direction, Status, Witness};
 use crate::policy::aws::ContextValue;
-use crate::policy::azure::condition::{Datum, Formula, Resource, Subject};
+use crate::policy::azure::formula::{Datum, Formula, Resource, Subject};
 use crate::policy::azure::resolve::Rule;
 
 #[derive(Default)]
@@ -95,7 +95,7 @@ pub fn decide([first, second]: [&[Rule]; 2], search: &Search<'_>, none: &str) ->
             .collect::<BTreeSet<_>>()
     });
     let is_blind = |subject: &&Subject| {
-        matches!(subject, Subject::Opaque(_) | Subject::Count(..))
+        matches!(subject, Subject::Opaque(_) | Subject::Count(..) | Subject::Ordered(..))
             || matches!(subject, Subject::One(name) if name.starts_with('['))
     };
     let own_blind = |side: usize| {
@@ -142,13 +142,30 @@ fn note_change(rule: &Rule, other: &[Rule], search: &Search<'_>, decision: &mut 
 
 fn describe(subject: &Subject) -> String {
     match subject {
-        Subject::One(name) | Subject::Each(name) | Subject::Fact(name) | Subject::Opaque(name) => {
-            name.clone()
-        }
+        Subject::One(name)
+        | Subject::Ordered(name, _)
+        | Subject::Each(name)
+        | Subject::Fact(name)
+        | Subject::Opaque(name) => name.clone(),
         Subject::Count(array, inner) if **inner == Formula::TRUE => format!("count of {array}"),
         Subject::Count(array, _) => format!("count of {array} that meet the condition"),
         Subject::Scope => "scope".to_owned(),
     }
+}
+
+/// The text of this shape that has the digits of `place`, or one just after it.
+fn text_at(place: &str, shape: &str) -> String {
+    let width = shape.matches('#').count();
+    let Some(place) = place.parse::<f64>().ok().filter(|place| *place >= 0.0) else {
+        return String::new();
+    };
+    let whole = place.floor().min(10f64.powi(width as i32) - 1.0);
+    let digits = format!("{whole:0width$}");
+    let mut digits = digits.chars();
+    let letters = shape
+        .chars()
+        .map(|letter| if letter == '#' { digits.next().unwrap_or('0') } else { letter });
+    letters.chain((place > whole).then_some('0')).collect()
 }
 
 fn witness(
@@ -163,6 +180,10 @@ fn witness(
     let (mut context, mut scope) = (BTreeMap::new(), None);
     for (subject, datum) in resource {
         let mut name = crate::text::shortened(&describe(subject), 300);
+        if let (Subject::Ordered(_, shape), Datum::Text(place)) = (subject, datum) {
+            context.insert(name, ContextValue::One(text_at(place, shape)));
+            continue;
+        }
         while context.contains_key(&name) {
             name.push('′');
         }

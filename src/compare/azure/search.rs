@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::data::{Case, cases};
+use super::relations;
 use crate::compare::budget::{Budget, Exhausted, Metered};
-use crate::policy::azure::condition::{Datum, Formula, Resource, Subject, Test};
+use crate::policy::azure::formula::{Datum, Formula, Resource, Subject, Test};
 
 /// Each subject is a level of recursion.
 const MAX_SUBJECTS: usize = 1000;
@@ -25,7 +26,11 @@ pub struct Search<'a> {
 impl Search<'_> {
     pub fn find(&self, formula: &Formula) -> Answer {
         let answer = || -> Metered<Answer> {
-            let formula = Formula::all([formula.clone(), self.count_relations(formula)?]);
+            let formula = Formula::all([
+                formula.clone(),
+                self.count_relations(formula)?,
+                relations::between_subjects(formula),
+            ]);
             let domains = self.domains(&formula)?;
             if let Some(resource) = self
                 .assign(&formula, &domains, false, &mut BTreeSet::new(), 0)?

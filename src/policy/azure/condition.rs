@@ -1,220 +1,14 @@
-//! A rule's condition as a formula over tests, and the plain evaluator of one resource.
-
-use std::collections::BTreeMap;
+//! Reads a rule's condition as a formula.
 
 use serde_json::Value;
 
 use super::expression::{self, Lookup, is_expression, is_open, literal};
+use super::formula::{Datum, Formula, Subject, Test, Token, UNIT, number, shape_and_digits};
 use super::{canonical, get, scope, text};
 
 /// A count over a list of values is written out only up to this many tests.
 const MAX_EXPANDED: usize = 4096;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Formula {
-    All(Vec<Self>),
-    Any(Vec<Self>),
-    /// With whether the test must hold or must not.
-    Test(Subject, Test, bool),
-}
-
-/// Subjects are independent of each other.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    /// A field, or the value of an expression.
-    One(String),
-    /// A field with `[*]`: a test holds if it does for every element.
-    Each(String),
-    /// How many elements of an array meet a condition.
-    Count(String, Box<Formula>),
-    /// A fact about the resource, such as whether its type has tags.
-    Fact(String),
-    /// A test that we cannot look into.
-    Opaque(String),
-    Scope,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Test {
-    Holds,
-    Exists,
-    /// In lower case, and sorted.
-    In(Vec<String>),
-    Pattern(Vec<Token>),
-    /// Against a number in millionths; `true` if equal is enough.
-    Less(i128, bool),
-    Greater(i128, bool),
-    /// The key of a scope.
-    Within(String),
-    /// Only as the test of each element.
-    Not(Box<Self>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Token {
-    /// With whether case counts. If not, it is in lower case.
-    Char(char, bool),
-    Digit,
-    Letter,
-    AnyOne,
-    Star,
-}
-
-pub const UNIT: i128 = 1_000_000;
-
-/// What a resource has for one subject.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Datum {
-    Absent,
-    /// Absent, where Azure takes that for an empty string. It does not say whether it does.
-    Blank,
-    Text(String),
-    List(Vec<Self>),
-    /// A scope, and all that it lies in.
-    Place(Vec<String>),
-}
-
-pub type Resource = BTreeMap<Subject, Datum>;
-
-pub fn number(text: &str) -> Option<i128> {
-    text.parse::<f64>()
-        .ok()
-        .filter(|number| number.abs() < 1e15)
-        .map(|number| (number * UNIT as f64).round() as i128)
-}
-
-impl Token {
-    pub fn takes(self, letter: char) -> bool {
-        match self {
-            Self::Char(own, true) => own == letter,
-            Self::Char(own, false) => letter.to_lowercase().eq([own]),
-            Self::Digit => letter.is_ascii_digit(),
-            Self::Letter => letter.is_alphabetic(),
-            Self::AnyOne | Self::Star => true,
-        }
-    }
-}
-
-fn matches(tokens: &[Token], text: &str) -> bool {
-    // `reached[n]`: whether the first n tokens match what has been read.
-    let mut reached = vec![false; tokens.len() + 1];
-    reached[0] = true;
-    for letter in std::iter::once(None).chain(text.chars().map(Some)) {
-        let before = reached.clone();
-        reached[0] = letter.is_none();
-        for (at, token) in tokens.iter().enumerate() {
-            reached[at + 1] = if *token == Token::Star {
-                reached[at] || before[at + 1]
-            } else {
-                before[at] && letter.is_some_and(|letter| token.takes(letter))
-            };
-        }
-    }
-    reached[tokens.len()]
-}
-
-impl Test {
-    pub fn holds(&self, datum: &Datum) -> bool {
-        let text = match (self, datum) {
-            (_, Datum::List(elements)) => {
-                return elements.iter().all(|element| self.holds(element));
-            }
-            (Self::Not(inner), _) => return !inner.holds(datum),
-            (Self::Within(outer), Datum::Place(scopes)) => {
-                return scopes.iter().any(|own| scope::is_within(own, outer));
-            }
-            (_, Datum::Text(text)) => text,
-            (Self::In(_) | Self::Pattern(_), Datum::Blank) => "",
-            _ => return false,
-        };
-        match *self {
-            Self::Holds => text == "true",
-            Self::In(ref values) => values.binary_search(&text.to_lowercase()).is_ok(),
-            Self::Pattern(ref tokens) => matches(tokens, text),
-            Self::Less(bound, or_equal) => {
-                number(text).is_some_and(|own| own < bound + i128::from(or_equal))
-            }
-            Self::Greater(bound, or_equal) => {
-                number(text).is_some_and(|own| own > bound - i128::from(or_equal))
-            }
-            _ => *self == Self::Exists,
-        }
-    }
-}
-
-impl Formula {
-    pub const TRUE: Self = Self::All(Vec::new());
-    pub const FALSE: Self = Self::Any(Vec::new());
-
-    pub fn constant(holds: bool) -> Self {
-        if holds { Self::TRUE } else { Self::FALSE }
-    }
-
-    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(parts, true)
-    }
-
-    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(parts, false)
-    }
-
-    /// Flattened and sorted, so that formulas which differ in order or nesting are equal.
-    fn joined(parts: impl IntoIterator<Item = Self>, is_all: bool) -> Self {
-        let mut flat = Vec::new();
-        for part in parts {
-            match (part, is_all) {
-                (Self::All(inner), true) | (Self::Any(inner), false) => flat.extend(inner),
-                (part, _) if part == Self::constant(!is_all) => return part,
-                (part, _) => flat.push(part),
-            }
-        }
-        flat.sort();
-        flat.dedup();
-        match (flat.len(), is_all) {
-            (1, _) => flat.remove(0),
-            (_, true) => Self::All(flat),
-            (_, false) => Self::Any(flat),
-        }
-    }
-
-    pub fn negated(&self) -> Self {
-        match self {
-            Self::All(parts) => Self::any(parts.iter().map(Self::negated)),
-            Self::Any(parts) => Self::all(parts.iter().map(Self::negated)),
-            Self::Test(subject, test, wanted) => Self::Test(subject.clone(), test.clone(), !wanted),
-        }
-    }
-
-    pub fn fact(name: impl Into<String>) -> Self {
-        Self::Test(Subject::Fact(name.into()), Test::Holds, true)
-    }
-
-    pub fn opaque(name: impl Into<String>) -> Self {
-        Self::Test(Subject::Opaque(name.into()), Test::Holds, true)
-    }
-
-    /// The plain evaluator. It shares no code with the search, which replays each witness here.
-    pub fn holds(&self, resource: &Resource) -> bool {
-        match self {
-            Self::All(parts) => parts.iter().all(|part| part.holds(resource)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(resource)),
-            Self::Test(subject, test, wanted) => {
-                test.holds(resource.get(subject).unwrap_or(&Datum::Absent)) == *wanted
-            }
-        }
-    }
-
-    pub fn each_test<'a>(&'a self, visit: &mut dyn FnMut(&'a Subject, &'a Test)) {
-        match self {
-            Self::All(parts) | Self::Any(parts) => {
-                parts.iter().for_each(|part| part.each_test(visit))
-            }
-            Self::Test(subject, test, _) => visit(subject, test),
-        }
-    }
-}
-
-/// Turns conditions into formulas.
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub lookup: Lookup<'a>,
@@ -307,6 +101,17 @@ impl<'a> Reader<'a> {
             return self.count(written, comparison);
         }
         let value = self.resolve(written);
+        // Where a field is absent `field()` is empty, which only some tests can tell.
+        if let ("value", Some(field)) = (kind, value.as_str().and_then(field_called))
+            && let name = self.field(field)
+            && name != "location"
+            && !name.contains("[*]")
+            && !name.contains("[current]")
+            && let Some((test @ (Test::In(_) | Test::Pattern(_)), wanted)) = comparison.test(false)
+            && !test.holds(&Datum::Blank)
+        {
+            return Ok(Some(Formula::Test(Subject::One(name), test, wanted)));
+        }
         let name = match (kind, value.as_str()) {
             ("field", Some(name)) if is_expression(name) => name.to_owned(),
             ("field", Some(name)) => self.field(name),
@@ -340,7 +145,9 @@ impl<'a> Reader<'a> {
             )),
             Some((test, wanted)) => Some(Formula::Test(Subject::One(own_name), test, wanted)),
             None if is_each => None,
-            None => Some(comparison.opaque(&own_name)),
+            None => {
+                comparison.in_text_order(&own_name).or_else(|| Some(comparison.opaque(&own_name)))
+            }
         })
     }
 
@@ -409,6 +216,11 @@ impl<'a> Reader<'a> {
             _ => (least == each.len() as i128).then(|| Formula::all(each.clone())),
         }))
     }
+}
+
+/// The name in `[field('name')]`.
+fn field_called(expression: &str) -> Option<&str> {
+    expression.strip_prefix("[field('")?.strip_suffix("')]").filter(|name| !name.contains('\''))
 }
 
 /// A value as the text that it is compared by.
@@ -486,6 +298,17 @@ impl Comparison<'_> {
             _ => return None,
         };
         Some((test, !self.is_negated))
+    }
+
+    fn in_text_order(self, subject: &str) -> Option<Formula> {
+        let (shape, digits) = shape_and_digits(&scalar(self.operand)?.to_lowercase())?;
+        let operand = &digits.into();
+        let (test @ (Test::Less(..) | Test::Greater(..)), wanted) =
+            (Comparison { operand, ..self }).test(false)?
+        else {
+            return None;
+        };
+        Some(Formula::Test(Subject::Ordered(subject.to_owned(), shape), test, wanted))
     }
 
     fn opaque(self, subject: &str) -> Formula {

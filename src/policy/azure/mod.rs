@@ -1,7 +1,8 @@
 //! Azure Policy: its objects, its expressions, and what they amount to as rules.
 
-pub mod condition;
+mod condition;
 pub mod expression;
+pub mod formula;
 mod object;
 pub mod resolve;
 pub mod roles;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::condition::{Formula, Reader, Subject, Test};
+use super::condition::Reader;
 use super::expression::{self, symbol};
+use super::formula::{Formula, Subject, Test};
 use super::object::version_in_force;
 use super::{Kind, Object, canonical, get, items, roles, scope, text};
 
@@ -198,25 +199,29 @@ impl Member<'_> {
         {
             return Ok(Formula::all([own, mode]));
         }
-        let place = ["type", "name", "resourceGroupName", "existenceScope"].map(|name| {
-            self.resolve(get(details, name)).as_str().unwrap_or_default().to_lowercase()
-        });
-        let place: Vec<_> = place
-            .iter()
-            .filter(|part| !matches!(part.as_str(), "" | "resourcegroup"))
-            .map(String::as_str)
-            .collect();
+        let [of, name, group, reach] =
+            ["type", "name", "resourceGroupName", "existenceScope"].map(|name| {
+                self.resolve(get(details, name)).as_str().unwrap_or_default().to_lowercase()
+            });
+        let is_known = matches!(reach.as_str(), "" | "resourcegroup" | "subscription");
+        let place = [of.as_str(), &name, &group, if is_known { "" } else { &reach }];
+        let place: Vec<_> = place.into_iter().filter(|part| !part.is_empty()).collect();
         let prefix = format!("related {}: ", place.join(" "));
+        // The subscription holds all that the resource group does.
+        let exists = Formula::any([
+            Formula::fact(format!("{prefix}exists")),
+            if reach == "subscription" {
+                Formula::fact(format!("{prefix}exists in another resource group"))
+            } else {
+                Formula::FALSE
+            },
+        ]);
         // The existence condition describes the good state.
         let good = match get(details, "existenceCondition") {
             Value::Null => Formula::TRUE,
             condition => Reader { prefix: &prefix, ..reader }.formula(condition)?,
         };
-        Ok(Formula::all([
-            own,
-            mode,
-            Formula::all([Formula::fact(format!("{prefix}exists")), good]).negated(),
-        ]))
+        Ok(Formula::all([own, mode, Formula::all([exists, good]).negated()]))
     }
 
     /// Without what the condition covers, and without defaults.
