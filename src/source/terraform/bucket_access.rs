@@ -76,9 +76,13 @@ impl Builder<'_, '_> {
                     self.values_for(index, "access_control_policy").and_then(listed_grants);
                 let named = values.text("acl").map(|name| canned(&name));
                 part.grants = if prefers_grants { listed.or(named) } else { named.or(listed) };
+                let gaps = [
+                    ("acl", values.is_unknown("acl")),
+                    ("access_control_policy", has_unknown_grant(values)),
+                ];
                 let is_open = values.text("acl").is_none()
-                    && ["acl", "access_control_policy"].iter().any(|name| {
-                        values.is_unknown(name) && self.intent(index, name) != Intent::Undeclared
+                    && gaps.iter().any(|&(name, has_gap)| {
+                        has_gap && self.intent(index, name) != Intent::Undeclared
                     });
                 unknown = is_open.then_some("the ACL is known only after apply");
             }
@@ -180,6 +184,16 @@ fn listed_grants(acl: &Values<'_>) -> Option<BTreeSet<Grant>> {
         Some(Grant::new(&grantee, &grant.text("permission")?))
     });
     Some(grants.collect())
+}
+
+/// Display names are unknown in each new `access_control_policy` block, and do not count.
+fn has_unknown_grant(acl: &Values<'_>) -> bool {
+    fn has_gap(block: &Values<'_>, name: &str) -> bool {
+        let inside = |inner: &Values<'_>| inner.unknown_names().any(|name| has_gap(inner, name));
+        name != "display_name"
+            && (block.has_unknown_items(name) || block.blocks(name).iter().any(inside))
+    }
+    has_gap(acl, "access_control_policy")
 }
 
 /// The `grant` blocks of a bucket. They do not name the owner, who is taken to be the first

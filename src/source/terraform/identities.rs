@@ -79,8 +79,13 @@ impl Builder<'_, '_> {
             .into_iter()
             .flat_map(crate::json::Node::one_or_many)
             .filter_map(|node| node.string());
+        // A role's copy still has the old ARN of a policy that the apply renames.
+        let may_be_stale = self.view == View::After && attribute == "managed_policy_arns";
         let known = texts.filter(|text| !text.is_empty()).filter_map(|text| {
-            Some((self.names.named(index, time, of, &text)?, Some(text.into_owned())))
+            let named = self.names.named(index, time, of, &text)?;
+            let renamed = (may_be_stale && named.parent.is_none())
+                .then(|| self.names.named(index, Time::Before, of, &text));
+            Some((renamed.flatten().unwrap_or(named), Some(text.into_owned())))
         });
         let mut targets: Vec<_> = known.collect();
         let mut has_more = false;

@@ -127,8 +127,8 @@ impl<'f, 'a> Builder<'f, 'a> {
     /// The key of a target in this view. A parent that is replaced keeps one key, so that the two
     /// sides of a plan pair by address.
     pub fn keyed(&self, named: Named) -> Named {
-        let follows = named.parent.filter(|_| self.view != View::Current);
-        follows.and_then(|parent| self.names.own(parent, Time::After)).unwrap_or(named)
+        let time = if self.view == View::Current { Time::Before } else { Time::After };
+        named.parent.and_then(|parent| self.names.own(parent, time)).unwrap_or(named)
     }
 
     pub fn resolve(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
