@@ -163,3 +163,38 @@ fn what_stops_an_evaluation_is_named_with_its_line() {
         .says("root/main.tf:3:");
     evaluate(&room, "", r#"upper(sensitive("arn:aws:s3:::canary"))"#).exits(1).never_says("CANARY");
 }
+
+#[test]
+fn check_does_not_hold_a_placeholder_against_the_real_id() {
+    let room = Room::new();
+    let mut plan = plan_of(&[
+        ("aws_kms_key.k", json!(null), json!({ "region": "us-east-1" })),
+        ("aws_iam_role_policy.p", json!(null), json!({ "role": "r" })),
+    ]);
+    plan["resource_changes"][0]["change"]["after_unknown"] = json!({ "arn": true, "id": true });
+    plan["resource_changes"][1]["change"]["after_unknown"] =
+        json!({ "name": true, "policy": true });
+    plan["configuration"]["root_module"]["resources"][1]["expressions"]["policy"] =
+        json!({ "references": ["aws_kms_key.k.arn", "aws_kms_key.k"] });
+    room.write("plan.json", plan);
+    let source = r#"
+resource "aws_kms_key" "k" { region = "us-east-1" }
+resource "aws_iam_role_policy" "p" {
+  role   = "r"
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = "kms:Decrypt", Resource = aws_kms_key.k.arn }] })
+}
+"#;
+    room.write("root/main.tf", source);
+    let key = "arn:aws:kms:us-east-1:111122223333:key/1234";
+    let stored =
+        json!({ "Statement": [{ "Effect": "Allow", "Action": "kms:Decrypt", "Resource": key }] });
+    room.write("live/iam/role/r/inline/terraform-1.json", stored);
+    let status = |command: &str| {
+        let run = room.json(&format!("{command} --module root --account 111122223333"));
+        run.finding("identity", "role/r")["status"].take()
+    };
+    assert_eq!(
+        [status("plan plan.json"), status("check plan.json --against live")],
+        ["wider", "unknown"]
+    );
+}

@@ -11,11 +11,14 @@ fn each_change_gets_the_verdict_that_its_name_starts_with() {
     room.write("provider.tf", PROVIDER);
     let steps = [
         "terraform init",
+        "terraform plan -out first.bin && terraform show -json first.bin > first.json",
         "terraform apply -auto-approve -parallelism=30",
         "terraform plan -var after=true -out plan.bin",
         "terraform show -json plan.bin > plan.json",
     ];
     shell(&room, &steps.join(" && ")).exits(0);
+
+    room.run("plan first.json").never_says("UNKNOWN");
 
     let live = room.json("plan plan.json --live").exits(1).verdicts();
     for verdict in &live {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::configuration::Intent;
 use super::hcl::{self, Evaluated};
 use super::names::{Named, Time};
-use super::view::Builder;
+use super::view::{Builder, View};
 use crate::inventory::{Content, Document, Guess, PLACEHOLDER, Type};
 use crate::policy::aws::Policy;
 
@@ -43,6 +43,10 @@ impl Builder<'_, '_> {
                     self.names.named(index, Time::After, of, text)?,
                     Some(text.to_owned()),
                 ));
+            }
+            let in_own_account = text.replace(&hcl::some_account(), "");
+            if !in_own_account.contains(PLACEHOLDER) {
+                return Some((self.names.named(index, Time::After, of, &in_own_account)?, None));
             }
             // An id is its placeholder, and an ARN ends in it.
             let own_part = text.strip_suffix(PLACEHOLDER)?.rsplit([':', '/']).next()?;
@@ -132,7 +136,11 @@ impl Builder<'_, '_> {
         let guess = Guess {
             content: document,
             partial: false,
-            only_ids: gap.is_none() && !lacks_account && !is_misplaced,
+            // The cloud may have the real ids by now.
+            only_ids: gap.is_none()
+                && !lacks_account
+                && !is_misplaced
+                && self.view != View::Declared,
         };
         Ok(Content::Unknown { reason, guess: Some(Box::new(guess)) })
     }

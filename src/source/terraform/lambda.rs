@@ -42,8 +42,10 @@ impl Builder<'_, '_> {
         let arn =
             function.target.arn(self.inventory.home.partition()).filter(|_| !function.unnamed);
         let evaluated = |attribute: &str| {
-            self.evaluated_text(index, attribute)
-                .filter(|text| !text.contains(&super::hcl::some_account()))
+            // The cloud may have the real ids by now.
+            let gap =
+                if self.view == View::Declared { PLACEHOLDER } else { &super::hcl::some_account() };
+            self.evaluated_text(index, attribute).filter(|text| !text.contains(gap))
         };
         let text = statement(values, &sid, arn.as_deref(), &evaluated).to_string();
         let attributes =

@@ -49,8 +49,8 @@ impl Evaluator<'_, '_> {
             let (place, excerpt) =
                 (scope.text.place(expression.span()), scope.text.excerpt(expression.span()));
             // A literal in the source may be a secret.
-            let words: Vec<_> =
-                excerpt.split('"').step_by(2).flat_map(str::split_whitespace).collect();
+            let bare = Vec::from_iter(excerpt.split('"').step_by(2)).join("\"…\"");
+            let words: Vec<_> = bare.split_whitespace().collect();
             let shown = if excerpt.contains("<<") {
                 "the template".to_owned()
             } else {

@@ -1,13 +1,9 @@
 //! The functions that real modules use on the way to a policy. None of them runs a program.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD as BASE64;
-use regex::Regex;
-
-use super::Evaluator;
 use super::expressions::Scope;
 use super::sources::Text;
 use super::value::{CLOSE, Fault, OPEN, Outcome, Value, invalid, stuck};
+use super::{Evaluator, collections, texts};
 use crate::source::input::Input;
 use crate::source::policy_file::MAX_POLICY_BYTES;
 
@@ -98,9 +94,9 @@ impl Evaluator<'_, '_> {
                     .join(&separator)
                     .into())
             }
-            _ => on_collections(name, arguments)
+            _ => collections::call(name, arguments)
                 .transpose()
-                .or_else(|| on_text(name, arguments).transpose())
+                .or_else(|| texts::call(name, arguments).transpose())
                 .unwrap_or_else(|| stuck(&format!("the function {name} is not covered"))),
         }
     }
@@ -170,7 +166,7 @@ impl Evaluator<'_, '_> {
             return stuck("it replaces within a value that is known only after apply");
         }
         if let Some(pattern) = pattern {
-            let pattern = regex(pattern)?;
+            let pattern = texts::regex(pattern)?;
             self.spend(
                 pattern
                     .find_iter(text)
@@ -196,289 +192,4 @@ pub fn go_escaped(json: &str) -> String {
     ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(json.to_owned(), |text, letter| {
         text.replace(letter, &format!("\\u{:04x}", u32::from(letter)))
     })
-}
-
-fn regex(pattern: &str) -> Outcome<Regex> {
-    regex::RegexBuilder::new(pattern)
-        .size_limit(1 << 20)
-        .build()
-        .or_else(|_| stuck("this regular expression is not covered"))
-}
-
-fn flatten(items: &[Value], flat: &mut Vec<Value>) -> Outcome<()> {
-    items.iter().try_for_each(|item| match item.known()? {
-        Value::List(inner) | Value::Set(inner) => flatten(inner, flat),
-        _ => {
-            flat.push(item.clone());
-            Ok(())
-        }
-    })
-}
-
-/// Terraform makes strings of all elements of a collection if one is a string.
-pub fn unified(items: &[Value]) -> Outcome<Vec<Value>> {
-    let has_text = items.iter().any(|item| matches!(item, Value::Text(_)));
-    items
-        .iter()
-        .map(|item| {
-            if has_text && matches!(item, Value::Number(_) | Value::Bool(_)) {
-                item.text().map(Value::from)
-            } else {
-                Ok(item.clone())
-            }
-        })
-        .collect()
-}
-
-/// `None` if the function is not one of these.
-fn on_collections(name: &str, arguments: &[Value]) -> Outcome<Option<Value>> {
-    let lists = || arguments.iter().map(Value::items).collect::<Outcome<Vec<_>>>();
-    let kept = |items: &[Value], test: &dyn Fn(&Value) -> Outcome<bool>| -> Outcome<Vec<Value>> {
-        items
-            .iter()
-            .filter_map(|item| test(item).map(|keeps| keeps.then(|| item.clone())).transpose())
-            .collect()
-    };
-    let find = |items: &[Value], wanted: &Value| {
-        items
-            .iter()
-            .enumerate()
-            .find_map(|(at, item)| item.equals(wanted).map(|is_it| is_it.then_some(at)).transpose())
-            .transpose()
-    };
-    let is_given =
-        |value: &Value| Ok(!matches!(value.known()?, Value::Null) && *value != "".into());
-    let first = |test: &dyn Fn(&Value) -> Outcome<bool>| {
-        arguments
-            .iter()
-            .find_map(|one| test(one).map(|is_it| is_it.then(|| one.clone())).transpose())
-            .unwrap_or_else(|| invalid("all arguments are empty"))
-    };
-    Ok(Some(match (name, arguments) {
-        ("tolist" | "toset" | "tomap" | "tostring" | "tonumber" | "tobool", [Value::Null]) => {
-            Value::Null
-        }
-        ("tolist", [list]) => Value::list(unified(list.items()?)?),
-        ("toset", [list]) => Value::set(unified(list.items()?)?)?,
-        ("tomap", [map]) => Value::map(
-            map.members()?
-                .keys()
-                .cloned()
-                .zip(unified(&Vec::from_iter(map.members()?.values().cloned()))?),
-        ),
-        ("tostring", [value]) => value.text()?.into(),
-        ("tonumber", [value]) => Value::Number(value.number()?),
-        ("tobool", [value]) => Value::Bool(value.truth()?),
-        ("length", [text @ Value::Text(_)]) => Value::Number(text.plain()?.chars().count() as f64),
-        ("length", [collection]) => Value::Number(collection.entries()?.len() as f64),
-        ("concat", _) => Value::list(lists()?.concat()),
-        ("merge", _) => {
-            let maps = arguments
-                .iter()
-                .filter(|map| **map != Value::Null)
-                .map(|map| map.members().cloned());
-            Value::map(maps.collect::<Outcome<Vec<_>>>()?.into_iter().flatten())
-        }
-        ("lookup", [map, key, default @ ..]) => map
-            .members()?
-            .get(&key.plain()?)
-            .or(default.first())
-            .cloned()
-            .map_or_else(|| invalid("there is no such key"), Ok)?,
-        ("keys", [map]) => Value::list(map.members()?.keys().map(|key| key.as_str().into())),
-        ("values", [map]) => Value::list(map.members()?.values().cloned()),
-        ("zipmap", [keys, values]) if keys.items()?.len() == values.items()?.len() => Value::map(
-            keys.items()?
-                .iter()
-                .map(Value::plain)
-                .collect::<Outcome<Vec<_>>>()?
-                .into_iter()
-                .zip(values.items()?.iter().cloned()),
-        ),
-        ("coalesce", _) => first(&is_given)?,
-        ("coalescelist", _) => {
-            first(&|list| Ok(*list != Value::Null && !list.items()?.is_empty()))?
-        }
-        ("compact", [list]) => Value::List(
-            kept(list.items()?, &is_given)?
-                .iter()
-                .map(|item| item.text().map(Value::from))
-                .collect::<Outcome<_>>()?,
-        ),
-        ("flatten", [list]) => {
-            let mut flat = Vec::new();
-            flatten(list.items()?, &mut flat).map(|()| Value::list(flat))?
-        }
-        ("distinct", [list]) => {
-            let mut seen = foldhash::HashSet::default();
-            let items = unified(list.items()?)?
-                .into_iter()
-                .map(|item| item.known().cloned())
-                .collect::<Outcome<Vec<_>>>()?;
-            Value::list(items.into_iter().filter(|item| seen.insert(format!("{item:?}"))))
-        }
-        ("one", [list]) if list.items()?.len() <= 1 => {
-            list.items()?.first().cloned().unwrap_or(Value::Null)
-        }
-        ("element", [list, position]) if !list.items()?.is_empty() => list.items()?
-            [(position.number()? as i64).rem_euclid(list.items()?.len() as i64) as usize]
-            .clone(),
-        ("one" | "element" | "zipmap", _) => return invalid("the list has the wrong length"),
-        ("slice", [list, start, end]) => Value::List(
-            list.items()?
-                .get(start.position()?..end.position()?)
-                .map_or_else(|| invalid("the slice is out of range"), Ok)?
-                .into(),
-        ),
-        ("reverse", [list]) => Value::list(list.items()?.iter().rev().cloned()),
-        ("sort", [list]) => {
-            let mut texts = list.items()?.iter().map(Value::plain).collect::<Outcome<Vec<_>>>()?;
-            texts.sort();
-            Value::list(texts.into_iter().map(Value::from))
-        }
-        ("contains", [list, wanted]) => Value::Bool(find(list.items()?, wanted)?.is_some()),
-        ("index", [list, wanted]) => find(list.items()?, wanted)?
-            .map_or_else(|| invalid("the item is not there"), |at| Ok(Value::Number(at as f64)))?,
-        ("setunion", _) => Value::set(unified(&lists()?.concat())?)?,
-        ("setsubtract" | "setintersection", [own, other]) => {
-            Value::set(kept(own.items()?, &|item| {
-                Ok(find(other.items()?, item)?.is_some() == (name == "setintersection"))
-            })?)?
-        }
-        ("alltrue", [list]) => Value::Bool(
-            kept(list.items()?, &|item| Ok(*item == Value::Null || !item.truth()?))?.is_empty(),
-        ),
-        ("anytrue", [list]) => Value::Bool(
-            !kept(list.items()?, &|item| Ok(*item != Value::Null && item.truth()?))?.is_empty(),
-        ),
-        ("max" | "min", [_, ..]) => {
-            let numbers = arguments.iter().map(Value::number).collect::<Outcome<Vec<_>>>()?;
-            Value::Number(
-                numbers
-                    .into_iter()
-                    .reduce(if name == "max" { f64::max } else { f64::min })
-                    .unwrap_or_default(),
-            )
-        }
-        ("jsondecode", [text]) => {
-            match serde_json::from_str::<serde_json::Value>(&text.known()?.text()?) {
-                Ok(json) => (&json).into(),
-                Err(_) => text.plain().and_then(|_| invalid("it is not JSON"))?,
-            }
-        }
-        _ => return Ok(None),
-    }))
-}
-
-/// `None` if the function is not one of these.
-fn on_text(name: &str, arguments: &[Value]) -> Outcome<Option<Value>> {
-    const NAMES: [&str; 22] = [
-        "lower",
-        "upper",
-        "title",
-        "trimspace",
-        "chomp",
-        "trim",
-        "trimprefix",
-        "trimsuffix",
-        "startswith",
-        "endswith",
-        "strcontains",
-        "split",
-        "substr",
-        "regex",
-        "regexall",
-        "basename",
-        "dirname",
-        "base64encode",
-        "base64decode",
-        "sha256",
-        "urlencode",
-        "yamldecode",
-    ];
-    if !NAMES.contains(&name) {
-        return Ok(None);
-    }
-    let texts = arguments.iter().map(Value::plain).collect::<Outcome<Vec<_>>>()?;
-    let groups = |found: regex::Captures<'_>| match found.len() {
-        1 => found[0].into(),
-        _ => Value::list(
-            found
-                .iter()
-                .skip(1)
-                .map(|group| group.map_or(Value::Null, |group| group.as_str().into())),
-        ),
-    };
-    Ok(Some(match (name, &texts.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
-        ("lower", [text]) => text.to_lowercase().into(),
-        ("upper", [text]) => text.to_uppercase().into(),
-        ("title", [text]) if text.is_ascii() && !text.is_empty() => {
-            let words = text
-                .split_inclusive(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-            words
-                .flat_map(|word| [word[..1].to_uppercase(), word[1..].to_owned()])
-                .collect::<String>()
-                .into()
-        }
-        ("title", [""]) => "".into(),
-        ("trimspace", [text]) => text.trim().into(),
-        ("chomp", [text]) => text.trim_end_matches(['\r', '\n']).into(),
-        ("trim", [text, letters]) => text.trim_matches(|letter| letters.contains(letter)).into(),
-        ("trimprefix", [text, part]) => text.strip_prefix(part).unwrap_or(text).into(),
-        ("trimsuffix", [text, part]) => text.strip_suffix(part).unwrap_or(text).into(),
-        ("startswith", [text, part]) => Value::Bool(text.starts_with(part)),
-        ("endswith", [text, part]) => Value::Bool(text.ends_with(part)),
-        ("strcontains", [text, part]) => Value::Bool(text.contains(part)),
-        ("split", [separator, text]) if !separator.is_empty() => {
-            Value::list(text.split(separator).map(Value::from))
-        }
-        ("substr", [text, ..]) if arguments.len() == 3 && text.is_ascii() => {
-            let (start, length) = (arguments[1].number()?, arguments[2].number()?);
-            let start = if start < 0.0 { text.len() as f64 + start } else { start };
-            text.chars()
-                .skip(start as usize)
-                .take(if length < 0.0 { usize::MAX } else { length as usize })
-                .collect::<String>()
-                .into()
-        }
-        ("regex" | "regexall", [pattern, _])
-            if pattern.contains("(?P<") || pattern.contains("(?<") =>
-        {
-            return stuck("named groups are not covered");
-        }
-        ("regex", [pattern, text]) => regex(pattern)?
-            .captures(text)
-            .map_or_else(|| invalid("the pattern does not match"), |found| Ok(groups(found)))?,
-        ("regexall", [pattern, text]) => {
-            Value::list(regex(pattern)?.captures_iter(text).map(groups))
-        }
-        ("basename", [path]) if !path.ends_with('/') && !path.is_empty() => {
-            path.rsplit('/').next().unwrap_or(path).into()
-        }
-        ("dirname", [path]) if !path.contains("./") && !path.contains("//") => path
-            .rsplit_once('/')
-            .map_or(".", |(folder, _)| if folder.is_empty() { "/" } else { folder })
-            .into(),
-        ("base64encode", [text]) => BASE64.encode(text).into(),
-        ("base64decode", [text]) => BASE64
-            .decode(text)
-            .ok()
-            .and_then(|bytes| String::from_utf8(bytes).ok())
-            .map_or_else(|| invalid("it is not text in base64"), |text| Ok(text.into()))?,
-        ("sha256", [text]) => crate::source::snapshot::checksum(text.as_bytes()).into(),
-        ("urlencode", [text]) => {
-            const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
-                .remove(b'-')
-                .remove(b'_')
-                .remove(b'.')
-                .remove(b'~')
-                .remove(b' ');
-            percent_encoding::utf8_percent_encode(text, UNSAFE).to_string().replace(' ', "+").into()
-        }
-        ("yamldecode", [text]) => (&Input { label: String::new(), text: (*text).to_owned() }
-            .yaml()
-            .or_else(|_| stuck("this YAML is not covered"))?)
-            .into(),
-        _ => return stuck(&format!("{name} is not covered for these arguments")),
-    }))
 }

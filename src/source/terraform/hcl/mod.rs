@@ -3,6 +3,7 @@
 //! It evaluates only the expressions that are asked for, and takes from the plan every value that
 //! the plan knows. It runs no program.
 
+mod collections;
 mod document;
 mod expressions;
 mod functions;
@@ -10,6 +11,7 @@ mod matching;
 mod modules;
 mod resources;
 mod sources;
+mod texts;
 mod value;
 
 use std::cell::{Cell, RefCell};

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use hcl::edit::expr::{Expression, ObjectKey};
 use hcl::edit::structure::Block;
 
+use super::collections::unified;
 use super::expressions::Scope;
-use super::functions::unified;
 use super::sources::Trouble;
 use super::value::{Fault, Outcome, Value, invalid, stuck};
 use super::{Evaluator, Frame, matching};
