@@ -155,8 +155,8 @@ impl Run<'_> {
             side.locate(home.unwrap_or(&nothing.home), self.snapshot.as_ref().unwrap_or(&nothing));
         }
         selection.narrow(&mut sides);
-        timeline.unchecked.retain(|(address, of)| {
-            selection.has_kind(of) && selection.has_any_name([address.as_str()])
+        timeline.unchecked.retain(|change| {
+            selection.has_kind(&change.of) && selection.has_any_name([change.address.as_str()])
         });
         let findings = self.judge(&mut timeline, current.as_ref())?;
         self.report

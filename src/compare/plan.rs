@@ -14,9 +14,15 @@ pub struct Timeline {
     pub after: Inventory,
     /// As of the last apply, and as refreshed, if the plan records drift.
     pub drift: Option<[Inventory; 2]>,
-    /// Changed resources that bear policies and are not covered: address and type.
-    pub unchecked: Vec<(String, String)>,
+    pub unchecked: Vec<Unchecked>,
     pub file: String,
+}
+
+/// A change that bears on access and gets no verdict.
+pub struct Unchecked {
+    pub address: String,
+    pub of: String,
+    pub reason: String,
 }
 
 impl Timeline {
@@ -60,8 +66,7 @@ impl Timeline {
                 explained(finding, history.as_ref(), &again)
             });
         }
-        findings
-            .extend(self.unchecked.iter().map(|(address, of)| unchecked(&self.file, address, of)));
+        findings.extend(self.unchecked.iter().map(|change| unchecked(&self.file, change)));
         findings
     }
 
@@ -131,7 +136,7 @@ fn explained(
     finding
 }
 
-fn unchecked(file: &str, address: &str, of: &str) -> Finding {
+fn unchecked(file: &str, Unchecked { address, of, reason }: &Unchecked) -> Finding {
     let mut finding = Finding {
         target: address.to_owned(),
         kind: of.to_owned(),
@@ -141,9 +146,7 @@ fn unchecked(file: &str, address: &str, of: &str) -> Finding {
     (finding.origin.file, finding.origin.address) =
         (Some(file.to_owned()), Some(address.to_owned()));
     finding.cause = Some(Cause::Code);
-    finding
-        .notes
-        .push(format!("{of} can change access, and is not covered; review this change by hand"));
+    finding.notes.push(format!("{reason}; review this change by hand"));
     finding.seal(&Default::default());
     finding
 }

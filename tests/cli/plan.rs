@@ -220,12 +220,53 @@ fn a_changed_type_that_is_not_covered_is_unchecked() {
         |action| json!({ "backup_vault_name": "v", "policy": grant("*", action, "*").to_string() });
     let changes = [
         ("aws_backup_vault_policy.v", vault("backup:List*"), vault("backup:*")),
+        (
+            "aws_cloudformation_stack.s",
+            json!(null),
+            json!({ "template_body": "PolicyDocument:\n  Statement: []" }),
+        ),
         ("future_thing.t", json!({ "size": 1 }), json!({ "size": 2 })),
     ];
-    judge(&Room::new(), &changes, "--fail-on public")
-        .exits(1)
-        .finds(&["aws_backup_vault_policy aws_backup_vault_policy.v unchecked"]);
+    judge(&Room::new(), &changes, "--fail-on public").exits(1).finds(&[
+        "aws_backup_vault_policy aws_backup_vault_policy.v unchecked",
+        "aws_cloudformation_stack aws_cloudformation_stack.s unchecked",
+    ]);
     judge(&Room::new(), &changes, "--allow-unknown").exits(0);
+}
+
+#[test]
+fn leaving_a_guardrail_behind_is_unchecked() {
+    let account = |parent: &str, name: &str| json!({ "id": "111122223333", "parent_id": parent, "name": name });
+    let enabled = |types: &[&str]| json!({ "enabled_policy_types": types });
+    let group = |ids: &[&str]| json!({ "name": "g", "subscription_ids": ids });
+    let placed = |group: &str| json!({ "management_group_id": group });
+    let [scps, tags] = ["SERVICE_CONTROL_POLICY", "TAG_POLICY"];
+    let association = "azurerm_management_group_subscription_association.a";
+    for (change, said) in [
+        (
+            ("aws_organizations_account.a", account("ou-a", "x"), account("ou-b", "x")),
+            "from ou-a to ou-b",
+        ),
+        (
+            ("aws_organizations_account.a", account("ou-a", "x"), json!(null)),
+            "leaves the organization",
+        ),
+        (("aws_organizations_account.a", account("ou-a", "x"), account("ou-a", "y")), ""),
+        (
+            ("aws_organizations_organization.o", enabled(&[scps, tags]), enabled(&[tags])),
+            "disabling",
+        ),
+        (("aws_organizations_organization.o", enabled(&[scps, tags]), enabled(&[scps])), ""),
+        (
+            ("azurerm_management_group.g", group(&["s", "t"]), group(&["t"])),
+            "subscription s leaves",
+        ),
+        (("azurerm_management_group.g", group(&["s"]), group(&["s", "t"])), ""),
+        ((association, placed("corp"), placed("sandbox")), "from corp to sandbox"),
+    ] {
+        let run = judge(&Room::new(), &[change], "--fail-on deny-lifted");
+        run.exits((!said.is_empty()).into()).says(said);
+    }
 }
 
 #[test]

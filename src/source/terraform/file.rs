@@ -11,7 +11,8 @@ use super::configuration::Configuration;
 use super::schema::{Change, Module, RawResource, Resource, Root};
 use super::secrets::Secrets;
 use super::values::Values;
-use super::{HOW_TO_PLAN, types};
+use super::{HOW_TO_PLAN, hierarchy, types};
+use crate::compare::plan::Unchecked;
 use crate::json::Node;
 use crate::source::input::Input;
 
@@ -56,6 +57,8 @@ pub struct File<'a> {
     pub secrets: Secrets,
     /// Resources that bear policies and are not covered: address, type, and whether they change.
     pub uncovered: Vec<(String, String, bool)>,
+    /// Changes that take something out from under its policies.
+    pub escapes: Vec<Unchecked>,
 }
 
 impl<'a> File<'a> {
@@ -71,6 +74,7 @@ impl<'a> File<'a> {
             configuration: None,
             secrets: Secrets::default(),
             uncovered: Vec::new(),
+            escapes: Vec::new(),
         };
         match root.format_version {
             Some(_) if root.is_plan() => file.read_plan(root)?,
@@ -184,6 +188,16 @@ impl<'a> File<'a> {
             ..Instance::default()
         };
         self.note_uncovered(&resource, &instance, is_idle);
+        if let Some(before) =
+            instance.before.as_deref().filter(|_| !is_idle && resource.mode != "data")
+            && let Some(reason) = hierarchy::escape(&resource.of, before, instance.after.as_deref())
+        {
+            self.escapes.push(Unchecked {
+                address: resource.address.to_string(),
+                of: resource.of.to_string(),
+                reason,
+            });
+        }
         self.push(resource, instance)
     }
 

@@ -8,6 +8,7 @@ mod evaluated;
 mod file;
 mod guardrails;
 mod hcl;
+mod hierarchy;
 mod identities;
 mod infer;
 mod lambda;
@@ -30,7 +31,7 @@ use self::names::Names;
 use self::view::{Builder, View};
 use super::Options;
 use super::input::Input;
-use crate::compare::plan::Timeline;
+use crate::compare::plan::{Timeline, Unchecked};
 use crate::inventory::{Claim, Content, Inventory, Target, Type};
 use crate::policy::aws::arn::{Arn, partition_of_region};
 
@@ -105,6 +106,9 @@ pub fn declared(input: &Input, options: &Options) -> Result<Inventory> {
             file.label
         ));
     }
+    inventory.warnings.extend(file.escapes.iter().map(|Unchecked { address, reason, .. }| {
+        format!("{address} is not as declared, which is not checked: at the next apply, {reason}")
+    }));
     inventory.warnings.extend(warning(&file));
     inventory.secrets = file.secrets.0;
     Ok(inventory)
@@ -143,7 +147,12 @@ pub fn timeline(
         .uncovered
         .into_iter()
         .filter(|&(.., changes)| changes)
-        .map(|(address, of, _)| (address, of))
+        .map(|(address, of, _)| Unchecked {
+            reason: format!("{of} can change access, and is not covered"),
+            address,
+            of,
+        })
+        .chain(file.escapes)
         .collect();
     after.secrets = file.secrets.0;
     Ok((Timeline { before, after, drift, unchecked, file: input.label.clone() }, current))

@@ -168,7 +168,8 @@ pub fn uncovered_change(name: &str, [before, after]: [Option<&Values<'_>>; 2]) -
     let documents = |values: Option<&Values<'_>>| -> Vec<String> {
         let known = values.into_iter().flat_map(Values::known);
         let documents = known.filter(|(attribute, value)| {
-            attribute.contains("polic") && value.text().contains("Statement")
+            (attribute.contains("polic") || *attribute == "template_body")
+                && value.text().contains("Statement")
         });
         documents.map(|(_, value)| value.text().to_owned()).collect()
     };
