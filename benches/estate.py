@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import POLDRIFT, REPOSITORY, TARGET, best_of, measure, sealed
+from measure import POLDRIFT, REPOSITORY, TARGET, measure, median_of, sealed
 
 TOOLS = TARGET / "tmp"
 
@@ -102,10 +102,10 @@ def estate(folder: Path) -> None:
         terraform = apply(folder, endpoint)
         check, relay = [POLDRIFT, "check", str(folder / "plan.json")], Relay(endpoint)
         print(f"terraform: {measure(terraform('plan -refresh-only -no-color'), sealed(endpoint), folder)}")
-        print(f"poldrift: {best_of(5, check, sealed(endpoint))}")
+        print(f"poldrift: {median_of(5, check, sealed(endpoint))}")
         for delay in (0.0, 0.05):
             relay.requests, relay.delay = 0, delay
-            usage = best_of(5, check, sealed(relay.url))
+            usage = median_of(5, check, sealed(relay.url))
             print(f"with {delay * 1e3:.0f} ms added: {usage}, {relay.requests // 5} requests")
         multiply(folder, 10, call)
-        print(f"ten times the estate: {best_of(2, check, sealed(endpoint))}")
+        print(f"ten times the estate: {median_of(5, check, sealed(endpoint))}")

@@ -1,6 +1,7 @@
 """Times a whole process, which can reach nothing but loopback."""
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -44,5 +45,10 @@ def measure(command: list[str], environment: dict[str, str] | None = None, folde
         return Usage(wall, usage.ru_utime + usage.ru_stime, int(report.read()) / 1024, last_line[:100])
 
 
-def best_of(runs: int, command: list[str], environment: dict[str, str] | None = None) -> Usage:
-    return min((measure(command, environment) for _ in range(runs)), key=lambda usage: usage.wall)
+def median(usages: list[Usage]) -> Usage:
+    wall, cpu, mebibytes = zip(*((usage.wall, usage.cpu, usage.mebibytes) for usage in usages), strict=True)
+    return Usage(statistics.median(wall), statistics.median(cpu), max(mebibytes), usages[-1].last_line)
+
+
+def median_of(runs: int, command: list[str], environment: dict[str, str] | None = None) -> Usage:
+    return median([measure(command, environment) for _ in range(runs)])

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import estate
-from measure import POLDRIFT, REPOSITORY, TARGET, best_of, measure
+from measure import POLDRIFT, REPOSITORY, TARGET, measure, median, median_of
 
 Json = dict[str, Any]
 
@@ -61,7 +61,7 @@ def decide(folder: Path, pairs: str, baseline: str) -> None:
 
     every = lines(Path(pairs).read_text())
     small = sorted(every, key=lambda pair: len(json.dumps(pair)))[len(every) // 4]
-    print(f"one process on a small pair: {best_of(50, write_pair(small, folder))}")
+    print(f"one process on a small pair: {median_of(50, write_pair(small, folder))}")
     nothing = {"Statement": {"Effect": "Deny", "Action": "*", "Resource": "*"}}
     print(f"pigeonhole: {measure(write_pair({'a': nothing, 'b': pigeonhole(10)}, folder))}")
     for case in lines((REPOSITORY / "tests/fixtures/cases/aws-hard.jsonl").read_text()):
@@ -92,7 +92,8 @@ def plan(folder: Path) -> None:
     real = json.loads((REPOSITORY / "tests/fixtures/terraform/aws/estate/plan-widen-narrow.json").read_text())
     states = [state["root_module"]["resources"] for state in (real["prior_state"]["values"], real["planned_values"])]
     template = json.dumps([real["resource_changes"], real["resource_drift"], *states])
-    for copies in (50, 500):
+    paths = [folder / "small.json", folder / "large.json"]
+    for path, copies in zip(paths, (50, 500), strict=True):
         changes, drift, prior, planned, calls = [], [], [], [], {}
         for copy in range(copies):
             text = template.replace("123456789012", f"{100000000000 + copy}").replace("example-", f"example{copy}-")
@@ -107,7 +108,6 @@ def plan(folder: Path) -> None:
             prior.append({"address": prefix, "resources": before})
             planned.append({"address": prefix, "resources": after})
             calls[f"m{copy}"] = {"module": real["configuration"]["root_module"]}
-        path = folder / "plan.json"
         configuration = {**real["configuration"], "root_module": {"module_calls": calls}}
         whole = {
             "format_version": "1.2",
@@ -117,14 +117,18 @@ def plan(folder: Path) -> None:
             "prior_state": {"values": {"root_module": {"child_modules": prior}}},
         }
         path.write_text(json.dumps({**whole, "configuration": configuration}, separators=(",", ":")))
-        usage = best_of(3, [POLDRIFT, "plan", str(path)])
-        peer = measure([sys.executable, "-c", f"import json; json.load(open({str(path)!r}))"])
-        print(f"{len(changes)} resources, {path.stat().st_size / 1e6:.0f} MB: {usage}; Python's json.load: {peer}")
+        print(f"{path.name}: {len(changes)} resources, {path.stat().st_size / 1e6:.0f} MB")
+    commands = {path.name: [POLDRIFT, "plan", str(path)] for path in paths}
+    commands["Python's json.load"] = [sys.executable, "-c", f"import json; json.load(open({str(paths[1])!r}))"]
+    # In turn, so that a slow spell of the machine falls on all alike.
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(9)]
+    for name in commands:
+        print(f"{name}: {median([usages[name] for usages in rounds])}")
 
 
 def module(_: Path, plan_file: str, source: str) -> None:
     for flags in (["--no-module"], ["--module", source]):
-        print(flags[0], best_of(10, [POLDRIFT, "plan", plan_file, *flags]))
+        print(flags[0], median_of(10, [POLDRIFT, "plan", plan_file, *flags]))
 
 
 def library(folder: Path, public: str) -> None:
@@ -134,7 +138,7 @@ def library(folder: Path, public: str) -> None:
     subprocess.run(test, cwd=REPOSITORY, check=True)
     (folder / "poldrift.toml").write_text("[azure.landing_zones]\nlocation = 'westeurope'\n")
     sides = [str(data / "azure/alz"), "--against", str(TARGET / "tmp/landing-zones")]
-    print(best_of(5, [POLDRIFT, "check", *sides, "--unmanaged", "--config", str(folder / "poldrift.toml")]))
+    print(median_of(5, [POLDRIFT, "check", *sides, "--unmanaged", "--config", str(folder / "poldrift.toml")]))
 
 
 def main() -> None:
