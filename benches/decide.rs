@@ -6,6 +6,10 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+/// The same as the command's.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const REPEATS: usize = 7;
 
 fn median_seconds<T>(work: impl Fn() -> T) -> f64 {

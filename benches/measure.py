@@ -45,6 +45,16 @@ def measure(command: list[str], environment: dict[str, str] | None = None, folde
         return Usage(wall, usage.ru_utime + usage.ru_stime, int(report.read()) / 1024, last_line[:100])
 
 
+def bare_wall(runs: int, command: list[str]) -> float:
+    """The median time of a process so short that `time` and `subprocess` would add a third to it."""
+    times, silence = [], [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    for _ in range(runs):
+        environment, start = sealed(), time.perf_counter()
+        os.waitpid(os.posix_spawn(command[0], command, environment, file_actions=silence), 0)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
 def median(usages: list[Usage]) -> Usage:
     wall, cpu, mebibytes = zip(*((usage.wall, usage.cpu, usage.mebibytes) for usage in usages), strict=True)
     return Usage(statistics.median(wall), statistics.median(cpu), max(mebibytes), usages[-1].last_line)

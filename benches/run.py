@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import estate
-from measure import POLDRIFT, REPOSITORY, TARGET, measure, median, median_of
+from measure import POLDRIFT, REPOSITORY, TARGET, bare_wall, measure, median, median_of
 
 Json = dict[str, Any]
 
@@ -61,7 +61,7 @@ def decide(folder: Path, pairs: str, baseline: str) -> None:
 
     every = lines(Path(pairs).read_text())
     small = sorted(every, key=lambda pair: len(json.dumps(pair)))[len(every) // 4]
-    print(f"one process on a small pair: {median_of(50, write_pair(small, folder))}")
+    print(f"one process on a small pair: {bare_wall(200, write_pair(small, folder)) * 1e3:.1f} ms")
     nothing = {"Statement": {"Effect": "Deny", "Action": "*", "Resource": "*"}}
     print(f"pigeonhole: {measure(write_pair({'a': nothing, 'b': pigeonhole(10)}, folder))}")
     for case in lines((REPOSITORY / "tests/fixtures/cases/aws-hard.jsonl").read_text()):

@@ -124,9 +124,14 @@ impl Statement {
 
     /// The action entries, grouped by the service that they name.
     pub fn actions_by_service(&self) -> impl Iterator<Item = (&[u8], &[Matcher])> {
-        let entries = &self.action.entries[..self.single_service_actions];
-        let groups = entries.chunk_by(|a, b| service_of(a) == service_of(b));
-        groups.filter_map(|group| Some((service_of(group.first()?)?, group)))
+        let mut rest = &self.action.entries[..self.single_service_actions];
+        std::iter::from_fn(move || {
+            let service = service_of(rest.first()?)?;
+            let group;
+            (group, rest) =
+                rest.split_at(rest.partition_point(|action| service_of(action) == Some(service)));
+            Some((service, group))
+        })
     }
 
     /// The action entries that start with `prefix`, which is a service and its colon.

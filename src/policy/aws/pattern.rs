@@ -57,7 +57,7 @@ impl Pattern {
 
     /// Spells each run of wildcards one way: `**` as `*`, and `*?` as `?*`.
     pub(super) fn from_bytes(mut bytes: Vec<u8>) -> Self {
-        let literal = bytes.iter().fold(0, |highest, &byte| highest.max(byte)) < END;
+        let literal = bytes.is_ascii() || bytes.iter().all(|&byte| byte < END);
         if !literal {
             let mut kept = 0;
             for index in 0..bytes.len() {
@@ -132,12 +132,20 @@ impl Pattern {
     ///
     /// For a pattern, `true` proves that it matches nothing that this one does not, whatever the
     /// variables hold; `false` proves nothing. `work` grows by the number of bytes looked at.
+    #[inline]
     pub fn covers(&self, subject: &[u8], work: &mut u64) -> bool {
-        if self.literal {
-            return *self.bytes == *subject;
-        }
+        if self.literal { *self.bytes == *subject } else { self.wildcards_cover(subject, work) }
+    }
+
+    fn wildcards_cover(&self, subject: &[u8], work: &mut u64) -> bool {
         let pattern = &*self.bytes;
-        let (mut p, mut s) = (0, 0);
+        let shared = pattern
+            .iter()
+            .zip(subject)
+            .take_while(|&(own, other)| own == other && *own < END)
+            .count();
+        *work += shared as u64;
+        let (mut p, mut s) = (shared, shared);
         // Where to resume if the latest star of each kind has to take one more character.
         let (mut star, mut part_star) = (None, None);
         loop {
