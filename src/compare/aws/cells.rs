@@ -112,7 +112,7 @@ impl<'a> Stretch<'a> {
         let within = self.prefix.as_deref().unwrap_or_default();
         let mut actions = Vec::new();
         let mut lower = String::new();
-        let mut scan = |prefix: &[u8], keep: &dyn Fn(&str) -> Metered<bool>| {
+        let mut scan = |prefix: &[u8], keep: &mut dyn FnMut(&str) -> Metered<bool>| {
             for known in catalog::actions_starting(prefix) {
                 budget.spend(2)?;
                 if keep(lower_case(known.name, &mut lower))? {
@@ -122,8 +122,14 @@ impl<'a> Stretch<'a> {
             Ok(())
         };
         if self.negated {
-            scan(within, &|name| {
-                names(anchor, anchor.actions_starting(service_prefix(name)), name, budget)
+            // The catalog keeps a service's actions together, so one look-up serves them all.
+            let (mut service, mut entries) = (Vec::new(), &[][..]);
+            scan(within, &mut |name| {
+                if service != service_prefix(name) {
+                    service_prefix(name).clone_into(&mut service);
+                    entries = anchor.actions_starting(&service);
+                }
+                names(anchor, entries, name, budget)
             })?;
             return Ok(actions);
         }
@@ -135,7 +141,7 @@ impl<'a> Stretch<'a> {
             };
             if prefix.starts_with(within) || within.starts_with(prefix) {
                 let longer = if prefix.len() > within.len() { prefix } else { within };
-                scan(longer, &|name| budget.any_accepts([*entry], name))?;
+                scan(longer, &mut |name| budget.any_accepts([*entry], name))?;
             }
         }
         Ok(actions)

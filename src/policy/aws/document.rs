@@ -73,6 +73,10 @@ pub(super) fn sorted<T: Ord>(mut entries: Vec<T>) -> Vec<T> {
     entries
 }
 
+fn bytes(action: &Matcher) -> &[u8] {
+    action.pattern().map_or(&[], Pattern::bytes)
+}
+
 fn service_of(action: &Matcher) -> Option<&[u8]> {
     action.pattern().and_then(Pattern::service)
 }
@@ -127,18 +131,16 @@ impl Statement {
         let mut rest = &self.action.entries[..self.single_service_actions];
         std::iter::from_fn(move || {
             let service = service_of(rest.first()?)?;
+            let with_colon = &bytes(&rest[0])[..=service.len()];
             let group;
             (group, rest) =
-                rest.split_at(rest.partition_point(|action| service_of(action) == Some(service)));
+                rest.split_at(rest.partition_point(|action| bytes(action).starts_with(with_colon)));
             Some((service, group))
         })
     }
 
     /// The action entries that start with `prefix`, which is a service and its colon.
     pub fn actions_starting(&self, prefix: &[u8]) -> &[Matcher] {
-        fn bytes(action: &Matcher) -> &[u8] {
-            action.pattern().map_or(&[], Pattern::bytes)
-        }
         let entries = &self.action.entries[..self.single_service_actions];
         let entries = &entries[entries.partition_point(|action| bytes(action) < prefix)..];
         &entries[..entries.partition_point(|action| bytes(action).starts_with(prefix))]
