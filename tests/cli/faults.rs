@@ -169,10 +169,20 @@ fn a_policy_that_a_share_adds_is_not_missed() {
 fn an_interrupt_ends_a_run_that_hangs_and_leaves_nothing() {
     use std::os::unix::process::ExitStatusExt;
 
+    use crate::support::tools;
+
     let mut room = Room::new();
     let silent = Server::start(|_| Reply::Hang);
     room.set("AWS_ENDPOINT_URL", &silent.url);
-    let mut child = room.poldrift("pull snapshot --timeout 600").spawn().unwrap();
+    // A suite started in the background inherits an ignored SIGINT, which a shell cannot undo.
+    let as_in_a_terminal = "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); \
+        os.execv(sys.argv[1], sys.argv[1:])";
+    let mut child = room
+        .command(tools::python_bin().join("python"))
+        .args(["-c", as_in_a_terminal, env!("CARGO_BIN_EXE_poldrift")])
+        .args(["pull", "snapshot", "--timeout", "600"])
+        .spawn()
+        .unwrap();
     while !silent.has_seen(|_| true) {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(10));
