@@ -88,6 +88,12 @@ pub struct Variable<'a> {
 }
 
 impl Variable<'_> {
+    fn has_doubtful_default(&self) -> bool {
+        self.default.is_some_and(|text| {
+            text.contains(['*', '?']) || (self.within_part && text.contains(':'))
+        })
+    }
+
     fn without_default(&self) -> impl Iterator<Item = u8> {
         let opener = if self.within_part { PART_VARIABLE } else { VARIABLE };
         [opener].into_iter().chain(self.key.bytes()).chain([END])
@@ -131,47 +137,39 @@ impl Pattern {
         !self.is_literal() && self.bytes().contains(&END)
     }
 
-    /// The pattern with a star for each variable: all that it could ever match.
-    pub(super) fn widened(&self) -> Self {
+    /// The pattern with whatever `write` puts in the place of each variable.
+    fn rewritten(&self, write: impl Fn(Variable<'_>, &mut Vec<u8>)) -> Self {
         let mut bytes = Vec::new();
         for piece in self.pieces() {
             match piece {
                 Piece::Bytes(plain) => bytes.extend(plain),
-                Piece::Variable(Variable { within_part: true, .. }) => bytes.push(PART_STAR),
-                Piece::Variable(_) => bytes.push(STAR),
+                Piece::Variable(variable) => write(variable, &mut bytes),
             }
         }
         Self::from_bytes(bytes)
+    }
+
+    /// The pattern with a star for each variable: all that it could ever match.
+    pub(super) fn widened(&self) -> Self {
+        self.rewritten(|variable, bytes| {
+            bytes.push(if variable.within_part { PART_STAR } else { STAR });
+        })
     }
 
     /// The pattern with each variable that has a default replaced by it; `None` if the meaning of
     /// a default is in doubt.
     pub(super) fn by_default(&self) -> Option<Self> {
-        let mut bytes = Vec::new();
-        for piece in self.pieces() {
-            match piece {
-                Piece::Bytes(plain) => bytes.extend(plain),
-                Piece::Variable(Variable { default: Some(text), within_part, .. }) => {
-                    if text.contains(['*', '?']) || (within_part && text.contains(':')) {
-                        return None;
-                    }
-                    bytes.extend(text.bytes());
-                }
-                Piece::Variable(variable) => bytes.extend(variable.without_default()),
-            }
+        if self.variables().any(|variable| variable.has_doubtful_default()) {
+            return None;
         }
-        Some(Self::from_bytes(bytes))
+        Some(self.rewritten(|variable, bytes| match variable.default {
+            Some(text) => bytes.extend(text.bytes()),
+            None => bytes.extend(variable.without_default()),
+        }))
     }
 
     pub(super) fn without_defaults(&self) -> Self {
-        let mut bytes = Vec::new();
-        for piece in self.pieces() {
-            match piece {
-                Piece::Bytes(plain) => bytes.extend(plain),
-                Piece::Variable(variable) => bytes.extend(variable.without_default()),
-            }
-        }
-        Self::from_bytes(bytes)
+        self.rewritten(|variable, bytes| bytes.extend(variable.without_default()))
     }
 
     /// A value for the variable `key` under which this may match `text`.
