@@ -1,11 +1,56 @@
 //! What ties together two subjects that speak of one field.
 
-use super::search::tests_by_subject;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::search::{Answer, Search, tests_by_subject};
+use crate::compare::budget::Metered;
 use crate::policy::azure::formula::{Formula, Subject, Test, UNIT, shape_and_digits};
 
-/// Holds for every real resource.
-pub fn between_subjects(formula: &Formula) -> Formula {
+type Subjects<'f> = BTreeMap<&'f Subject, BTreeSet<&'f Test>>;
+
+/// What holds between the subjects of `formula` for every real resource.
+pub fn within(formula: &Formula, search: &Search<'_>) -> Metered<Formula> {
     let subjects = tests_by_subject(formula);
+    Ok(Formula::all([between_counts(&subjects, search)?, with_fields(&subjects)]))
+}
+
+/// Where one count's condition implies another's, over the same array, it is never the larger.
+fn between_counts(subjects: &Subjects<'_>, search: &Search<'_>) -> Metered<Formula> {
+    let counts: Vec<_> = subjects
+        .iter()
+        .filter_map(|(&subject, tests)| {
+            if let Subject::Count(array, inner) = subject {
+                Some((subject, array, inner, tests))
+            } else {
+                None
+            }
+        })
+        .collect();
+    let mut relations = Vec::new();
+    for (fewer, array, narrow, own_tests) in &counts {
+        for (more, _, wide, tests) in
+            counts.iter().filter(|(other, other_array, ..)| other != fewer && other_array == array)
+        {
+            search.budget.spend(64)?;
+            if matches!(
+                search.find(&Formula::all([(***narrow).clone(), wide.negated()])),
+                Answer::Never
+            ) {
+                let implies = |&test: &&Test| {
+                    Formula::any([
+                        Formula::Test((*fewer).clone(), test.clone(), false),
+                        Formula::Test((*more).clone(), test.clone(), true),
+                    ])
+                };
+                relations.extend(own_tests.iter().chain(*tests).map(implies));
+            }
+        }
+    }
+    Ok(Formula::all(relations))
+}
+
+/// Ties a count, or a place among ordered texts, to the plain tests of its field.
+fn with_fields(subjects: &Subjects<'_>) -> Formula {
     let mut relations = Vec::new();
     for &subject in subjects.keys() {
         let test = |test| Formula::Test(subject.clone(), test, true);

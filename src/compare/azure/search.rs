@@ -26,11 +26,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     pub fn find(&self, formula: &Formula) -> Answer {
         let answer = || -> Metered<Answer> {
-            let formula = Formula::all([
-                formula.clone(),
-                self.count_relations(formula)?,
-                relations::between_subjects(formula),
-            ]);
+            let formula = Formula::all([formula.clone(), relations::within(formula, self)?]);
             let domains = self.domains(&formula)?;
             if let Some(resource) = self
                 .assign(&formula, &domains, false, &mut BTreeSet::new(), 0)?
@@ -53,43 +49,6 @@ impl Search<'_> {
             Ok((subject, cases(subject, &Vec::from_iter(tests), self.places, self.budget)?))
         });
         each.collect()
-    }
-
-    /// Where one count's condition implies another's, over the same array, it is never the larger.
-    fn count_relations(&self, formula: &Formula) -> Metered<Formula> {
-        let counts = tests_by_subject(formula);
-        let counts: Vec<_> = counts
-            .iter()
-            .filter_map(|(&subject, tests)| {
-                if let Subject::Count(array, inner) = subject {
-                    Some((subject, array, inner, tests))
-                } else {
-                    None
-                }
-            })
-            .collect();
-        let mut relations = Vec::new();
-        for (fewer, array, narrow, own_tests) in &counts {
-            for (more, _, wide, tests) in counts
-                .iter()
-                .filter(|(other, other_array, ..)| other != fewer && other_array == array)
-            {
-                self.budget.spend(64)?;
-                if matches!(
-                    self.find(&Formula::all([(***narrow).clone(), wide.negated()])),
-                    Answer::Never
-                ) {
-                    let implies = |&test: &&Test| {
-                        Formula::any([
-                            Formula::Test((*fewer).clone(), test.clone(), false),
-                            Formula::Test((*more).clone(), test.clone(), true),
-                        ])
-                    };
-                    relations.extend(own_tests.iter().chain(*tests).map(implies));
-                }
-            }
-        }
-        Ok(Formula::all(relations))
     }
 
     /// `refuted` remembers the formulas that turned out to hold for nothing.

@@ -12,7 +12,7 @@ pub enum Formula {
     Test(Subject, Test, bool),
 }
 
-/// Subjects are independent of each other.
+/// Subjects are independent of each other, but for the relations that the search adds.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     /// A field, or the value of an expression.
