@@ -45,9 +45,12 @@ impl<'a> Setting<'a> {
         };
         // So is any set operator beside it on a token's subject or audience.
         let is_claim = |key: &str| key.ends_with(":sub") || key.ends_with(":aud");
-        let holds_several = |(key, [plain, any, other]): &(&str, [bool; 3])| {
-            !(*plain && is_claim(key))
-                && (*other || (*any && !(*plain && is_of_known_service(key))))
+        let holds_several = |&(key, [plain, any, other]): &(&str, [bool; 3])| {
+            if plain {
+                !is_claim(key) && (other || (any && !is_of_known_service(key)))
+            } else {
+                any || other
+            }
         };
         let set_keys = uses.into_iter().filter(holds_several).map(|(key, _)| key).collect();
         Self { scope, budget: Budget::default(), set_keys }
