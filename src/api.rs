@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::compare::Status;
-use crate::compare::aws::{self, Proof, Trusted};
-use crate::json::TextError;
+use crate::decide::aws;
+use crate::decide::aws::{Proof, Trusted};
+use crate::finding::Status;
 use crate::policy::aws::{Policy, Ruleset, Scope};
+use crate::util::json::TextError;
 
 /// How one policy stands to another.
 #[derive(Clone, Debug)]

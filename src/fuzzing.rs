@@ -2,15 +2,17 @@
 
 #![allow(clippy::expect_used, reason = "a panic is how a fuzz target reports a fault")]
 
-use crate::compare::aws::{Options, Trusted, decide};
 use crate::compare::{Comparer, Pairing, Settings};
+use crate::decide::aws::{Options, Trusted, decide};
+use crate::finding::{Command, Report};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin};
 use crate::policy::aws::{Pattern, Policy, Ruleset, Scope, format};
 use crate::policy::azure::{Object, expression};
-use crate::report::{Command, Format, Look, Report};
+use crate::report::{Format, RenderOptions};
+use crate::source;
 use crate::source::input::Input;
-use crate::source::{self, terraform};
+use crate::source::terraform;
 
 fn input(text: &str) -> Input {
     Input { label: "input".to_owned(), text: text.to_owned() }
@@ -18,7 +20,7 @@ fn input(text: &str) -> Input {
 
 /// Reading never panics, and formatting keeps the meaning.
 pub fn policy(text: &str) {
-    let Ok(Some(document)) = source::policy_file::read(&input(text)) else { return };
+    let Ok(Some(document)) = source::aws::policy_file::read(&input(text)) else { return };
     if let (Ok(policy), Ok(canonical)) =
         (Policy::parse(&document.text, None), format::canonical(&document.text))
     {
@@ -46,12 +48,11 @@ fn judge_plan(text: &str, options: &source::Options) {
     let Ok((mut timeline, _)) = terraform::timeline(&input(text), options, true) else { return };
     let mut report =
         Report::new(Command::Plan, timeline.findings(&Settings::default(), None), Vec::new());
-    let mut secrets = crate::report::mask::Secrets::default();
+    let mut secrets = crate::finding::mask::Secrets::default();
     secrets.add_inventory(&timeline.after);
     secrets.mask(&mut report);
     for format in [Format::Text, Format::Html] {
-        report
-            .write(format, &Look::default(), &mut std::io::sink())
+        crate::report::write(&report, format, &RenderOptions::default(), &mut std::io::sink())
             .expect("a sink takes anything");
     }
 }
@@ -93,8 +94,9 @@ pub fn azure(text: &str) {
 /// A list of two policies. Witnesses must replay, and no request may contradict a proof: the
 /// requests tried are those that each side, and each of its statements, answers at all.
 pub fn comparator(text: &str) {
-    let Some([first, second]) =
-        crate::json::Node::parse(text).ok().and_then(|list| <[_; 2]>::try_from(list.items()?).ok())
+    let Some([first, second]) = crate::util::json::Node::parse(text)
+        .ok()
+        .and_then(|list| <[_; 2]>::try_from(list.items()?).ok())
     else {
         return;
     };

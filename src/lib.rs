@@ -21,18 +21,19 @@
 mod api;
 mod cli;
 mod compare;
+mod decide;
 mod fetch;
+mod finding;
 mod fix;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
-mod history;
 mod inventory;
-mod json;
 mod policy;
 mod report;
 mod source;
-mod text;
+mod util;
+mod verdict;
 
-pub use api::{InvalidPolicy, Verdict, compare};
-pub use cli::run;
-pub use compare::Status;
+pub use crate::api::{InvalidPolicy, Verdict, compare};
+pub use crate::cli::run;
+pub use crate::verdict::Status;

@@ -6,7 +6,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
 
 use super::{check, diff, eval, fmt, merge, permissions, plan, pull};
-use crate::inventory::{Selection, Shard, Type};
+use crate::inventory::aws::TargetType;
+use crate::inventory::{Selection, Shard};
 use crate::policy::aws::Kind;
 use crate::policy::aws::arn::{Arn, is_account_id};
 
@@ -87,7 +88,7 @@ pub struct Global {
 }
 
 pub fn kind_names() -> PossibleValuesParser {
-    let mut names: Vec<_> = Type::ALL.iter().map(|of| of.row().kind).collect();
+    let mut names: Vec<_> = TargetType::ALL.iter().map(|of| of.row().kind).collect();
     names.extend(crate::policy::azure::Kind::ALL.map(crate::policy::azure::Kind::name));
     names.push(crate::inventory::azure::ROLES_KIND);
     names.sort_unstable();
@@ -100,7 +101,7 @@ pub fn account_id(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn region_name(text: &str) -> Result<String, &'static str> {
-    crate::source::layout::is_region(text)
+    crate::source::folder::layout::is_region(text)
         .then(|| text.to_owned())
         .ok_or("write a region's name, such as eu-west-1")
 }

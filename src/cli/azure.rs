@@ -9,8 +9,8 @@ use clap::ValueHint;
 use serde::Deserialize;
 
 use super::config::Config;
-use crate::fetch::{AzureAccess, AzureOrder, Cloud};
-use crate::inventory::azure::Estate;
+use crate::fetch::{AzureAccess, AzureFetchRequest, Cloud};
+use crate::inventory::azure::AzureInventory;
 use crate::policy::azure::scope;
 use crate::source::azure::landing_zones;
 
@@ -66,9 +66,9 @@ impl Args {
         &self,
         config: &Config,
         timeout: Duration,
-        sources: &[&Estate],
+        sources: &[&AzureInventory],
         lists: bool,
-    ) -> Result<Estate> {
+    ) -> Result<AzureInventory> {
         let settings = &config.azure;
         let access = AzureAccess {
             cloud: self.azure_cloud.unwrap_or(settings.cloud),
@@ -85,7 +85,10 @@ impl Args {
                 .iter()
                 .map(|given| full_scope(given))
                 .collect();
-        read(&access, &AzureOrder { sources, library: &config.definitions, scopes: &scopes, lists })
+        read(
+            &access,
+            &AzureFetchRequest { sources, library: &config.definitions, scopes: &scopes, lists },
+        )
     }
 }
 
@@ -93,7 +96,7 @@ impl Args {
 use crate::fetch::azure::read;
 
 #[cfg(not(feature = "azure"))]
-fn read(_: &AzureAccess, _: &AzureOrder<'_>) -> Result<Estate> {
+fn read(_: &AzureAccess, _: &AzureFetchRequest<'_>) -> Result<AzureInventory> {
     anyhow::bail!(
         "this poldrift was built without the `azure` feature; install it with the default \
          features, or use --against DIR"

@@ -7,14 +7,14 @@ use clap::ValueHint;
 
 use super::args::Filters;
 use super::config::Config;
-use super::publish::{self, Publisher};
-use super::{live, output};
+use super::publish::Publisher;
+use super::{live, output, publish};
 use crate::compare::{Comparer, Pairing};
-use crate::fetch::Order;
+use crate::fetch::FetchRequest;
+use crate::finding::mask::Secrets;
+use crate::finding::{Command, Report};
 use crate::fix::Fixer;
 use crate::inventory::{Inventory, Selection};
-use crate::report::mask::Secrets;
-use crate::report::{Command, Report};
 use crate::source;
 use crate::source::azure::landing_zones;
 
@@ -55,14 +55,16 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
     let mut found = match &args.against {
         Some(folder) => {
             let mut found = live::snapshot(folder, &args.filters, config)?;
-            let home = found.home.clone();
-            declared.apply_rules(&config.guardrails, &found.tree);
-            declared.locate(&home, &found);
-            found.locate(&home, &declared);
+            let home = found.aws.home.clone();
+            declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &found.aws.tree));
+            declared.aws.locate(&home, &found.aws);
+            found.aws.locate(&home, &declared.aws);
             found
         }
         // Files that cannot be read are worth a report even where the cloud cannot be reached.
-        None if declared.entries.is_empty() && config.guardrails.is_empty() => Inventory::default(),
+        None if declared.aws.entries.is_empty() && config.guardrails.is_empty() => {
+            Inventory::default()
+        }
         None => read_cloud(args, config, &selection, &mut declared)?,
     };
     selection.narrow(&mut [&mut declared, &mut found]);
@@ -126,7 +128,7 @@ fn read_sources(args: &Args, config: &Config) -> Result<Inventory> {
     for mapping in config.files.iter().filter(|_| args.resource.is_none()) {
         declared.unite(source::read_mapped(mapping, &options)?);
     }
-    if declared.declared().next().is_none()
+    if declared.aws.declared().next().is_none()
         && declared.azure.declared().next().is_none()
         && declared.faults.is_empty()
         && config.guardrails.is_empty()
@@ -154,19 +156,19 @@ fn read_cloud(
 ) -> Result<Inventory> {
     let aws = args.cloud.connect(&args.filters, config)?;
     if !config.guardrails.is_empty() && selection.has_account(None) {
-        declared.apply_rules(&config.guardrails, &aws.tree()?);
+        declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &aws.tree()?));
     }
     let home =
-        crate::inventory::Home { account: args.filters.only_account(), ..Default::default() }
+        crate::inventory::aws::Home { account: args.filters.only_account(), ..Default::default() }
             .or(aws.home());
-    declared.locate(&home, &Inventory::default());
+    declared.aws.locate(&home, &Inventory::default().aws);
     selection.narrow(&mut [declared]);
-    let found = aws.read(&Order {
+    let found = aws.read(&FetchRequest {
         sources: &[declared],
         listing: args.unmanaged.then_some(selection),
         regions: live::regions(&args.filters, config),
     })?;
     // Only now can a policy that is given by id be paired by name.
-    declared.locate(&home, &found);
+    declared.aws.locate(&home, &found.aws);
     Ok(found)
 }

@@ -8,14 +8,15 @@ use serde::Deserialize;
 
 use super::args::Global;
 use crate::compare::Settings;
-use crate::compare::aws::Trusted;
+use crate::decide::aws::Trusted;
 use crate::fetch::AccountAccess;
-use crate::history::accept::Acceptance;
-use crate::inventory::azure::Estate;
-use crate::inventory::organization::Rule;
-use crate::json::TextError;
+use crate::finding::accept::Acceptance;
+use crate::inventory::aws::organization::Rule;
+use crate::inventory::azure::AzureInventory;
+use crate::source;
+use crate::source::Mapping;
 use crate::source::input::Input;
-use crate::source::{self, Mapping};
+use crate::util::json::TextError;
 
 const FILE_NAME: &str = "poldrift.toml";
 const VERSION: u32 = 1;
@@ -40,7 +41,7 @@ pub struct Config {
     pub azure: super::azure::Settings,
     /// What the folders of Azure definitions hold.
     #[serde(skip)]
-    pub definitions: std::rc::Rc<Estate>,
+    pub definitions: std::rc::Rc<AzureInventory>,
     /// Where it was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
@@ -72,7 +73,7 @@ impl Config {
             .or_else(nearest)
             .filter(|_| !global.no_config)
             .map_or_else(|| Ok(Self::default()), Self::read)?;
-        let mut definitions = Estate::default();
+        let mut definitions = AzureInventory::default();
         for folder in global.definitions.iter().chain(&config.azure.definitions) {
             source::azure::definitions(folder, &mut definitions)?;
         }
@@ -188,7 +189,7 @@ fn advice(error: &toml::de::Error, text: &str) -> String {
     match names.split_first() {
         Some((unknown, valid)) if message.starts_with("unknown ") => {
             let noun = if message.starts_with("unknown field") { "setting" } else { "value" };
-            format!("unknown {noun} {unknown:?}; {}", crate::text::suggest(unknown, valid))
+            format!("unknown {noun} {unknown:?}; {}", crate::util::text::suggest(unknown, valid))
         }
         _ if line.contains(['“', '”', '‘', '’']) => {
             format!("{message}; replace the curly quotes with straight ones (\")")

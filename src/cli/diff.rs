@@ -8,14 +8,16 @@ use clap::ValueHint;
 
 use super::args::Attachment;
 use super::config::Config;
-use super::publish::{self, Publisher};
-use crate::compare::{Comparer, Pairing, Settings, fault};
+use super::publish;
+use super::publish::Publisher;
+use crate::compare::{Comparer, Pairing, Settings};
+use crate::finding::mask::Secrets;
+use crate::finding::{Command, Report, fault};
+use crate::inventory::aws::Content;
 use crate::inventory::azure::Item;
-use crate::inventory::{Content, Inventory, Origin, Selection};
+use crate::inventory::{Inventory, Origin, Selection};
 use crate::policy::aws::{Kind, Policy};
 use crate::policy::azure::Object;
-use crate::report::mask::Secrets;
-use crate::report::{Command, Report};
 use crate::source;
 use crate::source::input::Input;
 
@@ -115,9 +117,9 @@ fn inventories(
         regions: args.region.clone(),
         shard: None,
     };
-    let home = second.home.clone().or(&first.home);
-    first.locate(&home, &second);
-    second.locate(&home, &first);
+    let home = second.aws.home.clone().or(&first.aws.home);
+    first.aws.locate(&home, &second.aws);
+    second.aws.locate(&home, &first.aws);
     selection.narrow(&mut [&mut first, &mut second]);
     let findings = Comparer::new(settings, Pairing::Diff, [&first, &second], None).findings();
     ensure!(
@@ -165,7 +167,9 @@ fn documents(
     // A variable that both templates have is the same value on both sides, and stays as it is.
     let [first, second] = sides.each_ref().map(|side| {
         let text = if let Side::File(input) = side { input.text.as_str() } else { "" };
-        source::policy_file::template_variables(text).map(|(_, name)| name).collect::<BTreeSet<_>>()
+        source::aws::policy_file::template_variables(text)
+            .map(|(_, name)| name)
+            .collect::<BTreeSet<_>>()
     });
     let mut variables = options.variables.clone().unwrap_or_default();
     let kept: Vec<_> = first
@@ -185,7 +189,7 @@ fn documents(
     variables.extend(kept);
     let contents = sides.map(|side| match side {
         Side::File(input) => {
-            source::folder::policy(input, Some(&variables)).unwrap_or_else(Content::Unreadable)
+            source::folder::policy(input, Some(&variables)).unwrap_or_else(Content::ReadFailed)
         }
         _ => Content::NoPolicy,
     });

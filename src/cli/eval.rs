@@ -10,14 +10,14 @@ use serde_json::{Value, json};
 
 use super::args::Attachment;
 use super::output;
-use crate::inventory::Document;
-use crate::json::TextError;
+use crate::finding::mask::Secrets;
+use crate::inventory::aws::Document;
 use crate::policy::aws::{
     ContextValue, Effect, Key, Outcome, Policy, Principal, Reach, Request, Ruleset, Truth, defaults,
 };
-use crate::report::mask::Secrets;
 use crate::source::input::{Input, ensure_one_stdin};
-use crate::text::printable;
+use crate::util::json::TextError;
+use crate::util::text::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,7 +55,7 @@ struct Written {
 pub fn run(args: &Args) -> Result<u8> {
     ensure_one_stdin([&args.policy, &args.request])?;
     let request = request(&args.request, args.attachment.resource.as_deref())?;
-    let document = crate::source::policy_file::open(&args.policy)?;
+    let document = crate::source::aws::policy_file::open(&args.policy)?;
     let names_principals = document
         .as_ref()
         .and_then(|document| Policy::parse(&document.text, None).ok())
@@ -146,7 +146,7 @@ fn request(path: &Path, attached_to: Option<&str>) -> Result<Request> {
         anyhow::bail!(
             "{}: {name:?} does not belong in a request; {}",
             input.label,
-            crate::text::suggest(name, &NAMES[..4])
+            crate::util::text::suggest(name, &NAMES[..4])
         );
     }
     ensure!(

@@ -6,14 +6,14 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueHint;
 
 use super::{ERROR, output};
-use crate::inventory::Type;
-use crate::json::Node;
+use crate::inventory::aws::TargetType;
 use crate::policy::aws::{Kind, Policy, format};
+use crate::source::aws::policy_file::MAX_POLICY_BYTES;
+use crate::source::folder::layout;
+use crate::source::folder::layout::Part;
 use crate::source::input::{Input, is_stdin, without_comments};
-use crate::source::layout::{self, Part};
-use crate::source::policy_file::MAX_POLICY_BYTES;
-use crate::source::snapshot::pretty;
-use crate::text::printable;
+use crate::util::json::{Node, pretty};
+use crate::util::text::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,10 +41,10 @@ pub fn run(args: &Args) -> Result<u8> {
 }
 
 fn policies_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let holds_policy = |of: Type| of.row().policy.is_some() && of.guardrail().is_none();
+    let holds_policy = |of: TargetType| of.row().policy.is_some() && of.guardrail().is_none();
     let is_policy = |(path, relative): &(PathBuf, String)| match layout::parse(relative) {
         Some((target, part)) => {
-            holds_policy(target.of) && matches!(part, Part::Whole | Part::Inline(_))
+            holds_policy(target.target_type) && matches!(part, Part::Whole | Part::Inline(_))
         }
         None => Input::read(path).is_ok_and(|input| {
             Node::parse(&without_comments(&input.text))

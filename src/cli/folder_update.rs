@@ -9,10 +9,11 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::inventory::Area;
-use crate::source::layout;
-use crate::source::manifest::{self, Manifest};
-use crate::source::snapshot::{Snapshot, checksum, pretty};
+use crate::inventory::aws::Area;
+use crate::source::folder::manifest::Manifest;
+use crate::source::folder::snapshot::{Snapshot, checksum};
+use crate::source::folder::{layout, manifest};
+use crate::util::json::pretty;
 
 /// In a pending update: the paths to delete.
 const REMOVALS: &str = "removals.txt";

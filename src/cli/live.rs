@@ -10,8 +10,9 @@ use super::config::Config;
 #[cfg(feature = "aws")]
 pub use crate::fetch::aws::Aws;
 use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
-use crate::inventory::azure::Estate;
-use crate::inventory::{Home, Inventory};
+use crate::inventory::Inventory;
+use crate::inventory::aws::Home;
+use crate::inventory::azure::AzureInventory;
 use crate::policy::aws::arn::partition_of_region;
 use crate::source;
 
@@ -36,7 +37,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn read_azure(&self, config: &Config, sources: &[&Estate], lists: bool) -> Result<Estate> {
+    pub fn read_azure(
+        &self,
+        config: &Config,
+        sources: &[&AzureInventory],
+        lists: bool,
+    ) -> Result<AzureInventory> {
         self.azure.read(config, Duration::from_secs(self.timeout.into()), sources, lists)
     }
 
@@ -110,7 +116,8 @@ pub fn snapshot(folder: &Path, filters: &Filters, config: &Config) -> Result<Inv
     };
     let region = filters.region.first().cloned();
     let partition = region.as_deref().map(|region| partition_of_region(region).to_owned());
-    found.home = Home { partition, account: filters.only_account(), region }.or(&found.home);
+    found.aws.home =
+        Home { partition, account: filters.only_account(), region }.or(&found.aws.home);
     Ok(found)
 }
 
@@ -131,11 +138,11 @@ impl Aws {
         match *self {}
     }
 
-    pub fn tree(&self) -> Result<crate::inventory::organization::Tree> {
+    pub fn tree(&self) -> Result<crate::inventory::OrgTree> {
         match *self {}
     }
 
-    pub fn read(&self, _: &crate::fetch::Order<'_>) -> Result<Inventory> {
+    pub fn read(&self, _: &crate::fetch::FetchRequest<'_>) -> Result<Inventory> {
         match *self {}
     }
 }

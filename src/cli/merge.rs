@@ -6,9 +6,10 @@ use anyhow::Result;
 use clap::ValueHint;
 
 use super::config::Config;
-use super::publish::{self, Publisher};
-use crate::report::mask::Secrets;
-use crate::report::{self, Report};
+use super::publish;
+use super::publish::Publisher;
+use crate::finding::Report;
+use crate::finding::mask::Secrets;
 use crate::source::input::{Input, ensure_one_stdin};
 
 #[derive(clap::Args)]
@@ -25,10 +26,10 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
     let publisher = Publisher::new(&args.report, config)?;
     let saved = args.reports.iter().map(|path| {
         let input = Input::read(path)?;
-        let report: Report = crate::source::versioned(&input, "report", report::VERSION)?;
+        let report: Report = crate::source::versioned(&input, "report", crate::finding::VERSION)?;
         Ok((input.label, report))
     });
-    let mut report = report::merge(saved.collect::<Result<_>>()?)?;
+    let mut report = crate::finding::merge(saved.collect::<Result<_>>()?)?;
     publisher.judge_again(&mut report);
     publisher.publish(report, Secrets::default())
 }

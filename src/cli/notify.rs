@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::report::{Look, Report, story};
-use crate::text::{count, shortened};
+use crate::finding::Report;
+use crate::report::wording;
+use crate::util::text::{count, shortened};
 
 /// Slack cuts a message off at 40,000 characters, and folds a long one well before.
 const MAX_SLACK_FINDINGS: usize = 15;
@@ -33,13 +34,13 @@ pub fn post(url: &str, style: Option<Style>, report: &Report) -> Result<()> {
 }
 
 fn slack(news: &Report) -> Value {
-    let findings = news.notable(&Look::default());
-    let mut parts = vec![format!("poldrift: {}", story::summary(news))];
+    let findings = news.notable(false);
+    let mut parts = vec![format!("poldrift: {}", wording::summary(news))];
     parts.extend(
         findings
             .iter()
             .take(MAX_SLACK_FINDINGS)
-            .map(|finding| shortened(&story::plain(finding, news.command), MAX_SLACK_LETTERS)),
+            .map(|finding| shortened(&wording::plain(finding, news.command), MAX_SLACK_LETTERS)),
     );
     parts.extend(
         (findings.len() > MAX_SLACK_FINDINGS).then(|| {
@@ -47,7 +48,7 @@ fn slack(news: &Report) -> Value {
         }),
     );
     parts.extend(
-        story::resolved(news)
+        wording::resolved(news)
             .take(MAX_SLACK_FINDINGS)
             .map(|gone| format!("RESOLVED  {}", shortened(&gone, MAX_SLACK_LETTERS))),
     );

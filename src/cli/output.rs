@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
-use crate::text::printable;
+use crate::util::text::printable;
 
 pub fn choose_colour(choice: ColorChoice) {
     let is_set =

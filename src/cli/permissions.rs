@@ -9,7 +9,8 @@ use serde_json::json;
 
 use super::config::Config;
 use crate::fetch::permissions::needed;
-use crate::inventory::{Selection, Type};
+use crate::inventory::Selection;
+use crate::inventory::aws::TargetType;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,15 +27,16 @@ pub struct Args {
 
 pub fn run(args: &Args, config: &Config) -> Result<u8> {
     let lists = args.unmanaged || args.sources.is_empty();
-    let mut types = BTreeSet::from_iter(Type::ALL.into_iter().filter(|_| lists));
+    let mut types = BTreeSet::from_iter(TargetType::ALL.into_iter().filter(|_| lists));
     for path in &args.sources {
         types.extend(
             crate::source::read(path, None, &config.source_options())?
+                .aws
                 .declared()
-                .map(|(target, _)| target.of),
+                .map(|(target, _)| target.target_type),
         );
     }
-    types.extend(config.guardrails.iter().map(|_| Type::ScpTarget));
+    types.extend(config.guardrails.iter().map(|_| TargetType::ScpTarget));
     let selection = Selection { kinds: args.kind.clone(), ..Selection::default() };
     types.retain(|&of| selection.has_type(of));
     let mut actions = needed(&types, lists);

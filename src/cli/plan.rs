@@ -7,17 +7,18 @@ use clap::ValueHint;
 
 use super::args::Filters;
 use super::config::Config;
-use super::live;
-use super::publish::{self, Publisher};
-use crate::compare::plan::{Timeline, mark_stale};
-use crate::compare::{Finding, Settings, fault};
-use crate::fetch::Order;
-use crate::inventory::Inventory;
+use super::publish::Publisher;
+use super::{live, publish};
+use crate::compare::Settings;
+use crate::compare::plan::mark_stale;
+use crate::fetch::FetchRequest;
+use crate::finding::mask::Secrets;
+use crate::finding::{Command, Finding, Report, fault};
+use crate::inventory::{Inventory, Timeline};
 use crate::policy::aws::Policy;
-use crate::report::mask::Secrets;
-use crate::report::{Command, Report};
+use crate::source;
 use crate::source::input::Input;
-use crate::source::{self, terraform};
+use crate::source::terraform;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,7 +65,8 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         .as_deref()
         .map(|folder| live::snapshot(folder, &args.filters, config))
         .transpose()?;
-    let account = args.filters.only_account().or_else(|| snapshot.as_ref()?.home.account.clone());
+    let account =
+        args.filters.only_account().or_else(|| snapshot.as_ref()?.aws.home.account.clone());
     let mut run = Run {
         args,
         settings: Settings {
@@ -101,7 +103,7 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
 }
 
 fn ceiling(path: &Path) -> Result<Policy> {
-    let document = source::policy_file::open(path)?
+    let document = source::aws::policy_file::open(path)?
         .ok_or_else(|| anyhow!("{} holds no policy; write the ceiling as one", path.display()))?;
     Policy::parse(&document.text, None).map_err(|error| anyhow!(error.in_place(&document.place)))
 }
@@ -149,10 +151,13 @@ impl Run<'_> {
             .aws
             .as_ref()
             .map(live::Aws::home)
-            .or(self.snapshot.as_ref().map(|snapshot| &snapshot.home));
+            .or(self.snapshot.as_ref().map(|snapshot| &snapshot.aws.home));
         let mut sides: Vec<_> = timeline.sides().chain(&mut current).collect();
         for side in sides.iter_mut().filter(|_| home.is_some()) {
-            side.locate(home.unwrap_or(&nothing.home), self.snapshot.as_ref().unwrap_or(&nothing));
+            side.aws.locate(
+                home.unwrap_or(&nothing.aws.home),
+                &self.snapshot.as_ref().unwrap_or(&nothing).aws,
+            );
         }
         selection.narrow(&mut sides);
         timeline.unchecked.retain(|change| {
@@ -176,7 +181,7 @@ impl Run<'_> {
         let Some(current) = current else {
             return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
         };
-        let order = Order {
+        let order = FetchRequest {
             sources: &[current, &timeline.before, &timeline.after],
             listing: None,
             regions: &[],
@@ -198,7 +203,7 @@ impl Run<'_> {
         let mut findings = timeline.findings(&self.settings, Some(&live));
         mark_stale(&mut findings, current, &live, &self.settings);
         self.secrets.add_inventory(&live);
-        self.report.coverage.tree.unite(live.tree);
+        self.report.coverage.tree.unite(live.aws.tree);
         Ok(findings)
     }
 }

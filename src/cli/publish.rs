@@ -11,10 +11,9 @@ use super::config::Config;
 use super::state_file::StateFile;
 use super::{notify, output};
 use crate::compare::azure::ROLES_NOT_CHECKED;
-use crate::compare::{FailOn, Finding, Gate, Status};
-use crate::history::accept;
-use crate::report::mask::Secrets;
-use crate::report::{Format, Look, Report};
+use crate::finding::mask::Secrets;
+use crate::finding::{FailOn, Finding, Gate, Report, Status, accept};
+use crate::report::{Format, RenderOptions};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
@@ -65,7 +64,7 @@ fn format_and_path(text: &str) -> Result<(Format, PathBuf), String> {
     let advice = |_| {
         format!(
             "unknown format {format:?}; {}",
-            crate::text::suggest(
+            crate::util::text::suggest(
                 format,
                 &names.iter().map(|name| name.get_name()).collect::<Vec<_>>()
             )
@@ -118,7 +117,7 @@ impl<'a> Publisher<'a> {
             format!(
                 "the remediation roles of {} were not checked, for lack of their definitions; \
                  pass them with --definitions DIR",
-                crate::text::count(unchecked, "assignment")
+                crate::util::text::count(unchecked, "assignment")
             )
         };
         report.warnings.extend((unchecked > 0).then(remark));
@@ -127,7 +126,7 @@ impl<'a> Publisher<'a> {
             &mut report.findings,
             self.today(),
         ));
-        let default = if report.command == crate::report::Command::Plan {
+        let default = if report.command == crate::finding::Command::Plan {
             FailOn::Wider
         } else {
             FailOn::Any
@@ -163,7 +162,7 @@ impl<'a> Publisher<'a> {
             _ => false,
         };
         let anchor = self.config.path.as_ref().map(|path| path.display().to_string());
-        let look = Look {
+        let look = RenderOptions {
             width: None,
             only_new: args.only_new,
             anchor,
@@ -173,12 +172,17 @@ impl<'a> Publisher<'a> {
         if !is_silent {
             report.warnings.iter().for_each(|warning| output::warning(warning));
             is_delivered = output::print(|out| {
-                report.write(args.format, &Look { width: output::width(), ..look.clone() }, out)
+                crate::report::write(
+                    &report,
+                    args.format,
+                    &RenderOptions { width: output::width(), ..look.clone() },
+                    out,
+                )
             })?;
         }
         for (format, path) in &args.output {
             let mut bytes = Vec::new();
-            report.write(*format, &look, &mut bytes)?;
+            crate::report::write(&report, *format, &look, &mut bytes)?;
             let bytes = if *format == Format::Text {
                 anstream::adapter::strip_bytes(&bytes).into_vec()
             } else {

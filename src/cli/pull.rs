@@ -10,11 +10,12 @@ use super::args::Filters;
 use super::config::Config;
 use super::folder_update::Folder;
 use super::{ERROR, live, output};
-use crate::fetch::Order;
-use crate::inventory::{Inventory, Type};
+use crate::fetch::FetchRequest;
+use crate::inventory::Inventory;
+use crate::inventory::aws::TargetType;
 use crate::policy::azure::Kind;
-use crate::source::snapshot::Snapshot;
-use crate::text::{count, printable};
+use crate::source::folder::snapshot::Snapshot;
+use crate::util::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,13 +38,13 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
     let folder = Folder::open(&args.folder)?;
     let selection = args.filters.selection();
     let taken_at = format!("{:.0}", jiff::Timestamp::now());
-    let has_aws_kind = Type::ALL.into_iter().any(|of| selection.has_type(of));
+    let has_aws_kind = TargetType::ALL.into_iter().any(|of| selection.has_type(of));
     let has_azure_kind = Kind::ALL.iter().any(|kind| selection.has_kind(kind.name()));
     let is_chosen = !selection.kinds.is_empty();
     let takes_azure = has_azure_kind && (is_chosen || args.cloud.azure.is_asked_for(config));
     let mut found = Inventory::default();
     if has_aws_kind && (is_chosen || !takes_azure || args.cloud.names_aws(&args.filters, config)) {
-        let order = Order {
+        let order = FetchRequest {
             sources: &[],
             listing: Some(&selection),
             regions: live::regions(&args.filters, config),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::history::state::{State, VERSION};
+use crate::finding::state::{State, VERSION};
 use crate::source::input::Input;
-use crate::source::snapshot::pretty;
+use crate::util::json::pretty;
 
 pub struct StateFile {
     path: PathBuf,

@@ -1,43 +1,30 @@
 //! Pairs the targets of two inventories and makes a finding of each pair. Nothing here touches the
 //! network, the clock or a file.
 
-mod access;
 pub mod aws;
 pub mod azure;
-mod budget;
-mod changes;
-mod finding;
-mod gate;
-mod guardrails;
-mod guess;
-mod identity;
-mod judge;
 pub mod plan;
-mod resource;
-mod side;
 
 use std::collections::BTreeSet;
 
-use sha2::{Digest, Sha256};
+use self::aws::resource;
+use crate::finding::fault;
+use crate::finding::{Direction, Finding, Status};
 
-pub use finding::{
-    Cause, Change, Direction, Finding, History, Novelty, Status, Stored, Tag, Tally, Witness,
-};
-pub use gate::{FailOn, Gate};
-
-use self::side::Parser;
-use crate::inventory::{Claim, Content, Entry, Guardrails, Inventory, Origin, Target, Type};
+use self::aws::side::Parser;
+use crate::inventory::aws::{Claim, Content, Entry, Guardrails, Target, TargetType};
+use crate::inventory::{Inventory, Origin};
 use crate::policy::aws::{Policy, Scope};
 
 #[derive(Default)]
 pub struct Settings {
     pub grants_only: bool,
     pub show_spelling: bool,
-    pub trusted: aws::Trusted,
+    pub trusted: crate::decide::aws::Trusted,
     /// The policy of `--within`.
     pub ceiling: Option<Policy>,
     /// The Azure definitions of `--definitions`.
-    pub definitions: std::rc::Rc<crate::inventory::azure::Estate>,
+    pub definitions: std::rc::Rc<crate::inventory::azure::AzureInventory>,
     /// In seconds since 1970, for exemptions that expire.
     pub now: i64,
     pub scp_quota: Option<usize>,
@@ -46,8 +33,12 @@ pub struct Settings {
 
 impl Settings {
     /// How many policies of a type can be attached to one root, OU or account.
-    pub fn quota(&self, of: Type) -> usize {
-        if of == Type::Rcp { self.rcp_quota.unwrap_or(5) } else { self.scp_quota.unwrap_or(10) }
+    pub fn quota(&self, of: TargetType) -> usize {
+        if of == TargetType::Rcp {
+            self.rcp_quota.unwrap_or(5)
+        } else {
+            self.scp_quota.unwrap_or(10)
+        }
     }
 }
 
@@ -90,7 +81,7 @@ impl<'a> Comparer<'a> {
             inventories
                 .into_iter()
                 .chain(library)
-                .flat_map(|inventory| inventory.principal_ids.clone()),
+                .flat_map(|inventory| inventory.aws.principal_ids.clone()),
         );
         Self { settings, pairing, inventories, library, sides, parser }
     }
@@ -99,11 +90,11 @@ impl<'a> Comparer<'a> {
     pub fn findings(&self) -> Vec<Finding> {
         let [first, second] = self.inventories;
         let lists_extras = self.pairing != Pairing::Check { unmanaged: false };
-        let extras = second.declared().filter(|(target, entry)| {
+        let extras = second.aws.declared().filter(|(target, entry)| {
             lists_extras && !self.is_declared(target) && !entry.aws_owned
         });
         let targets: BTreeSet<_> =
-            first.declared().chain(extras).map(|(target, _)| target).collect();
+            first.aws.declared().chain(extras).map(|(target, _)| target).collect();
         let found = targets.into_iter().filter_map(|target| {
             let finding = self.finding(target);
             (self.pairing == Pairing::Plan
@@ -114,9 +105,9 @@ impl<'a> Comparer<'a> {
         let unlisted = [first, second]
             .into_iter()
             .take(1 + usize::from(lists_extras))
-            .flat_map(|side| side.listed.iter().flatten());
+            .flat_map(|side| side.aws.listed.iter().flatten());
         let unlisted = unlisted.filter_map(|(area, error)| {
-            Some(fault(&area.to_string(), area.of.row().kind, error.as_ref()?))
+            Some(fault(&area.to_string(), area.target_type.row().kind, error.as_ref()?))
         });
         let faults = first
             .faults
@@ -133,16 +124,20 @@ impl<'a> Comparer<'a> {
     }
 
     fn is_declared(&self, target: &Target) -> bool {
-        self.inventories[0].entries.get(target).is_some_and(|entry| entry.claim != Claim::Reference)
+        self.inventories[0]
+            .aws
+            .entries
+            .get(target)
+            .is_some_and(|entry| entry.claim != Claim::Reference)
     }
 
     pub fn finding(&self, target: &Target) -> Finding {
-        let entries = self.inventories.map(|inventory| inventory.lookup(target));
+        let entries = self.inventories.map(|inventory| inventory.aws.lookup(target));
         let [first, second] = [&*entries[0], &*entries[1]];
         let is_unmanaged = self.pairing != Pairing::Plan && !self.is_declared(target);
         let (mut finding, scope) = self.blank_finding(target, [first, second]);
         let canonical = match (&first.content, &second.content) {
-            (Content::Unreadable(error), _) if is_unmanaged && self.pairing == Pairing::Diff => {
+            (Content::ReadFailed(error), _) if is_unmanaged && self.pairing == Pairing::Diff => {
                 finding.fail(error);
                 Default::default()
             }
@@ -152,7 +147,7 @@ impl<'a> Comparer<'a> {
             }
             (before, after) => self.contents(target, [before, after], &scope, &mut finding),
         };
-        if matches!(target.of, Type::Scp | Type::Rcp)
+        if matches!(target.target_type, TargetType::Scp | TargetType::Rcp)
             && !matches!(finding.status, Status::Equivalent | Status::Error)
         {
             finding.notes.extend(self.reach_of_policy(target));
@@ -180,11 +175,11 @@ impl<'a> Comparer<'a> {
     }
 
     fn blank_finding(&self, target: &Target, [first, second]: [&Entry; 2]) -> (Finding, Scope) {
-        let row = target.of.row();
+        let row = target.target_type.row();
         let partition = self
             .inventories
             .iter()
-            .find_map(|side| side.home.partition.as_deref())
+            .find_map(|side| side.aws.home.partition.as_deref())
             .unwrap_or("aws");
         let unnamed = second.unnamed || (first.unnamed && second.content == Content::Missing);
         let arn = second
@@ -212,10 +207,9 @@ impl<'a> Comparer<'a> {
             parts.into_iter().flatten().collect::<Vec<_>>().join("/")
         };
         let by_address = || {
-            origin
-                .address
-                .clone()
-                .filter(|_| self.pairing == Pairing::Plan && target.of.guardrail().is_none())
+            origin.address.clone().filter(|_| {
+                self.pairing == Pairing::Plan && target.target_type.guardrail().is_none()
+            })
         };
         let finding = Finding {
             target: if unnamed {
@@ -247,12 +241,16 @@ impl<'a> Comparer<'a> {
             (scratch.first, scratch.second, scratch.sensitive);
         (finding.status, finding.notes) = match scratch.status {
             Status::Error | Status::Unknown => (scratch.status, scratch.notes),
-            _ if self.inventories[0].lookup(target).unnamed => {
+            _ if self.inventories[0].aws.lookup(target).unnamed => {
                 (Status::Unknown, vec!["its name is known only after apply".to_owned()])
             }
             _ => (Status::Missing, Vec::new()),
         };
-        finding.notes.push(format!("{} has no such {}", self.sides[1], target.of.row().noun));
+        finding.notes.push(format!(
+            "{} has no such {}",
+            self.sides[1],
+            target.target_type.row().noun
+        ));
         canonical
     }
 
@@ -264,16 +262,16 @@ impl<'a> Comparer<'a> {
         scope: &Scope,
         finding: &mut Finding,
     ) -> [Vec<u8>; 2] {
-        let untouched = match target.of {
-            Type::ScpTarget | Type::RcpTarget => {
-                let attached = crate::inventory::Set::exactly([]);
+        let untouched = match target.target_type {
+            TargetType::ScpTarget | TargetType::RcpTarget => {
+                let attached = crate::inventory::aws::DeclaredSet::exactly([]);
                 Content::Guardrails(Guardrails {
                     attached,
                     implies_full_access: true,
                     unknown: Vec::new(),
                 })
             }
-            Type::Topic | Type::Key => Content::NoPolicy,
+            TargetType::Topic | TargetType::Key => Content::NoPolicy,
             _ => Content::Missing,
         };
         let canonical = self.contents(target, [&untouched, found], scope, finding);
@@ -281,7 +279,8 @@ impl<'a> Comparer<'a> {
             Content::NoPolicy | Content::Missing => true,
             _ => {
                 finding.status == Status::Equivalent
-                    && (untouched != Content::Missing || target.of == Type::BucketAccess)
+                    && (untouched != Content::Missing
+                        || target.target_type == TargetType::BucketAccess)
             }
         };
         if is_default {
@@ -289,7 +288,7 @@ impl<'a> Comparer<'a> {
         } else if finding.status != Status::Error {
             finding.status = Status::Unmanaged;
             finding.witnesses.retain(|witness| {
-                witness.direction == Direction::Wider || target.of.guardrail().is_some()
+                witness.direction == Direction::Wider || target.target_type.guardrail().is_some()
             });
         }
         canonical
@@ -302,9 +301,9 @@ impl<'a> Comparer<'a> {
         scope: &Scope,
         finding: &mut Finding,
     ) -> [Vec<u8>; 2] {
-        if !(target.of.is_identity()
-            || target.of.guardrail().is_some()
-            || target.of.row().policy.is_none())
+        if !(target.target_type.is_identity()
+            || target.target_type.guardrail().is_some()
+            || target.target_type.row().policy.is_none())
         {
             return self.resource(pair, scope, finding);
         }
@@ -317,8 +316,8 @@ impl<'a> Comparer<'a> {
             other => Some(other),
         });
         let mut canonical = Default::default();
-        if let Some(Content::Unreadable(error)) =
-            pair.into_iter().find(|content| matches!(content, Content::Unreadable(_)))
+        if let Some(Content::ReadFailed(error)) =
+            pair.into_iter().find(|content| matches!(content, Content::ReadFailed(_)))
         {
             finding.fail(error);
         } else if let [Some(first), Some(second)] = known {
@@ -338,15 +337,15 @@ impl<'a> Comparer<'a> {
         scope: &Scope,
         finding: &mut Finding,
     ) -> [Vec<u8>; 2] {
-        match target.of {
-            Type::BucketAccess => {
+        match target.target_type {
+            TargetType::BucketAccess => {
                 self.bucket_access(target, pair.map(Content::as_bucket_access), scope, finding)
             }
-            Type::OidcProvider => {
+            TargetType::OidcProvider => {
                 Self::oidc_provider(target, pair.map(Content::as_oidc_clients), finding)
             }
-            Type::OrgPolicy => resource::plain_json(pair, finding),
-            Type::ScpTarget | Type::RcpTarget => {
+            TargetType::OrgPolicy => resource::plain_json(pair, finding),
+            TargetType::ScpTarget | TargetType::RcpTarget => {
                 let untouched = Guardrails { implies_full_access: true, ..Guardrails::default() };
                 self.guardrails(
                     target,
@@ -357,39 +356,5 @@ impl<'a> Comparer<'a> {
             }
             _ => self.identity(pair.map(Content::as_identity), scope, finding),
         }
-    }
-}
-
-/// A finding for something that could not be read and is not one target.
-pub fn fault(place: &str, kind: &str, error: &str) -> Finding {
-    let mut finding =
-        Finding { target: place.to_owned(), kind: kind.to_owned(), ..Finding::default() };
-    finding.origin.file = (kind == "file").then(|| place.to_owned());
-    finding.fail(error);
-    finding.seal(&Default::default());
-    finding
-}
-
-impl Finding {
-    /// Sets the fingerprint from the target, the kind and both canonical forms.
-    fn seal(&mut self, canonical: &[Vec<u8>; 2]) {
-        let mut hash = Sha256::new();
-        // Without the status, a target that is missing and one that cannot be read would hash alike.
-        let absence = if matches!(self.status, Status::Error | Status::Missing | Status::Unknown) {
-            self.status.name()
-        } else {
-            ""
-        };
-        for part in [
-            self.target.as_bytes(),
-            self.kind.as_bytes(),
-            &canonical[0],
-            &canonical[1],
-            absence.as_bytes(),
-        ] {
-            hash.update((part.len() as u64).to_le_bytes());
-            hash.update(part);
-        }
-        self.fingerprint = crate::text::hex(&hash.finalize()[..16]);
     }
 }

@@ -2,34 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Change, Comparer, Finding, Pairing, Settings, Status};
+use super::{Comparer, Pairing, Settings};
+use crate::finding::{Cause, Change, Finding, Status};
+use crate::inventory::Inventory;
+use crate::inventory::aws::{Claim, Content};
 use crate::inventory::azure::ROLES_KIND;
-use crate::inventory::{Claim, Content, Inventory};
-
-/// The states of the world that one plan tells of.
-#[derive(Default)]
-pub struct Timeline {
-    /// Before the apply, but without the drift that the apply leaves in place.
-    pub before: Inventory,
-    pub after: Inventory,
-    /// As of the last apply, and as refreshed, if the plan records drift.
-    pub drift: Option<[Inventory; 2]>,
-    pub unchecked: Vec<Unchecked>,
-    pub file: String,
-}
-
-/// A change that bears on access and gets no verdict.
-pub struct Unchecked {
-    pub address: String,
-    pub of: String,
-    pub reason: String,
-}
+use crate::inventory::{Timeline, Unchecked};
 
 impl Timeline {
-    pub fn sides(&mut self) -> impl Iterator<Item = &mut Inventory> {
-        [&mut self.before, &mut self.after].into_iter().chain(self.drift.iter_mut().flatten())
-    }
-
     /// `library` holds what the plan does not: attached documents, and policies about to be replaced.
     pub fn findings(&mut self, settings: &Settings, library: Option<&Inventory>) -> Vec<Finding> {
         if let Some(library) = library {
@@ -45,8 +25,13 @@ impl Timeline {
                 comparer(refreshed, &self.after),
             ]
         });
-        let targets: BTreeSet<_> =
-            self.before.declared().chain(self.after.declared()).map(|(target, _)| target).collect();
+        let targets: BTreeSet<_> = self
+            .before
+            .aws
+            .declared()
+            .chain(self.after.aws.declared())
+            .map(|(target, _)| target)
+            .collect();
         let mut findings = Vec::with_capacity(targets.len());
         for target in targets {
             findings.push(explained(apply.finding(target), history.as_ref(), &|comparer| {
@@ -71,11 +56,11 @@ impl Timeline {
     }
 
     fn fill_unknown_past(&mut self, library: &Inventory) {
-        for (target, entry) in &mut self.before.entries {
+        for (target, entry) in &mut self.before.aws.entries {
             if matches!(entry.content, Content::Unknown { .. })
-                && (library.entries.contains_key(target) || library.listed.is_some())
+                && (library.aws.entries.contains_key(target) || library.aws.listed.is_some())
             {
-                entry.content = library.lookup(target).into_owned().content;
+                entry.content = library.aws.lookup(target).into_owned().content;
             }
         }
     }
@@ -163,6 +148,7 @@ pub fn mark_stale(
         Comparer::new(settings, Pairing::Check { unmanaged: false }, [refreshed, live], None);
     let is_known = |content: &Content| !matches!(content, Content::Unknown { .. });
     let targets = refreshed
+        .aws
         .entries
         .iter()
         .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content));

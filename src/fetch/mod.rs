@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::inventory::azure::Estate;
+use crate::inventory::azure::AzureInventory;
 use crate::inventory::{Inventory, Selection};
 
 /// A listing that goes on for longer is taken to be stuck.
@@ -56,7 +56,7 @@ pub struct AccountAccess {
 
 /// What to read.
 #[cfg_attr(not(feature = "aws"), expect(dead_code, reason = "only the fetcher reads it"))]
-pub struct Order<'a> {
+pub struct FetchRequest<'a> {
     /// Their declared targets are read, and all that those refer to.
     pub sources: &'a [&'a Inventory],
     /// What to list besides.
@@ -100,11 +100,11 @@ pub struct AzureAccess {
 
 /// What to read of Azure.
 #[cfg_attr(not(feature = "azure"), expect(dead_code, reason = "only the fetcher reads it"))]
-pub struct AzureOrder<'a> {
+pub struct AzureFetchRequest<'a> {
     /// Their declared objects are read, with all that those refer to and the grants of their identities.
-    pub sources: &'a [&'a Estate],
+    pub sources: &'a [&'a AzureInventory],
     /// Stands in for definitions that ARM does not have, in working out which grants to read.
-    pub library: &'a Estate,
+    pub library: &'a AzureInventory,
     pub scopes: &'a [String],
     /// Whether to list all that is at and below the scopes and those of the sources.
     pub lists: bool,

@@ -2,61 +2,67 @@
 
 use std::collections::BTreeSet;
 
-use crate::inventory::Type;
+use crate::inventory::aws::TargetType;
 
 /// To read a target that is named, and further to list them all.
-fn actions(of: Type) -> (&'static str, &'static str, &'static str) {
+fn actions(of: TargetType) -> (&'static str, &'static str, &'static str) {
     match of {
-        Type::Bucket => ("s3", "GetBucketPolicy", "ListAllMyBuckets"),
-        Type::BucketAccess => ("s3", "GetBucketAcl GetBucketPublicAccessBlock", "ListAllMyBuckets"),
-        Type::FileSystem => {
+        TargetType::Bucket => ("s3", "GetBucketPolicy", "ListAllMyBuckets"),
+        TargetType::BucketAccess => {
+            ("s3", "GetBucketAcl GetBucketPublicAccessBlock", "ListAllMyBuckets")
+        }
+        TargetType::FileSystem => {
             ("elasticfilesystem", "DescribeFileSystemPolicy DescribeFileSystems", "")
         }
-        Type::Topic => ("sns", "GetTopicAttributes", "ListTopics"),
-        Type::Queue => ("sqs", "GetQueueUrl GetQueueAttributes", "ListQueues"),
-        Type::Key => ("kms", "GetKeyPolicy", "ListKeys ListAliases"),
-        Type::Repository => ("ecr", "GetRepositoryPolicy", "DescribeRepositories"),
-        Type::Secret => ("secretsmanager", "GetResourcePolicy ListResourcePolicies", "ListSecrets"),
-        Type::Function => ("lambda", "GetPolicy GetFunction", "ListFunctions ListAliases"),
-        Type::ManagedPolicy => (
+        TargetType::Topic => ("sns", "GetTopicAttributes", "ListTopics"),
+        TargetType::Queue => ("sqs", "GetQueueUrl GetQueueAttributes", "ListQueues"),
+        TargetType::Key => ("kms", "GetKeyPolicy", "ListKeys ListAliases"),
+        TargetType::Repository => ("ecr", "GetRepositoryPolicy", "DescribeRepositories"),
+        TargetType::Secret => {
+            ("secretsmanager", "GetResourcePolicy ListResourcePolicies", "ListSecrets")
+        }
+        TargetType::Function => ("lambda", "GetPolicy GetFunction", "ListFunctions ListAliases"),
+        TargetType::ManagedPolicy => (
             "iam",
             "GetAccountSummary GetAccountAuthorizationDetails GetPolicy GetPolicyVersion \
              ListPolicies",
             "",
         ),
-        Type::Trust => {
+        TargetType::Trust => {
             ("iam", "GetAccountSummary GetAccountAuthorizationDetails GetRole", "ListRoles")
         }
-        Type::Role => {
+        TargetType::Role => {
             ("iam", "GetRole ListRolePolicies GetRolePolicy ListAttachedRolePolicies", "ListRoles")
         }
-        Type::User => (
+        TargetType::User => (
             "iam",
             "GetUser ListUserPolicies GetUserPolicy ListAttachedUserPolicies ListGroupsForUser",
             "ListUsers",
         ),
-        Type::Group => {
+        TargetType::Group => {
             ("iam", "ListGroupPolicies GetGroupPolicy ListAttachedGroupPolicies", "ListGroups")
         }
-        Type::OidcProvider => ("iam", "GetOpenIDConnectProvider", "ListOpenIDConnectProviders"),
-        Type::Scp | Type::Rcp | Type::ScpTarget | Type::RcpTarget => (
+        TargetType::OidcProvider => {
+            ("iam", "GetOpenIDConnectProvider", "ListOpenIDConnectProviders")
+        }
+        TargetType::Scp | TargetType::Rcp | TargetType::ScpTarget | TargetType::RcpTarget => (
             "organizations",
             "ListPolicies DescribePolicy ListPoliciesForTarget ListTargetsForPolicy ListRoots \
              ListOrganizationalUnitsForParent ListAccountsForParent",
             "DescribeOrganization",
         ),
-        Type::OrgPolicy => {
+        TargetType::OrgPolicy => {
             ("organizations", "ListPolicies DescribePolicy", "DescribeOrganization ListRoots")
         }
     }
 }
 
 /// `lists` is for `pull` and `--unmanaged`.
-pub fn needed(types: &BTreeSet<Type>, lists: bool) -> BTreeSet<String> {
+pub fn needed(types: &BTreeSet<TargetType>, lists: bool) -> BTreeSet<String> {
     let mut needed = BTreeSet::new();
     let referred = types.iter().flat_map(|of| match of {
-        Type::User => &[Type::Group, Type::ManagedPolicy][..],
-        Type::Role | Type::Group => &[Type::ManagedPolicy],
+        TargetType::User => &[TargetType::Group, TargetType::ManagedPolicy][..],
+        TargetType::Role | TargetType::Group => &[TargetType::ManagedPolicy],
         _ => &[],
     });
     for (of, lists) in types.iter().map(|&of| (of, lists)).chain(referred.map(|&of| (of, false))) {
@@ -67,7 +73,7 @@ pub fn needed(types: &BTreeSet<Type>, lists: bool) -> BTreeSet<String> {
         if of.row().policy.is_some_and(|kind| kind.service().is_some()) {
             needed.extend(["iam:ListRoles", "iam:ListUsers"].map(str::to_owned));
         }
-        if of == Type::Bucket {
+        if of == TargetType::Bucket {
             needed.extend(
                 ["s3:ListAllMyBuckets", "cloudfront:ListCloudFrontOriginAccessIdentities"]
                     .map(str::to_owned),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::script::{Call, PRUNE, Steps, one_line};
 use super::{Fixer, Pair};
-use crate::inventory::{Content, Identity, Target, Type};
+use crate::inventory::aws::{Content, Identity, Target, TargetType};
 use crate::policy::aws::arn::Arn;
 
 impl Fixer<'_> {
@@ -14,12 +14,12 @@ impl Fixer<'_> {
         let path = Arn::parse(pair.arn)
             .and_then(|arn| arn.resource.get(arn.resource.find('/')?..=arn.resource.rfind('/')?))
             .filter(|path| *path != "/");
-        let call = match (pair.target.of, pair.live.content == Content::Missing) {
-            (Type::Trust, true) => Call::new("iam create-role")
+        let call = match (pair.target.target_type, pair.live.content == Content::Missing) {
+            (TargetType::Trust, true) => Call::new("iam create-role")
                 .with("role-name", name)
                 .maybe("path", path)
                 .with("assume-role-policy-document", &text),
-            (Type::Trust, false) => Call::new("iam update-assume-role-policy")
+            (TargetType::Trust, false) => Call::new("iam update-assume-role-policy")
                 .with("role-name", name)
                 .with("policy-document", &text),
             (_, true) => Call::new("iam create-policy")
@@ -40,7 +40,7 @@ impl Fixer<'_> {
     }
 
     pub(super) fn identity(&self, pair: &Pair<'_>, declared: &Identity, steps: &mut Steps) {
-        let noun = pair.target.of.row().noun;
+        let noun = pair.target.target_type.row().noun;
         let call = |verb: &str, object: &str| {
             Call::new(&format!("iam {verb}-{noun}{object}"))
                 .with(&format!("{noun}-name"), &pair.target.name)
@@ -48,7 +48,7 @@ impl Fixer<'_> {
         let nobody = Identity::default();
         let live = pair.live.content.as_identity().unwrap_or(&nobody);
         // A role is created with its trust policy.
-        if pair.live.content == Content::Missing && pair.target.of != Type::Role {
+        if pair.live.content == Content::Missing && pair.target.target_type != TargetType::Role {
             steps.call(call("create", ""));
         }
         let arn = |policy: &Target, given: &Option<String>| {
@@ -56,10 +56,10 @@ impl Fixer<'_> {
                 .inventories
                 .iter()
                 .rev()
-                .find_map(|side| side.entries.get(policy)?.arn.clone());
+                .find_map(|side| side.aws.entries.get(policy)?.arn.clone());
             found
                 .or_else(|| given.clone())
-                .or_else(|| policy.arn(self.inventories[1].home.partition()))
+                .or_else(|| policy.arn(self.inventories[1].aws.home.partition()))
                 .unwrap_or_default()
         };
         let membership = |command: &str, group: &Target| {

@@ -9,10 +9,12 @@ mod script;
 use std::collections::BTreeMap;
 
 use self::script::Steps;
-use crate::compare::{Comparer, Finding, Settings, Status};
-use crate::inventory::{Content, Entry, Inventory, Target, Type};
-use crate::report::mask::Secrets;
-use crate::text::shell_quoted;
+use crate::compare::{Comparer, Settings};
+use crate::finding::mask::Secrets;
+use crate::finding::{Finding, Status};
+use crate::inventory::Inventory;
+use crate::inventory::aws::{Content, Entry, Target, TargetType};
+use crate::util::text::shell_quoted;
 
 const HEADER: &str = "#!/bin/sh
 # Restores what is declared. Written by poldrift, which never runs it: read it first.
@@ -39,7 +41,7 @@ struct Pair<'a> {
 }
 
 impl Fixer<'_> {
-    fn quota(&self, of: Type) -> usize {
+    fn quota(&self, of: TargetType) -> usize {
         self.settings.quota(of)
     }
 
@@ -51,7 +53,14 @@ impl Fixer<'_> {
             .collect();
         // Types are declared so that a policy comes before what it is attached to. So must a group.
         open.sort_by_key(|(target, _)| {
-            (if target.of == Type::Group { Type::Role } else { target.of }, *target)
+            (
+                if target.target_type == TargetType::Group {
+                    TargetType::Role
+                } else {
+                    target.target_type
+                },
+                *target,
+            )
         });
         let mut sections = BTreeMap::<Option<&str>, Steps>::new();
         for (target, finding) in open {
@@ -96,7 +105,7 @@ impl Fixer<'_> {
     fn steps(&self, target: &Target, finding: &Finding) -> Steps {
         let mut steps = Steps::default();
         steps.comment(&format!("{} ({}): {}", finding.target, finding.kind, finding.status.name()));
-        let [declared, live] = self.inventories.map(|inventory| inventory.lookup(target));
+        let [declared, live] = self.inventories.map(|inventory| inventory.aws.lookup(target));
         match finding.status {
             Status::Error | Status::Unknown => steps.comment("What to restore is not known."),
             Status::Unmanaged => {
@@ -121,13 +130,15 @@ impl Fixer<'_> {
     }
 
     fn restore(&self, pair: &Pair<'_>, steps: &mut Steps) {
-        match (pair.target.of, &pair.declared.content, &pair.live.content) {
-            (Type::ManagedPolicy | Type::Trust, Content::Policy(document), _) => {
+        match (pair.target.target_type, &pair.declared.content, &pair.live.content) {
+            (TargetType::ManagedPolicy | TargetType::Trust, Content::Policy(document), _) => {
                 Self::iam_document(pair, &document.text, steps)
             }
-            (Type::Scp | Type::Rcp | Type::OrgPolicy, Content::Policy(document), _) => {
-                self.organization_policy(pair, &document.text, steps)
-            }
+            (
+                TargetType::Scp | TargetType::Rcp | TargetType::OrgPolicy,
+                Content::Policy(document),
+                _,
+            ) => self.organization_policy(pair, &document.text, steps),
             (_, Content::Identity(declared), _) => self.identity(pair, declared, steps),
             (of, _, Content::Missing) => {
                 steps.comment(&format!("The {} is not there; create it first.", of.row().noun))
@@ -141,9 +152,9 @@ impl Fixer<'_> {
             (_, Content::OidcClients(declared), Content::OidcClients(live)) => {
                 self.oidc_provider(pair, [declared, live], steps)
             }
-            (Type::Function, ..) => self.function(pair, steps),
+            (TargetType::Function, ..) => self.function(pair, steps),
             (of, ..)
-                if of != Type::Trust
+                if of != TargetType::Trust
                     && of.row().policy.is_some_and(|kind| kind.service().is_some()) =>
             {
                 self.resource(pair, steps)

@@ -3,13 +3,13 @@
 use super::order::{Move, Role, moves};
 use super::script::{Call, PRUNE, Steps, one_line};
 use super::{Fixer, Pair};
-use crate::inventory::organization::full_access;
-use crate::inventory::{Content, Guardrails, Target, Type};
+use crate::inventory::aws::organization::full_access;
+use crate::inventory::aws::{Content, Guardrails, Target, TargetType};
 
 impl Fixer<'_> {
     /// The shell variable that holds the id of a policy that the script creates.
     fn variable(&self, policy: &Target) -> Option<String> {
-        let place = self.inventories[0].entries.iter().position(|(own, entry)| {
+        let place = self.inventories[0].aws.entries.iter().position(|(own, entry)| {
             own == policy && matches!(entry.content, Content::Policy(_))
         })?;
         Some(format!("policy_{place}"))
@@ -17,10 +17,12 @@ impl Fixer<'_> {
 
     fn live_id(&self, policy: &Target) -> Option<String> {
         let known = self.inventories[1]
+            .aws
             .guardrail(policy)
             .and_then(|(_, entry)| Some(entry.arn.as_deref()?.rsplit('/').next()?.to_owned()));
-        known
-            .or_else(|| (*policy == full_access(policy.of).0).then(|| format!("p-{}", policy.name)))
+        known.or_else(|| {
+            (*policy == full_access(policy.target_type).0).then(|| format!("p-{}", policy.name))
+        })
     }
 
     pub(super) fn organization_policy(&self, pair: &Pair<'_>, text: &str, steps: &mut Steps) {
@@ -32,8 +34,8 @@ impl Fixer<'_> {
                     .with("policy-id", &id)
                     .with("content", &content),
             ),
-            (None, Some(variable)) if target.of != Type::OrgPolicy => {
-                let of = if target.of == Type::Rcp {
+            (None, Some(variable)) if target.target_type != TargetType::OrgPolicy => {
+                let of = if target.target_type == TargetType::Rcp {
                     "RESOURCE_CONTROL_POLICY"
                 } else {
                     "SERVICE_CONTROL_POLICY"
@@ -54,7 +56,7 @@ impl Fixer<'_> {
     }
 
     pub(super) fn level(&self, pair: &Pair<'_>, sets: [&Guardrails; 2], steps: &mut Steps) {
-        let of = pair.target.of.guardrail().unwrap_or(Type::Scp);
+        let of = pair.target.target_type.guardrail().unwrap_or(TargetType::Scp);
         let [wanted, live] = self.comparer.expected_guardrails(of, sets);
         let call = |command: &str, policy: &Target| {
             let call = Call::new(command).with("target-id", &pair.target.name);

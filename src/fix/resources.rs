@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::script::{Call, PRUNE, Steps, one_line};
 use super::{Fixer, Pair};
-use crate::inventory::{BucketAccess, Claim, Content, Type};
+use crate::inventory::aws::{BucketAccess, Claim, Content, TargetType};
 use crate::policy::aws::{Scope, defaults};
 
 impl Fixer<'_> {
     pub(super) fn resource(&self, pair: &Pair<'_>, steps: &mut Steps) {
         let Pair { target, arn, declared, .. } = pair;
-        let (name, of) = (target.name.as_str(), target.of);
+        let (name, of) = (target.name.as_str(), target.target_type);
         let call = |command: &str| {
             Call::new(command)
                 .maybe("region", target.region.as_deref().or(declared.home_region.as_deref()))
@@ -25,40 +25,39 @@ impl Fixer<'_> {
         let text = match &declared.content {
             Content::Policy(document) => Some(one_line(&document.text)),
             // These cannot be without a policy.
-            _ if matches!(of, Type::Topic | Type::Key) => {
-                default().map(|text| with_resource(&text, if of == Type::Key { "*" } else { arn }))
-            }
+            _ if matches!(of, TargetType::Topic | TargetType::Key) => default()
+                .map(|text| with_resource(&text, if of == TargetType::Key { "*" } else { arn })),
             _ => None,
         };
         let (put, delete, subject, option) = match of {
-            Type::Bucket => (
+            TargetType::Bucket => (
                 "s3api put-bucket-policy",
                 "s3api delete-bucket-policy",
                 ("bucket", name),
                 "policy",
             ),
-            Type::FileSystem => (
+            TargetType::FileSystem => (
                 "efs put-file-system-policy",
                 "efs delete-file-system-policy",
                 ("file-system-id", name),
                 "policy",
             ),
-            Type::Topic => (
+            TargetType::Topic => (
                 "sns set-topic-attributes --attribute-name Policy",
                 "",
                 ("topic-arn", *arn),
                 "attribute-value",
             ),
-            Type::Key => {
+            TargetType::Key => {
                 ("kms put-key-policy --policy-name default", "", ("key-id", name), "policy")
             }
-            Type::Repository => (
+            TargetType::Repository => (
                 "ecr set-repository-policy",
                 "ecr delete-repository-policy",
                 ("repository-name", name),
                 "policy-text",
             ),
-            Type::Secret => (
+            TargetType::Secret => (
                 "secretsmanager put-resource-policy",
                 "secretsmanager delete-resource-policy",
                 ("secret-id", name),
@@ -67,7 +66,7 @@ impl Fixer<'_> {
             _ => ("sqs set-queue-attributes", "", ("", ""), "attributes"),
         };
         let is_held = declared.claim == Claim::Implied && !self.prune;
-        let restore = if of == Type::Queue {
+        let restore = if of == TargetType::Queue {
             steps.call(
                 call("sqs get-queue-url")
                     .with("queue-name", name)
@@ -174,7 +173,7 @@ impl Fixer<'_> {
                         ("FULL_CONTROL", true) => put.raw(&format!("--{option} \"id=$owner\"")),
                         ("FULL_CONTROL", false) => put.raw(&format!(
                             "--{option} \"id=$owner,\"{}",
-                            crate::text::shell_quoted(&crate::text::printable(&list))
+                            crate::util::text::shell_quoted(&crate::util::text::printable(&list))
                         )),
                         (_, is_empty) => put.maybe(&option, (!is_empty).then_some(&list)),
                     };
@@ -235,7 +234,7 @@ fn statements(content: &Content) -> BTreeMap<String, Value> {
 
 fn are_alike(a: &Value, b: &Value) -> bool {
     let [a, b] = [a, b].map(|statement| {
-        Content::Policy(crate::inventory::Document::new(
+        Content::Policy(crate::inventory::aws::Document::new(
             json!({ "Statement": statement }).to_string(),
             "",
         ))

@@ -1,6 +1,6 @@
 //! Shell text. Every value is quoted, and a comment cannot be broken out of.
 
-use crate::text::{printable, shell_quoted, steers};
+use crate::util::text::{printable, shell_quoted, steers};
 
 /// One call of the AWS CLI.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Claim, Entry, Inventory, Target, Type};
+use super::aws::{Area, Entry, Target, TargetType};
 use crate::policy::aws::Pattern;
 
 /// One of `total` shares of the accounts, counted from 1.
@@ -57,7 +57,7 @@ impl Selection {
         admits(&self.kinds, Some(kind))
     }
 
-    pub fn has_type(&self, of: Type) -> bool {
+    pub fn has_type(&self, of: TargetType) -> bool {
         self.has_kind(of.row().kind)
     }
 
@@ -70,7 +70,7 @@ impl Selection {
     }
 
     pub fn has_area(&self, area: &Area) -> bool {
-        self.has_type(area.of)
+        self.has_type(area.target_type)
             && self.has_account(area.account.as_deref())
             && self.has_region(area.region.as_deref())
     }
@@ -93,35 +93,9 @@ impl Selection {
             ];
             self.has_any_name(names.into_iter().flatten())
         };
-        self.has_type(target.of)
+        self.has_type(target.target_type)
             && self.has_account(target.owner())
             && self.has_region(target.region.as_deref())
             && (self.patterns.is_empty() || has_name())
-    }
-
-    /// Leaves findings to the targets that either side has in the selection. The others can still
-    /// be referred to.
-    pub fn narrow(&self, sides: &mut [&mut Inventory]) {
-        let is_selected = |target: &Target| {
-            sides.iter().any(|side| {
-                side.entries
-                    .get(target)
-                    .is_some_and(|entry| self.has(target, entry, side.home.partition()))
-            })
-        };
-        let targets = sides.iter().flat_map(|side| side.entries.keys());
-        let left_out: Vec<_> = targets.filter(|target| !is_selected(target)).cloned().collect();
-        for side in sides {
-            side.azure.narrow(self);
-            for target in &left_out {
-                side.entries
-                    .get_mut(target)
-                    .into_iter()
-                    .for_each(|entry| entry.claim = Claim::Reference);
-            }
-            if let Some(listed) = &mut side.listed {
-                listed.retain(|area, error| error.is_none() || self.has_area(area));
-            }
-        }
     }
 }

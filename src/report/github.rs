@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 
 use super::sarif::{level, place};
-use super::{Look, Report, story};
-use crate::text::{count, printable};
+use super::{RenderOptions, wording};
+use crate::finding::Report;
+use crate::util::text::{count, printable};
 
 /// A step shows this many annotations of each level.
 const MAX_PER_LEVEL: usize = 10;
 
-pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let (mut errors, mut warnings, mut left) = (0, 0, 0);
-    for finding in report.notable(look) {
+    for finding in report.notable(look.only_new) {
         let (command, shown) = if level(finding) == "error" {
             ("error", &mut errors)
         } else {
@@ -25,11 +26,11 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
         let place = place(finding, look)
             .map(|(file, line)| format!("file={},line={line},", property(&printable(&file))))
             .unwrap_or_default();
-        let title = property(&format!("poldrift: {}", story::verdict(finding)));
+        let title = property(&format!("poldrift: {}", wording::verdict(finding)));
         writeln!(
             out,
             "::{command} {place}title={title}::{}",
-            message(&story::plain(finding, report.command))
+            message(&wording::plain(finding, report.command))
         )?;
     }
     let rest = if left > 0 {
@@ -37,7 +38,7 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
     } else {
         String::new()
     };
-    writeln!(out, "::notice title=poldrift::{}{rest}", message(&story::summary(report)))
+    writeln!(out, "::notice title=poldrift::{}{rest}", message(&wording::summary(report)))
 }
 
 fn message(text: &str) -> String {

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use similar::{DiffTag, TextDiff};
 
-use super::story::{self, Tone};
-use super::{Command, Report};
-use crate::compare::Finding;
-use crate::text::printable;
+use super::wording;
+use super::wording::Tone;
+use crate::finding::{Command, Finding, Report};
+use crate::util::text::printable;
 
 const PAGE: &str = include_str!("html/page.html");
 const STYLE: &str = include_str!("html/style.css");
@@ -22,7 +22,7 @@ const CONTEXT_LINES: usize = 8;
 const MAX_ALIGNED_LINES: usize = 20_000;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut findings = report.notable(&super::Look::default());
+    let mut findings = report.notable(false);
     let is_notable: foldhash::HashSet<_> =
         findings.iter().map(|&finding| std::ptr::from_ref(finding)).collect();
     findings.extend(
@@ -33,14 +33,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     );
     let data = json!({
         "command": report.command,
-        "summary": story::summary(report),
+        "summary": wording::summary(report),
         "sides": match report.command {
             Command::Check => ["Declared", "Live"],
             Command::Plan => ["Before", "After"],
             Command::Diff => ["First", "Second"],
         },
         "remarks": report.warnings.iter().map(|warning| printable(warning))
-            .chain(story::resolved(report).map(|gone| format!("Resolved: {gone}")))
+            .chain(wording::resolved(report).map(|gone| format!("Resolved: {gone}")))
             .collect::<Vec<_>>(),
         "tree": report.coverage.tree,
         "findings": findings.iter().map(|finding| row(finding, report.command)).collect::<Vec<_>>(),
@@ -60,16 +60,16 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn row(finding: &Finding, command: Command) -> Value {
-    let lines = story::body(finding, command).into_iter().map(|line| {
+    let lines = wording::body(finding, command).into_iter().map(|line| {
         let spans = line.spans.into_iter().map(|(tone, text)| json!([class(tone), text]));
         json!([line.indent - 2, spans.collect::<Vec<_>>()])
     });
     json!({
-        "verdict": story::verdict(finding),
+        "verdict": wording::verdict(finding),
         "status": if finding.accepted.is_some() { "accepted" } else { finding.status.name() },
-        "subject": story::subject(finding),
+        "subject": wording::subject(finding),
         "target": printable(&finding.target),
-        "whence": story::whence(finding),
+        "whence": wording::whence(finding),
         "kind": printable(&finding.kind),
         "account": finding.account.as_deref().map(printable),
         "open": finding.is_open(),

@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::{Report, story};
-use crate::compare::{Finding, Status};
-use crate::text::printable;
+use super::wording;
+use crate::finding::{Finding, Report, Status};
+use crate::util::text::printable;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut suites = BTreeMap::<_, Vec<_>>::new();
@@ -71,11 +71,11 @@ fn case<W: Write>(
         xml.create_element("testcase").with_attributes([("classname", kind), ("name", &name)]);
     let Some(outcome) = outcome(finding) else { return case.write_empty().map(drop) };
     let message = finding.accepted.as_ref().map_or_else(
-        || story::verdict(finding),
+        || wording::verdict(finding),
         |reason| format!("accepted: {}", printable(reason)),
     );
     let message = (outcome != "system-out").then_some(("message", message.as_str()));
-    let text = story::plain(finding, report.command);
+    let text = wording::plain(finding, report.command);
     case.write_inner_content(|xml| {
         xml.create_element(outcome)
             .with_attributes(message)

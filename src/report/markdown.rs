@@ -3,21 +3,23 @@
 
 use std::io::{self, Write};
 
-use super::{Look, Report, story};
-use crate::compare::Finding;
-use crate::text::{count, printable, shortened};
+use super::{RenderOptions, wording};
+use crate::finding::{Finding, Report};
+use crate::util::text::{count, printable, shortened};
 
 /// GitHub refuses a comment of more than 65,536 characters. Counting bytes is on the safe side.
 const MAX_BYTES: usize = 65_000;
 const MAX_BODY_LETTERS: usize = 6_000;
 const MAX_NAME_LETTERS: usize = 500;
 
-pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()> {
-    let head = format!("## poldrift: {}\n", story::summary(report));
+pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
+    let head = format!("## poldrift: {}\n", wording::summary(report));
     let warnings =
         report.warnings.iter().map(|warning| format!("\nWarning: {}\n", code(&printable(warning))));
-    let findings = report.notable(look).into_iter().map(|finding| section(finding, report));
-    let resolved = story::resolved(report).map(|gone| format!("\n**RESOLVED** {}\n", code(&gone)));
+    let findings =
+        report.notable(look.only_new).into_iter().map(|finding| section(finding, report));
+    let resolved =
+        wording::resolved(report).map(|gone| format!("\n**RESOLVED** {}\n", code(&gone)));
     let mut parts = findings.chain(resolved).chain(warnings).peekable();
     let mut room = MAX_BYTES - head.len();
     out.write_all(head.as_bytes())?;
@@ -37,10 +39,13 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
 
 fn section(finding: &Finding, report: &Report) -> String {
     let whence =
-        story::whence(finding).map(|place| format!(" from {}", code(&place))).unwrap_or_default();
-    let headline =
-        format!("\n**{}** {}{whence}\n", story::verdict(finding), code(&story::subject(finding)));
-    let body = shortened(&story::plain_body(finding, report.command), MAX_BODY_LETTERS);
+        wording::whence(finding).map(|place| format!(" from {}", code(&place))).unwrap_or_default();
+    let headline = format!(
+        "\n**{}** {}{whence}\n",
+        wording::verdict(finding),
+        code(&wording::subject(finding))
+    );
+    let body = shortened(&wording::plain_body(finding, report.command), MAX_BODY_LETTERS);
     if body.is_empty() {
         return headline;
     }

@@ -6,9 +6,9 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Look, Report, story};
-use crate::compare::{Finding, Status, Tag};
-use crate::source::input::STDIN_LABEL;
+use super::{RenderOptions, wording};
+use crate::finding::{Finding, Report, Status, Tag};
+use crate::inventory::STDIN_LABEL;
 
 const MAX_RESULTS: usize = 25_000;
 const NOT_IN_PATH: &AsciiSet =
@@ -24,7 +24,7 @@ pub fn level(finding: &Finding) -> &'static str {
 }
 
 /// The file and line to pin a finding to, relative to the current folder where it is below that.
-pub fn place(finding: &Finding, look: &Look) -> Option<(String, usize)> {
+pub fn place(finding: &Finding, look: &RenderOptions) -> Option<(String, usize)> {
     let own = finding.origin.source.as_ref().map(|place| (&place.file, place.line));
     let file =
         finding.origin.file.as_ref().filter(|file| *file != STDIN_LABEL).or(look.anchor.as_ref());
@@ -61,9 +61,9 @@ fn rule(finding: &Finding) -> (&'static str, &'static str, &'static str) {
     (finding.tags.first().map_or(finding.status.name(), |tag| tag.name()), severity, description)
 }
 
-pub fn log(report: &Report, look: &Look) -> Value {
+pub fn log(report: &Report, look: &RenderOptions) -> Value {
     // An upload replaces the last one, so it must hold old findings too, or they would count as fixed.
-    let mut findings = report.notable(&Look::default());
+    let mut findings = report.notable(false);
     findings.truncate(MAX_RESULTS);
     let rules: BTreeMap<_, _> =
         findings.iter().map(|finding| rule(finding)).map(|rule| (rule.0, rule)).collect();
@@ -85,7 +85,7 @@ pub fn log(report: &Report, look: &Look) -> Value {
         json!({
             "ruleId": rule(finding).0,
             "level": level(finding),
-            "message": { "text": inert(&story::plain(finding, report.command)) },
+            "message": { "text": inert(&wording::plain(finding, report.command)) },
             "locations": [{
                 "physicalLocation": {
                     "artifactLocation": { "uri": utf8_percent_encode(&file, NOT_IN_PATH).to_string() },

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::story::{Line, Tone};
-use crate::compare::Change;
+use super::wording::{Line, Tone};
+use crate::finding::Change;
 
 /// Of a longer run of like words, the rest is counted.
 const MAX_UNCHANGED_WORDS: usize = 4;

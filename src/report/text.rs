@@ -4,14 +4,14 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::story::{self, Line, Tone};
-use super::{Look, Report};
-use crate::compare::{Finding, Status};
+use super::wording::{Line, Tone};
+use super::{RenderOptions, wording};
+use crate::finding::{Finding, Report, Status};
 
 const MAX_NAMED_TARGETS: usize = 5;
 
-pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()> {
-    let notable = report.notable(look);
+pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
+    let notable = report.notable(look.only_new);
     let mut shown = foldhash::HashSet::default();
     for finding in &notable {
         // One cause, such as a missing permission, is told once for all its targets.
@@ -22,27 +22,26 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
         let colour = colour(finding).on_default().bold();
         let headline = format!(
             "{colour}{}{colour:#}  {}",
-            story::verdict(finding),
-            painted(Tone::Strong, &story::subject(finding))
+            wording::verdict(finding),
+            painted(Tone::Strong, &wording::subject(finding))
         );
         wrapped(&headline, 0, look.width, out)?;
         let mut lines =
-            Vec::from_iter(story::whence(finding).map(|place| Line::new(2, Tone::Faint, place)));
+            Vec::from_iter(wording::whence(finding).map(|place| Line::new(2, Tone::Faint, place)));
         let alike = notable
             .iter()
             .take_while(|other| is_error && other.status == Status::Error)
             .filter(|other| other.notes == finding.notes);
         let others: Vec<_> = alike.skip(1).collect();
         lines.extend(
-            others
-                .iter()
-                .take(MAX_NAMED_TARGETS)
-                .map(|other| Line::new(2, Tone::Strong, format!("and {}", story::subject(other)))),
+            others.iter().take(MAX_NAMED_TARGETS).map(|other| {
+                Line::new(2, Tone::Strong, format!("and {}", wording::subject(other)))
+            }),
         );
         lines.extend((others.len() > MAX_NAMED_TARGETS).then(|| {
             Line::new(2, Tone::Strong, format!("and {} more", others.len() - MAX_NAMED_TARGETS))
         }));
-        lines.extend(story::body(finding, report.command));
+        lines.extend(wording::body(finding, report.command));
         for line in lines {
             wrapped(
                 &line.spans.iter().map(|(tone, text)| painted(*tone, text)).collect::<String>(),
@@ -53,12 +52,12 @@ pub fn write(report: &Report, look: &Look, out: &mut dyn Write) -> io::Result<()
         }
         writeln!(out)?;
     }
-    for gone in story::resolved(report) {
+    for gone in wording::resolved(report) {
         let colour = AnsiColor::Green.on_default().bold();
         wrapped(&format!("{colour}RESOLVED{colour:#}  {gone}"), 0, look.width, out)?;
         writeln!(out)?;
     }
-    wrapped(&painted(Tone::Strong, &story::summary(report)), 0, look.width, out)
+    wrapped(&painted(Tone::Strong, &wording::summary(report)), 0, look.width, out)
 }
 
 fn colour(finding: &Finding) -> AnsiColor {

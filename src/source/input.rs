@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 
-use crate::json::TextError;
+use crate::inventory::STDIN_LABEL;
+use crate::util::json::TextError;
 
 /// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
 const MAX_INPUT_BYTES: usize = 500 << 20;
-pub const STDIN_LABEL: &str = "<stdin>";
 
 pub struct Input {
     /// The path as given, for messages and reports.

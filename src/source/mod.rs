@@ -1,13 +1,9 @@
 //! Text to an inventory: policy files, policy folders, and Terraform's plans and states.
 
-mod authorization;
+pub mod aws;
 pub mod azure;
 pub mod folder;
 pub mod input;
-pub mod layout;
-pub mod manifest;
-pub mod policy_file;
-pub mod snapshot;
 pub mod terraform;
 
 use std::collections::BTreeMap;
@@ -16,8 +12,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
+use self::aws::{authorization, policy_file};
 use self::input::Input;
-use crate::inventory::{Content, Entry, Identity, Inventory, Origin, Target, Type};
+use crate::inventory::aws::{Content, Entry, Identity, Target, TargetType};
+use crate::inventory::{Inventory, Origin};
 use crate::policy::aws::Policy;
 
 /// A policy file that is kept outside the folder layout, and what it is attached to.
@@ -124,16 +122,16 @@ fn attached_file(
         .map(|stem| stem.to_string_lossy().into_owned())
         .unwrap_or_default();
     let content =
-        folder::policy(input, options.variables.as_ref()).unwrap_or_else(Content::Unreadable);
+        folder::policy(input, options.variables.as_ref()).unwrap_or_else(Content::ReadFailed);
     let names_nobody = match &content {
         Content::Policy(document) => {
             Policy::parse(&document.text, None).is_ok_and(|policy| !policy.names_principals())
         }
         other => *other == Content::NoPolicy,
     };
-    let candidates = Type::ALL
+    let candidates = TargetType::ALL
         .into_iter()
-        .filter(|&of| of != Type::Trust || (inline.is_none() && !names_nobody));
+        .filter(|&of| of != TargetType::Trust || (inline.is_none() && !names_nobody));
     let target =
         candidates.filter(|of| of.row().policy.is_some()).find_map(|of| match of.row().arn.0 {
             "organizations" => guardrail(of, resource),
@@ -145,7 +143,7 @@ fn attached_file(
              arn:aws:s3:::BUCKET or arn:aws:iam::ACCOUNT:role/NAME"
         )
     })?;
-    let content = if target.of.is_identity() {
+    let content = if target.target_type.is_identity() {
         let mut identity = Identity::default();
         identity.inline.exact = inline.is_none();
         identity.inline.items.extend(
@@ -157,17 +155,19 @@ fn attached_file(
         content
     };
     let mut inventory = Inventory::default();
-    inventory.home.partition =
+    inventory.aws.home.partition =
         crate::policy::aws::arn::Arn::parse(resource).map(|arn| arn.partition.to_owned());
-    inventory.declare(target, Entry { origin, ..Entry::from(content).with_arn(Some(resource)) });
+    inventory
+        .aws
+        .declare(target, Entry { origin, ..Entry::from(content).with_arn(Some(resource)) });
     Ok(inventory)
 }
 
 /// An organization's policy, named by its id until its name is known.
-fn guardrail(of: Type, arn: &str) -> Option<Target> {
+fn guardrail(of: TargetType, arn: &str) -> Option<Target> {
     let word = match of {
-        Type::Scp => "/service_control_policy/",
-        Type::Rcp => "/resource_control_policy/",
+        TargetType::Scp => "/service_control_policy/",
+        TargetType::Rcp => "/resource_control_policy/",
         _ => return None,
     };
     Some(Target::new(of, arn.split_once(word)?.1, None, None))

@@ -1,22 +1,19 @@
 //! Azure Policy: pairs the objects of two estates, and makes a finding of each pair.
 
-mod data;
 mod objects;
 #[cfg(test)]
 mod properties;
-mod relations;
 mod remediation;
-mod rules;
-mod search;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use self::objects::Pair;
-use super::{Change, Direction, Finding, Pairing, Settings, Status, fault};
+use super::{Pairing, Settings};
+use crate::finding::{Change, Direction, Finding, Status, fault};
 use crate::inventory::Origin;
-use crate::inventory::azure::{Estate, Item};
+use crate::inventory::azure::{AzureInventory, Item};
 use crate::policy::azure::expression::symbol;
 use crate::policy::azure::{Kind, Object, canonical, get, items, roles, scope, text};
 
@@ -25,9 +22,9 @@ pub const ROLES_NOT_CHECKED: &str = "its roles were not checked";
 pub struct Comparer<'a> {
     pub settings: &'a Settings,
     pub pairing: Pairing,
-    pub estates: [&'a Estate; 2],
+    pub estates: [&'a AzureInventory; 2],
     /// Definitions that neither side holds.
-    pub library: Option<&'a Estate>,
+    pub library: Option<&'a AzureInventory>,
 }
 
 fn blank_finding(id: &str, kind: &str, origin: &Origin) -> Finding {
@@ -281,7 +278,7 @@ impl<'a> Comparer<'a> {
                     0,
                     format!(
                         "not known, and left out of the comparison: {}",
-                        crate::text::shortened(&names.join(", "), 400)
+                        crate::util::text::shortened(&names.join(", "), 400)
                     ),
                 );
                 (finding.status, finding.not_wider) = (Status::Unknown, false);

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::rules::{Decision, decide};
-use super::search::Search;
-use crate::compare::budget::Budget;
-use crate::compare::{Change, Direction, Status};
-use crate::inventory::azure::{Estate, fits};
+use crate::decide::azure::rules::{Decision, decide};
+use crate::decide::azure::search::Search;
+use crate::decide::budget::Budget;
+use crate::finding::{Change, Direction, Status};
+use crate::inventory::azure::{AzureInventory, fits};
 use crate::policy::azure::formula::{Formula, Subject, Test, UNIT};
-use crate::policy::azure::resolve::{self, Effect, Library, Rule, among};
-use crate::policy::azure::{Kind, Object, canonical, get, items, scope, text};
+use crate::policy::azure::resolve::{Effect, Library, Rule, among};
+use crate::policy::azure::{Kind, Object, canonical, get, items, resolve, scope, text};
 
 /// The properties that the rules account for, and those that are only for people to read.
 const UNDERSTOOD: [&str; 20] = [
@@ -51,7 +51,7 @@ pub struct Pair<'a> {
     pub objects: [Option<&'a Object>; 2],
     pub libraries: [Library<'a>; 2],
     /// For where a scope lies.
-    pub estate: &'a Estate,
+    pub estate: &'a AzureInventory,
     /// In seconds since 1970.
     pub now: i64,
 }

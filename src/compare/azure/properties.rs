@@ -4,8 +4,8 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::objects::Pair;
-use crate::compare::Status;
-use crate::inventory::azure::Estate;
+use crate::finding::Status;
+use crate::inventory::azure::AzureInventory;
 use crate::policy::azure::Object;
 
 /// These tell apart all tests that `condition` makes of each field.
@@ -128,7 +128,7 @@ fn verdicts_equal_brute_force() {
         let pair = Pair {
             objects: objects.each_ref().map(Option::as_ref),
             libraries: [&|_, _| None, &|_, _| None],
-            estate: &Estate::default(),
+            estate: &AzureInventory::default(),
             now: 0,
         };
         let expected =

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{Comparer, blank_finding};
-use crate::compare::{Cause, Change, Finding, Pairing, Status, Tag};
-use crate::inventory::azure::{Estate, Grant, Item, ROLES_KIND};
-use crate::policy::azure::roles::{self, Needs};
-use crate::policy::azure::{resolve, scope, text};
+use crate::compare::Pairing;
+use crate::finding::{Cause, Change, Finding, Status, Tag};
+use crate::inventory::azure::{AzureInventory, Grant, Item, ROLES_KIND};
+use crate::policy::azure::roles::Needs;
+use crate::policy::azure::{resolve, roles, scope, text};
 
 /// The notes name this many gaps; `second` has them all.
 const MAX_NAMED_GAPS: usize = 8;
@@ -32,7 +33,7 @@ fn describe(grant: &Grant) -> String {
     )
 }
 
-fn gaps(item: &Item, needs: &Needs, estate: &Estate) -> Gaps {
+fn gaps(item: &Item, needs: &Needs, estate: &AzureInventory) -> Gaps {
     let principals = principals(item);
     let has_identity =
         !matches!(text(item.object.get("identity"), "type").to_lowercase().as_str(), "" | "none");
@@ -161,7 +162,7 @@ impl Comparer<'_> {
             return Some(finding);
         }
         let Gaps { missing, unknown } = gaps(item, needs, estate);
-        let own = |estate: &'_ Estate| {
+        let own = |estate: &'_ AzureInventory| {
             estate
                 .grants
                 .iter()
@@ -285,7 +286,7 @@ fn advice(item: &Item, missing: &BTreeSet<(String, String)>, held: &[Grant]) -> 
             (None, principal) => {
                 let [principal, role, place] =
                     [principal.as_deref().unwrap_or("PRINCIPAL-ID"), role, place]
-                        .map(crate::text::shell_quoted);
+                        .map(crate::util::text::shell_quoted);
                 format!(
                     "az role assignment create --assignee-object-id {principal} \
                      --assignee-principal-type ServicePrincipal --role {role} --scope {place}"

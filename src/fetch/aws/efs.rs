@@ -3,13 +3,13 @@
 use aws_sdk_efs::Client;
 
 use super::failure::{Class, Reply, unless};
-use super::site::{Listed, Site, required};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, required};
+use crate::inventory::aws::{Content, Entry};
 
 const DESCRIBE: &str = "elasticfilesystem:DescribeFileSystems";
 const NOT_FOUND: &[&str] = &["FileSystemNotFound"];
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let request = site.client(Client::new).describe_file_systems().max_items(100);
     let all = site
         .pages(
@@ -21,7 +21,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
     Ok(all.iter().map(|one| Listed::named(&one.file_system_id)).collect())
 }
 
-pub async fn read(site: &Site, id: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, id: &str) -> Reply<Entry> {
     let (efs, action) = (site.client(Client::new), "elasticfilesystem:DescribeFileSystemPolicy");
     let content = match site
         .call(action, || efs.describe_file_system_policy().file_system_id(id).send())

@@ -206,7 +206,7 @@ impl Failure {
                 Class::Final,
                 format!(
                     "{action} failed: {} (HTTP {status} {code})",
-                    crate::text::shortened(error.message().unwrap_or("no reason given"), 300)
+                    crate::util::text::shortened(error.message().unwrap_or("no reason given"), 300)
                 ),
             ),
         };

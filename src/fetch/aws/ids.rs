@@ -7,7 +7,8 @@ use futures_util::future::join_all;
 use super::failure::Reply;
 use super::login::Logins;
 use super::{iam, s3};
-use crate::inventory::{Inventory, Type};
+use crate::inventory::Inventory;
+use crate::inventory::aws::TargetType;
 use crate::policy::aws::{Policy, Principal};
 
 type Owners = Vec<(String, String)>;
@@ -73,7 +74,11 @@ pub async fn look_up<'a>(
 async fn identities(logins: &Logins, id: &str) -> Reply<Owners> {
     let site = logins.site(Some(id), None).await?;
     let account = iam::Account { site: &site, id, partition: logins.home.partition() };
-    let all = account.list(Type::Role).await?.into_iter().chain(account.list(Type::User).await?);
+    let all = account
+        .list(TargetType::Role)
+        .await?
+        .into_iter()
+        .chain(account.list(TargetType::User).await?);
     Ok(all.map(|identity| (identity.id, identity.arn)).collect())
 }
 

@@ -3,12 +3,12 @@
 use aws_sdk_kms::Client;
 
 use super::failure::{Reply, unless};
-use super::site::{Listed, Site, required, with_shares};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, required, with_shares};
+use crate::inventory::aws::{Content, Entry};
 
 const SHARE: &str = "AWS_RAM";
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let kms = site.client(Client::new);
     let keys = site
         .pages(
@@ -31,7 +31,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
         .collect())
 }
 
-pub async fn read(site: &Site, id: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, id: &str) -> Reply<Entry> {
     let (kms, action) = (site.client(Client::new), "kms:GetKeyPolicy");
     let get = async |name: &str| {
         site.call(action, || kms.get_key_policy().key_id(id).policy_name(name).send()).await

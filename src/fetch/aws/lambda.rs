@@ -7,12 +7,12 @@ use aws_sdk_lambda::types::FunctionVersion;
 use futures_util::future::try_join_all;
 
 use super::failure::{Reply, unless};
-use super::site::{Listed, Site, required};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, required};
+use crate::inventory::aws::{Content, Entry};
 
 const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let lambda = site.client(Client::new);
     let send = |token| {
         lambda.list_functions().function_version(FunctionVersion::All).set_marker(token).send()
@@ -44,7 +44,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
     Ok(functions.iter().map(|name| Listed::named(name)).chain(qualified).collect())
 }
 
-pub async fn read(site: &Site, name: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
     let (lambda, action) = (site.client(Client::new), "lambda:GetPolicy");
     let (name, qualifier) = name
         .split_once(':')

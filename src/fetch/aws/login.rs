@@ -13,10 +13,10 @@ use futures_util::future::try_join_all;
 use tokio::sync::OnceCell;
 
 use super::failure::{Class, Failure, Reply};
+use super::region_client::{RegionClient, Traffic};
 use super::reply_limit::Limited;
-use super::site::{Site, Traffic};
 use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
-use crate::inventory::Home;
+use crate::inventory::aws::Home;
 use crate::policy::aws::arn::Arn;
 
 const SESSION_NAME: &str = "poldrift";
@@ -30,7 +30,7 @@ pub struct Logins {
     /// The accounts that profiles reach, the current one first.
     direct: Vec<(String, SdkConfig)>,
     others: RefCell<BTreeMap<String, Rc<OnceCell<Reply<SdkConfig>>>>>,
-    sites: RefCell<BTreeMap<AccountAndRegion, Rc<Site>>>,
+    sites: RefCell<BTreeMap<AccountAndRegion, Rc<RegionClient>>>,
 }
 
 /// A profile's settings, with the account and partition that its credentials turn out to be for.
@@ -70,7 +70,7 @@ async fn log_in(
         || "the AWS credentials".to_owned(),
         |profile| format!("the credentials of profile {profile}"),
     );
-    let site = Site::new(config.clone(), caller, Rc::clone(traffic));
+    let site = RegionClient::new(config.clone(), caller, Rc::clone(traffic));
     let sts = site.client(aws_sdk_sts::Client::new);
     let action = "sts:GetCallerIdentity";
     let identity =
@@ -158,7 +158,11 @@ impl Logins {
     }
 
     /// `None` is the current account, or the account's own region.
-    pub async fn site(&self, account: Option<&str>, region: Option<&str>) -> Reply<Rc<Site>> {
+    pub async fn site(
+        &self,
+        account: Option<&str>,
+        region: Option<&str>,
+    ) -> Reply<Rc<RegionClient>> {
         let account = account.unwrap_or(self.current_account());
         let key = (account.to_owned(), region.map(str::to_owned));
         if let Some(site) = self.sites.borrow().get(&key) {
@@ -175,7 +179,7 @@ impl Logins {
         if let Some(region) = region {
             config = config.into_builder().region(Region::new(region.to_owned())).build();
         }
-        let site = Site::new(
+        let site = RegionClient::new(
             config,
             format!("the credentials for account {account}"),
             Rc::clone(&self.traffic),
@@ -218,8 +222,11 @@ impl Logins {
     }
 
     async fn assume(&self, base: SdkConfig, arn: String) -> Reply<SdkConfig> {
-        let site =
-            Site::new(base.clone(), "the AWS credentials".to_owned(), Rc::clone(&self.traffic));
+        let site = RegionClient::new(
+            base.clone(),
+            "the AWS credentials".to_owned(),
+            Rc::clone(&self.traffic),
+        );
         let request = site
             .client(aws_sdk_sts::Client::new)
             .assume_role()

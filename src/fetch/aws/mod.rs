@@ -11,11 +11,11 @@ mod login;
 mod oidc;
 mod organizations;
 mod pace;
+mod region_client;
 mod reply_limit;
 mod resources;
 mod s3;
 mod secrets;
-mod site;
 mod sns;
 mod sqs;
 
@@ -29,9 +29,9 @@ use tokio::sync::OnceCell;
 use self::failure::Reply;
 use self::login::Logins;
 use self::organizations::Organization;
-use super::{Access, Order};
-use crate::inventory::organization::Tree;
-use crate::inventory::{Area, Claim, Content, Entry, Extent, Home, Inventory, Target, Type};
+use super::{Access, FetchRequest};
+use crate::inventory::aws::{Area, Claim, Content, Entry, Extent, Home, Target, TargetType};
+use crate::inventory::{Inventory, OrgTree};
 
 pub struct Aws {
     logins: Logins,
@@ -52,7 +52,7 @@ impl Aws {
         &self.logins.home
     }
 
-    pub fn tree(&self) -> Result<Tree> {
+    pub fn tree(&self) -> Result<OrgTree> {
         let organization = self.runtime.block_on(self.organization());
         Ok(organization
             .as_ref()
@@ -62,7 +62,7 @@ impl Aws {
     }
 
     /// What cannot be read becomes an unreadable entry or area. Only the wrong account is an error.
-    pub fn read(&self, order: &Order<'_>) -> Result<Inventory> {
+    pub fn read(&self, order: &FetchRequest<'_>) -> Result<Inventory> {
         let accounts: BTreeSet<_> =
             wanted(order).filter_map(|(target, _)| target.owner()).collect();
         let obstacles: Vec<_> =
@@ -81,9 +81,10 @@ impl Aws {
             .await
     }
 
-    async fn read_all(&self, order: &Order<'_>) -> Result<Inventory> {
+    async fn read_all(&self, order: &FetchRequest<'_>) -> Result<Inventory> {
         let areas = self.areas(order).await?;
-        let is_plain = |of: Type| !iam::TYPES.contains(&of) && !organizations::TYPES.contains(&of);
+        let is_plain =
+            |of: TargetType| !iam::TYPES.contains(&of) && !organizations::TYPES.contains(&of);
         let plain = wanted(order)
             .filter(|(target, _)| is_plain(target.of))
             .map(|(target, entry)| (target.clone(), entry.home_region.clone()));
@@ -113,7 +114,7 @@ impl Aws {
     }
 
     /// The areas to list.
-    async fn areas(&self, order: &Order<'_>) -> Result<Vec<Area>> {
+    async fn areas(&self, order: &FetchRequest<'_>) -> Result<Vec<Area>> {
         let Some(selection) = order.listing else { return Ok(Vec::new()) };
         let declared = wanted(order)
             .filter_map(|(target, _)| target.owner())
@@ -138,7 +139,7 @@ impl Aws {
             regions.insert(self.logins.home.region.as_ref());
         }
         let mut areas = Vec::new();
-        for of in Type::ALL.into_iter().filter(|&of| selection.has_type(of)) {
+        for of in TargetType::ALL.into_iter().filter(|&of| selection.has_type(of)) {
             let area = |account: Option<&str>, region: Option<&String>| Area {
                 of,
                 account: account.map(str::to_owned),
@@ -161,8 +162,8 @@ impl Aws {
         Ok(areas)
     }
 
-    async fn read_iam(&self, order: &Order<'_>, areas: &[Area]) -> Inventory {
-        let mut by_account = BTreeMap::<Option<String>, (iam::Wanted, Vec<Type>)>::new();
+    async fn read_iam(&self, order: &FetchRequest<'_>, areas: &[Area]) -> Inventory {
+        let mut by_account = BTreeMap::<Option<String>, (iam::Wanted, Vec<TargetType>)>::new();
         for (target, arn) in iam_targets(order) {
             let known =
                 by_account.entry(target.account.clone()).or_default().0.entry(target).or_default();
@@ -172,7 +173,7 @@ impl Aws {
             by_account.entry(area.account.clone()).or_default().1.push(area.of);
         }
         let mut of_aws = by_account
-            .remove(&Some(crate::inventory::AWS_MANAGED.to_owned()))
+            .remove(&Some(crate::inventory::aws::AWS_MANAGED.to_owned()))
             .unwrap_or_default()
             .0;
         let mut inventory = Inventory::default();
@@ -188,7 +189,7 @@ impl Aws {
         // AWS's own policies are the same in every account, so each is read once.
         let declared: BTreeSet<_> = wanted(order).map(|(target, _)| target).collect();
         let is_of_use = |target: &Target| {
-            declared.contains(target) || order.listing.is_some() || target.of == Type::Group
+            declared.contains(target) || order.listing.is_some() || target.of == TargetType::Group
         };
         let holders = inventory.entries.iter().filter(|(target, _)| is_of_use(target));
         of_aws.extend(
@@ -219,7 +220,7 @@ impl Aws {
         &self,
         account: Option<String>,
         wanted: iam::Wanted,
-        listed: Vec<Type>,
+        listed: Vec<TargetType>,
     ) -> Inventory {
         let id = account.as_deref().unwrap_or(self.logins.current_account());
         let (entries, listings) = match self.logins.site(Some(id), None).await {
@@ -231,7 +232,7 @@ impl Aws {
             Err(failure) => (
                 wanted
                     .into_keys()
-                    .map(|target| (target, Content::Unreadable(failure.message.clone()).into()))
+                    .map(|target| (target, Content::ReadFailed(failure.message.clone()).into()))
                     .collect(),
                 listed.into_iter().map(|of| (of, Some(failure.message.clone()))).collect(),
             ),
@@ -242,7 +243,7 @@ impl Aws {
         Inventory { entries, listed: Some(listed.collect()), ..Inventory::default() }
     }
 
-    async fn read_organization(&self, order: &Order<'_>, areas: &[Area]) -> Inventory {
+    async fn read_organization(&self, order: &FetchRequest<'_>, areas: &[Area]) -> Inventory {
         let listed: Vec<_> = areas
             .iter()
             .map(|area| area.of)
@@ -265,12 +266,12 @@ impl Aws {
     }
 }
 
-fn wanted<'a>(order: &'a Order<'a>) -> impl Iterator<Item = (&'a Target, &'a Entry)> {
+fn wanted<'a>(order: &'a FetchRequest<'a>) -> impl Iterator<Item = (&'a Target, &'a Entry)> {
     order.sources.iter().flat_map(|source| source.declared()).filter(|(_, entry)| !entry.unnamed)
 }
 
 /// The declared IAM targets and what they refer to, each with its ARN where a source has it.
-fn iam_targets(order: &Order<'_>) -> Vec<(Target, Option<String>)> {
+fn iam_targets(order: &FetchRequest<'_>) -> Vec<(Target, Option<String>)> {
     let is_named = |target: &Target| {
         !order
             .sources

@@ -3,10 +3,10 @@
 use aws_sdk_iam::Client;
 
 use super::failure::{Failure, Reply, unless};
-use super::site::{Listed, Site};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient};
+use crate::inventory::aws::{Content, Entry};
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let iam = site.client(Client::new);
     let reply = site
         .call("iam:ListOpenIDConnectProviders", || iam.list_open_id_connect_providers().send())
@@ -18,7 +18,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
         .collect())
 }
 
-pub async fn read(site: &Site, arn: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, arn: &str) -> Reply<Entry> {
     let (iam, action) = (site.client(Client::new), "iam:GetOpenIDConnectProvider");
     let reply = site
         .call(action, || {

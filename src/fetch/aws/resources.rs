@@ -6,42 +6,43 @@ use futures_util::future::join_all;
 
 use super::failure::{Class, Failure, Reply};
 use super::login::Logins;
-use super::site::{Listed, Site};
+use super::region_client::{Listed, RegionClient};
 use super::{ecr, efs, kms, lambda, oidc, s3, secrets, sns, sqs};
-use crate::inventory::{Area, Content, Entry, Inventory, Selection, Target, Type};
+use crate::inventory::aws::{Area, Content, Entry, Target, TargetType};
+use crate::inventory::{Inventory, Selection};
 
-async fn list(site: &Site, of: Type) -> Reply<Vec<Listed>> {
+async fn list(site: &RegionClient, of: TargetType) -> Reply<Vec<Listed>> {
     match of {
-        Type::FileSystem => efs::list(site).await,
-        Type::Topic => sns::list(site).await,
-        Type::Queue => sqs::list(site).await,
-        Type::Key => kms::list(site).await,
-        Type::Repository => ecr::list(site).await,
-        Type::Secret => secrets::list(site).await,
-        Type::Function => lambda::list(site).await,
-        Type::OidcProvider => oidc::list(site).await,
+        TargetType::FileSystem => efs::list(site).await,
+        TargetType::Topic => sns::list(site).await,
+        TargetType::Queue => sqs::list(site).await,
+        TargetType::Key => kms::list(site).await,
+        TargetType::Repository => ecr::list(site).await,
+        TargetType::Secret => secrets::list(site).await,
+        TargetType::Function => lambda::list(site).await,
+        TargetType::OidcProvider => oidc::list(site).await,
         _ => s3::list(site).await,
     }
 }
 
 async fn read_one(logins: &Logins, target: &Target, bucket_region: Option<&str>) -> Reply<Entry> {
-    if matches!(target.of, Type::Bucket | Type::BucketAccess) {
+    if matches!(target.of, TargetType::Bucket | TargetType::BucketAccess) {
         return s3::read(logins, target, bucket_region).await;
     }
-    if target.of != Type::OidcProvider && target.region.is_none() {
+    if target.of != TargetType::OidcProvider && target.region.is_none() {
         return Err(no_region());
     }
     let site = logins.site(target.account.as_deref(), target.region.as_deref()).await?;
     let (name, arn) =
         (target.name.as_str(), target.arn(logins.home.partition()).unwrap_or_default());
     match target.of {
-        Type::FileSystem => efs::read(&site, name).await,
-        Type::Topic => sns::read(&site, &arn).await,
-        Type::Queue => sqs::read(&site, name).await,
-        Type::Key => kms::read(&site, name).await,
-        Type::Repository => ecr::read(&site, name).await,
-        Type::Secret => secrets::read(&site, name).await,
-        Type::Function => lambda::read(&site, name).await,
+        TargetType::FileSystem => efs::read(&site, name).await,
+        TargetType::Topic => sns::read(&site, &arn).await,
+        TargetType::Queue => sqs::read(&site, name).await,
+        TargetType::Key => kms::read(&site, name).await,
+        TargetType::Repository => ecr::read(&site, name).await,
+        TargetType::Secret => secrets::read(&site, name).await,
+        TargetType::Function => lambda::read(&site, name).await,
         _ => oidc::read(&site, &arn).await,
     }
 }
@@ -60,7 +61,7 @@ pub async fn read(
     let mut inventory = Inventory::default();
     let listings = join_all(areas.iter().map(async |area| {
         match area.of.row().extent {
-            crate::inventory::Extent::Region if area.region.is_none() => Err(no_region()),
+            crate::inventory::aws::Extent::Region if area.region.is_none() => Err(no_region()),
             _ => {
                 list(&*logins.site(area.account.as_deref(), area.region.as_deref()).await?, area.of)
                     .await
@@ -76,7 +77,7 @@ pub async fn read(
         for listed in listing.into_iter().flatten().filter(|listed| !listed.aws_owned) {
             let (target, entry) = (
                 area.target(&listed.name),
-                Entry::from(Content::Unread).with_arn(listed.arn.as_deref()),
+                Entry::from(Content::TextNotGiven).with_arn(listed.arn.as_deref()),
             );
             if selection
                 .is_none_or(|selection| selection.has(&target, &entry, logins.home.partition()))
@@ -90,7 +91,7 @@ pub async fn read(
         let reply = Box::pin(read_one(logins, target, region.as_deref())).await;
         (
             target.clone(),
-            reply.unwrap_or_else(|failure| Content::Unreadable(failure.message).into()),
+            reply.unwrap_or_else(|failure| Content::ReadFailed(failure.message).into()),
         )
     }));
     inventory.entries.extend(entries.await);

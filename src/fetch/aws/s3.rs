@@ -5,8 +5,10 @@ use aws_sdk_s3::Client;
 
 use super::failure::{Failure, Reply, unless};
 use super::login::Logins;
-use super::site::{Listed, Site, required};
-use crate::inventory::{BucketAccess, Content, Entry, Grant, PublicAccessBlock, Target, Type};
+use super::region_client::{Listed, RegionClient, required};
+use crate::inventory::aws::{
+    BucketAccess, Content, Entry, Grant, PublicAccessBlock, Target, TargetType,
+};
 
 fn client(config: &SdkConfig) -> Client {
     let endpoint = std::env::var("AWS_ENDPOINT_URL_S3")
@@ -18,7 +20,7 @@ fn client(config: &SdkConfig) -> Client {
     Client::from_conf(aws_sdk_s3::config::Builder::from(config).force_path_style(is_local).build())
 }
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     // S3 tells each bucket's region only if the request has a parameter.
     let request = site.client(client).list_buckets().max_buckets(10_000);
     let send = |token| request.clone().set_continuation_token(token).send();
@@ -36,7 +38,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
 }
 
 /// The account's canonical user id.
-pub async fn owner(site: &Site) -> Reply<Option<String>> {
+pub async fn owner(site: &RegionClient) -> Reply<Option<String>> {
     let request = site.client(client).list_buckets().max_buckets(1);
     Ok(site
         .call("s3:ListAllMyBuckets", || request.clone().send())
@@ -49,7 +51,7 @@ pub async fn owner(site: &Site) -> Reply<Option<String>> {
 pub async fn read(logins: &Logins, target: &Target, region: Option<&str>) -> Reply<Entry> {
     let read_in = async |region: Option<&str>| {
         let site = logins.site(target.account.as_deref(), region).await?;
-        if target.of == Type::Bucket {
+        if target.of == TargetType::Bucket {
             policy(&site, &target.name).await
         } else {
             access(&site, &target.name).await
@@ -66,7 +68,7 @@ pub async fn read(logins: &Logins, target: &Target, region: Option<&str>) -> Rep
     Ok(unless(content, &["NoSuchBucket"])?.unwrap_or(Content::Missing).into())
 }
 
-async fn policy(site: &Site, bucket: &str) -> Reply<Content> {
+async fn policy(site: &RegionClient, bucket: &str) -> Reply<Content> {
     let (s3, action) = (site.client(client), "s3:GetBucketPolicy");
     let reply = unless(
         site.call(action, || s3.get_bucket_policy().bucket(bucket).send()).await,
@@ -75,7 +77,7 @@ async fn policy(site: &Site, bucket: &str) -> Reply<Content> {
     reply.map_or(Ok(Content::NoPolicy), |reply| required(reply.policy(), action))
 }
 
-async fn access(site: &Site, bucket: &str) -> Reply<Content> {
+async fn access(site: &RegionClient, bucket: &str) -> Reply<Content> {
     let s3 = site.client(client);
     let acl = site.call("s3:GetBucketAcl", || s3.get_bucket_acl().bucket(bucket).send()).await?;
     let owner = acl

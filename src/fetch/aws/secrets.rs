@@ -3,12 +3,12 @@
 use aws_sdk_secretsmanager::Client;
 
 use super::failure::{Class, Failure, Reply};
-use super::site::{Listed, Site, optional, with_shares};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, optional, with_shares};
+use crate::inventory::aws::{Content, Entry};
 
 const GET: &str = "secretsmanager:GetResourcePolicy";
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let request = site.client(Client::new).list_secrets().max_results(100);
     let send = |token| request.clone().set_next_token(token).send();
     let all = site
@@ -20,7 +20,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
         .collect())
 }
 
-pub async fn read(site: &Site, name: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
     let client = site.client(Client::new);
     let own = match site.call(GET, || client.get_resource_policy().secret_id(name).send()).await {
         Err(failure) if failure.is(&["ResourceNotFoundException"]) => {

@@ -3,10 +3,10 @@
 use aws_sdk_sns::Client;
 
 use super::failure::{Reply, unless};
-use super::site::{Listed, Site, required};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, required};
+use crate::inventory::aws::{Content, Entry};
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     let request = site.client(Client::new).list_topics();
     let send = |token| request.clone().set_next_token(token).send();
     let topics = site
@@ -20,7 +20,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
 }
 
 /// A topic always has a policy: without one of its own, SNS returns the default.
-pub async fn read(site: &Site, arn: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, arn: &str) -> Reply<Entry> {
     let (sns, action) = (site.client(Client::new), "sns:GetTopicAttributes");
     let reply = unless(
         site.call(action, || sns.get_topic_attributes().topic_arn(arn).send()).await,

@@ -4,10 +4,10 @@ use aws_sdk_sqs::Client;
 use aws_sdk_sqs::types::QueueAttributeName::{Policy, QueueArn};
 
 use super::failure::{Failure, Reply, unless};
-use super::site::{Listed, Site, optional};
-use crate::inventory::{Content, Entry};
+use super::region_client::{Listed, RegionClient, optional};
+use crate::inventory::aws::{Content, Entry};
 
-pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
+pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     // Without a page size, SQS cuts the list off and gives no token.
     let request = site.client(Client::new).list_queues().max_results(1000);
     let send = |token| request.clone().set_next_token(token).send();
@@ -19,7 +19,7 @@ pub async fn list(site: &Site) -> Reply<Vec<Listed>> {
     Ok(urls.iter().filter_map(|url| url.rsplit('/').next()).map(Listed::named).collect())
 }
 
-pub async fn read(site: &Site, name: &str) -> Reply<Entry> {
+pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
     let content = unless(
         policy(site, name).await,
         &["QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"],
@@ -27,7 +27,7 @@ pub async fn read(site: &Site, name: &str) -> Reply<Entry> {
     Ok(content.unwrap_or(Content::Missing).into())
 }
 
-async fn policy(site: &Site, name: &str) -> Reply<Content> {
+async fn policy(site: &RegionClient, name: &str) -> Reply<Content> {
     let (sqs, action) = (site.client(Client::new), "sqs:GetQueueAttributes");
     let reply =
         site.call("sqs:GetQueueUrl", || sqs.get_queue_url().queue_name(name).send()).await?;

@@ -38,7 +38,7 @@ fn variable(name: &str) -> Option<String> {
 fn without_addresses(message: &str) -> String {
     static ADDRESS: LazyLock<Option<regex::Regex>> =
         LazyLock::new(|| regex::Regex::new(r#"[^\s'"<>(]+@[^\s'"<>),]+"#).ok());
-    crate::text::shortened(
+    crate::util::text::shortened(
         &ADDRESS
             .as_ref()
             .map(|address| address.replace_all(message, "(address)"))

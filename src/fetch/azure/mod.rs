@@ -9,11 +9,10 @@ use futures_util::future::join_all;
 use serde_json::Value;
 
 use self::client::{Client, Reply};
-use super::{AzureAccess, AzureOrder};
+use super::{AzureAccess, AzureFetchRequest};
 use crate::inventory::Origin;
-use crate::inventory::azure::{Estate, Reach, version_order};
+use crate::inventory::azure::{AzureInventory, ReadCoverage, add, version_order};
 use crate::policy::azure::{Kind, Object, resolve, roles, scope, text};
-use crate::source::azure::add;
 
 /// Up to this many objects of one kind in one scope are read by id, and more by listing it.
 const FEW_OBJECTS: usize = 2;
@@ -22,20 +21,20 @@ const GROUPS: &str = "/providers/Microsoft.Management/managementGroups";
 struct Reader<'a> {
     client: Client,
     access: &'a AzureAccess,
-    order: &'a AzureOrder<'a>,
-    estate: Estate,
-    reach: Reach,
+    order: &'a AzureFetchRequest<'a>,
+    estate: AzureInventory,
+    reach: ReadCoverage,
 }
 
 /// What cannot be read is recorded in the estate. Only a failed sign-in is an error.
-pub fn read(access: &AzureAccess, order: &AzureOrder<'_>) -> Result<Estate> {
+pub fn read(access: &AzureAccess, order: &AzureFetchRequest<'_>) -> Result<AzureInventory> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         let mut reader = Reader {
             client: Client::connect(access).await?,
             access,
             order,
-            estate: Estate::default(),
-            reach: Reach::default(),
+            estate: AzureInventory::default(),
+            reach: ReadCoverage::default(),
         };
         let listed = reader.read_tree().await?;
         reader.read_objects(&listed).await;
@@ -44,7 +43,7 @@ pub fn read(access: &AzureAccess, order: &AzureOrder<'_>) -> Result<Estate> {
             reader.read_references().await;
         }
         reader.read_grants().await;
-        Ok(Estate { reach: Some(reader.reach), ..reader.estate })
+        Ok(AzureInventory { reach: Some(reader.reach), ..reader.estate })
     })
 }
 
@@ -67,7 +66,7 @@ impl Reader<'_> {
             .iter()
             .flat_map(|source| source.declared())
             .map(|item| &item.object)
-            .filter(|object| !object.id.contains(crate::inventory::PLACEHOLDER))
+            .filter(|object| !object.id.contains(crate::inventory::aws::PLACEHOLDER))
     }
 
     fn add(&mut self, values: impl IntoIterator<Item = Value>) {
@@ -133,7 +132,7 @@ impl Reader<'_> {
                         scopes.entry(scope::key(own)).or_insert_with(|| own.to_owned());
                     }
                     let name = group.rsplit('/').next().unwrap_or_default().to_owned();
-                    self.estate.tree.place(crate::inventory::organization::Member {
+                    self.estate.tree.place(crate::inventory::Member {
                         id: name,
                         name: String::new(),
                         parent: None,
@@ -249,7 +248,7 @@ impl Reader<'_> {
         {
             let is_new = !self.reach.covered.contains(&id.to_lowercase())
                 && Kind::split(id).is_some()
-                && !id.contains(crate::inventory::PLACEHOLDER);
+                && !id.contains(crate::inventory::aws::PLACEHOLDER);
             if is_new {
                 wanted.entry(id.to_lowercase()).or_insert((id, BTreeSet::new())).1.insert(version);
             }
@@ -282,7 +281,7 @@ impl Reader<'_> {
             Kind::split(id).map_or(Kind::Definition, |(_, kind, _)| kind).collection(),
         )];
         let Some(newest) = self.client.get(id, &query).await? else { return Ok(None) };
-        let mut known = Estate::default();
+        let mut known = AzureInventory::default();
         add(&mut known, newest.clone(), &Origin::default());
         let mut numbers: Vec<_> = crate::policy::azure::items(&newest["properties"], "versions")
             .iter()
@@ -358,7 +357,7 @@ impl Reader<'_> {
         }))
         .await;
         for ((principal, place), reply) in questions.into_iter().zip(replies) {
-            let mut found = Estate::default();
+            let mut found = AzureInventory::default();
             match reply {
                 Ok(values) => values
                     .into_iter()
@@ -388,7 +387,7 @@ impl Reader<'_> {
 }
 
 /// Whether an object was read only because something refers to it.
-fn wanted_only(object: &Object, reach: &Reach, order: &AzureOrder<'_>) -> bool {
+fn wanted_only(object: &Object, reach: &ReadCoverage, order: &AzureFetchRequest<'_>) -> bool {
     let key = scope::key(object.scope());
     let is_listed = reach.covered.iter().any(|outer| scope::is_within(&key, outer));
     !is_listed && !order.sources.iter().any(|source| source.items.contains_key(&object.key()))

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use super::matcher::{Matcher, Relation};
-use super::ordered::{self, Range};
+use super::ordered;
+use super::ordered::Range;
 use super::template::Syntax;
 
 /// The name of a context key. Case is kept for display and ignored otherwise.
@@ -196,7 +197,7 @@ impl<'a> Operator<'a> {
             let prefixed = ["", "ForAnyValue:", "ForAllValues:"].map(|set| format!("{set}{stem}"));
             prefixed.into_iter().flat_map(|name| [format!("{name}IfExists"), name])
         });
-        crate::text::nearest(self.name, names)
+        crate::util::text::nearest(self.name, names)
     }
 
     /// `variables` is `None` under a policy version that has none.

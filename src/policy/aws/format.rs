@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::catalog;
 use super::document::Policy;
 use super::parse::{DOCUMENT_ELEMENTS, STATEMENT_ELEMENTS};
-use crate::json::{Node, TextError};
+use crate::util::json::{Node, TextError};
 
 /// The policy with its elements in one order, its lists sorted and its names spelled as AWS does.
 pub fn canonical(text: &str) -> Result<Value, TextError> {

@@ -9,10 +9,11 @@ use ipnet::IpNet;
 
 use super::condition::{Family, Key};
 use super::evaluate::Truth;
-use super::ordered::{self, Range};
+use super::ordered::Range;
 use super::pattern::{Pattern, fold};
 use super::request::Request;
-use super::template::{self, Binding, Syntax};
+use super::template::{Binding, Syntax};
+use super::{ordered, template};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Matcher {

@@ -9,7 +9,7 @@ use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::principal::Principal;
 use super::template::Syntax;
-use crate::json::{Member, Node, TextError};
+use crate::util::json::{Member, Node, TextError};
 
 type Result<T> = std::result::Result<T, TextError>;
 
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         let mut values = [None; N];
         for Member { key, key_node, value } in self.members(node, what)? {
             let Some(index) = names.iter().position(|name| *name == key) else {
-                let advice = crate::text::suggest(&key, &names);
+                let advice = crate::util::text::suggest(&key, &names);
                 return self.fail(key_node, format!("{key:?} does not belong in {what}; {advice}"));
             };
             values[index] = Some(value);

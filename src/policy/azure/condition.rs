@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::expression::{self, Lookup, is_expression, is_open, literal};
+use super::expression::{Lookup, is_expression, is_open, literal};
 use super::formula::{Datum, Formula, Subject, Test, Token, UNIT, number, shape_and_digits};
-use super::{canonical, get, scope, text};
+use super::{canonical, expression, get, scope, text};
 
 /// A count over a list of values is written out only up to this many tests.
 const MAX_EXPANDED: usize = 4096;
@@ -74,7 +74,7 @@ impl<'a> Reader<'a> {
                     .strip_prefix("not")
                     .map_or((operator.0.as_str(), false), |name| (name, true));
                 if let Some(meant) =
-                    crate::text::nearest(name, OPERATORS).filter(|meant| *meant != name)
+                    crate::util::text::nearest(name, OPERATORS).filter(|meant| *meant != name)
                 {
                     return Err(format!(
                         "unknown operator {:?}; did you mean {meant:?}?",

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::condition::Reader;
-use super::expression::{self, symbol};
+use super::expression::symbol;
 use super::formula::{Formula, Subject, Test};
 use super::object::version_in_force;
-use super::{Kind, Object, canonical, get, items, roles, scope, text};
+use super::{Kind, Object, canonical, expression, get, items, roles, scope, text};
 
 /// Finds a definition or an initiative by id and version.
 pub type Library<'a> = &'a dyn Fn(&str, &str) -> Option<&'a Object>;

@@ -7,9 +7,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::inventory::Origin;
-use crate::inventory::azure::{Estate, Item};
-use crate::inventory::organization::Member;
+use crate::inventory::azure::{AzureInventory, Item};
+use crate::inventory::{Member, Origin};
 use crate::policy::azure::roles::NO_SUBSCRIPTION;
 use crate::policy::azure::{Kind, Object, get, items, scope, text};
 use crate::source::folder::files;
@@ -95,7 +94,7 @@ impl Library {
             let Some(suffix) = suffix(&relative) else { continue };
             found.push((
                 suffix,
-                crate::source::azure::values(&Input::read(&path)?)?.pop().unwrap_or_default(),
+                super::values(&Input::read(&path)?)?.pop().unwrap_or_default(),
                 label(&path),
             ));
         }
@@ -155,7 +154,7 @@ impl Library {
     fn lacks(&self, suffix: &str, name: &str, user: &str) -> anyhow::Error {
         let advice = match (
             self.wanted.difference(&self.given).next(),
-            crate::text::nearest(name, self.names(suffix)),
+            crate::util::text::nearest(name, self.names(suffix)),
         ) {
             (None, Some(meant)) => format!("did you mean {meant:?}?"),
             (wanted, _) => format!(
@@ -271,7 +270,7 @@ fn lineages(
     each.collect()
 }
 
-pub fn expand(folders: &[&Path], settings: &Settings) -> Result<Estate> {
+pub fn expand(folders: &[&Path], settings: &Settings) -> Result<AzureInventory> {
     let mut library = Library::default();
     settings
         .libraries
@@ -282,7 +281,7 @@ pub fn expand(folders: &[&Path], settings: &Settings) -> Result<Estate> {
     let (architecture, file) = library.architecture(settings)?;
     let groups = items(architecture, "management_groups");
     let lineages = lineages(groups, file, settings)?;
-    let mut estate = Estate::default();
+    let mut estate = AzureInventory::default();
     let mut placed = BTreeMap::<(String, Kind, String), &(Value, String)>::new();
     for group in groups {
         let id = name_in(group, "id").unwrap_or_default();
@@ -367,7 +366,7 @@ fn check_settings(settings: &Settings, library: &Library, assignments: Vec<Strin
         (Vec::from_iter(settings.assignments.keys()), assignments, "assignment"),
     ] {
         if let Some(name) = given.into_iter().find(|name| !known.contains(name)) {
-            let advice = crate::text::nearest(name, &known).map_or_else(
+            let advice = crate::util::text::nearest(name, &known).map_or_else(
                 || "check its name".to_owned(),
                 |meant| format!("did you mean {meant:?}?"),
             );

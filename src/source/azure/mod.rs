@@ -8,10 +8,10 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 
 use super::input::Input;
-use crate::inventory::Origin;
-use crate::inventory::azure::{Estate, Grant, Item};
-use crate::inventory::organization::Member;
-use crate::policy::azure::{Object, get, roles, scope, text};
+use crate::inventory::azure::add;
+use crate::inventory::azure::{AzureInventory, Grant, Item};
+use crate::inventory::{Member, Origin};
+use crate::policy::azure::{Object, scope, text};
 
 /// Azure's documents are recognised by shape.
 pub fn is_azure(text: &str) -> bool {
@@ -37,8 +37,9 @@ pub fn is_azure(text: &str) -> bool {
 /// One object, a list, or a page of a list.
 pub fn values(input: &Input) -> Result<Vec<Value>> {
     let mut root: Value = input.parse().map_err(|error| anyhow!(error))?;
-    if let Some(error) = crate::json::first_duplicate(&super::input::without_comments(&input.text))
-        .filter(|_| !input.is_yaml())
+    if let Some(error) =
+        crate::util::json::first_duplicate(&super::input::without_comments(&input.text))
+            .filter(|_| !input.is_yaml())
     {
         bail!(error.in_place(&input.label));
     }
@@ -57,47 +58,9 @@ pub fn values(input: &Input) -> Result<Vec<Value>> {
     )
 }
 
-/// Adds a policy object, a role assignment, a management group or a subscription. Other objects of
-/// a dump are passed over. Returns whether it was of use.
-pub fn add(estate: &mut Estate, value: Value, origin: &Origin) -> bool {
-    let properties = Some(get(&value, "properties"))
-        .filter(|properties| properties.is_object())
-        .unwrap_or(&value);
-    let id = text(&value, "id").to_lowercase();
-    if !text(properties, "roleDefinitionId").is_empty() {
-        let own_scope = id
-            .split_once("/providers/microsoft.authorization/")
-            .map_or(text(properties, "scope"), |(scope, _)| scope);
-        estate.grants.insert(Grant {
-            principal: Some(text(properties, "principalId").to_lowercase()),
-            role: Some(roles::guid(text(properties, "roleDefinitionId"))),
-            scope: (!id.is_empty() || !own_scope.is_empty()).then(|| scope::key(own_scope)),
-            is_guess: false,
-            is_conditional: !text(properties, "condition").is_empty(),
-        });
-        return true;
-    }
-    if text(&value, "type").to_lowercase().starts_with("microsoft.management/managementgroups")
-        || text(&value, "type") == "/subscriptions"
-    {
-        let parent = [properties, get(properties, "details")]
-            .map(|holder| text(get(holder, "parent"), "id"))
-            .into_iter()
-            .find(|parent| !parent.is_empty());
-        let last = |id: &str| id.rsplit('/').next().unwrap_or_default().to_owned();
-        estate.tree.place(Member {
-            id: last(text(&value, "id")),
-            name: text(properties, "displayName").to_owned(),
-            parent: parent.map(last),
-        });
-        return true;
-    }
-    Object::read(value).map(|object| estate.add(Item::new(object, origin.clone()))).is_some()
-}
-
 /// `resource` is the id of an object that gives none.
-pub fn read(input: &Input, resource: Option<&str>) -> Result<Estate> {
-    let mut estate = Estate::default();
+pub fn read(input: &Input, resource: Option<&str>) -> Result<AzureInventory> {
+    let mut estate = AzureInventory::default();
     let mut is_of_use = false;
     for mut value in values(input)? {
         if let (Some(id), Some(members)) = (resource, value.as_object_mut()) {
@@ -116,7 +79,7 @@ pub fn read(input: &Input, resource: Option<&str>) -> Result<Estate> {
 }
 
 /// The definitions and initiatives in a folder, to be referred to.
-pub fn definitions(folder: &Path, estate: &mut Estate) -> Result<()> {
+pub fn definitions(folder: &Path, estate: &mut AzureInventory) -> Result<()> {
     let paths = if folder.is_dir() {
         super::folder::files(folder)?.into_iter().map(|(path, _)| path).collect()
     } else {
@@ -142,14 +105,14 @@ pub fn folder_of(scope_key: &str) -> String {
     let steps = scope_key
         .split('/')
         .filter(|step| !matches!(*step, "" | "providers" | "microsoft.management"))
-        .map(|step| super::layout::encode(step, false) + "/");
+        .map(|step| super::folder::layout::encode(step, false) + "/");
     format!("azure/{}", if scope_key.is_empty() { "built-in/".to_owned() } else { steps.collect() })
 }
 
 /// An estate as the files of a snapshot, by path.
-pub fn files(estate: &Estate) -> Vec<(String, Value)> {
+pub fn files(estate: &AzureInventory) -> Vec<(String, Value)> {
     let objects = estate.items.iter().map(|(key, Item { object, .. })| {
-        let name = super::layout::encode(key.rsplit('/').next().unwrap_or_default(), false);
+        let name = super::folder::layout::encode(key.rsplit('/').next().unwrap_or_default(), false);
         (
             format!(
                 "{}{}/{name}.json",
@@ -170,7 +133,7 @@ pub fn files(estate: &Estate) -> Vec<(String, Value)> {
         grants
             .entry(format!(
                 "azure/grants/{}.json",
-                super::layout::encode(principal.as_deref().unwrap_or_default(), false)
+                super::folder::layout::encode(principal.as_deref().unwrap_or_default(), false)
             ))
             .or_default()
             .push(grant);
@@ -181,7 +144,10 @@ pub fn files(estate: &Estate) -> Vec<(String, Value)> {
             "type": "Microsoft.Management/managementGroups",
             "properties": { "displayName": name, "parent": { "id": parent } },
         });
-        (format!("azure/tree/{}.json", super::layout::encode(&id.to_lowercase(), false)), member)
+        (
+            format!("azure/tree/{}.json", super::folder::layout::encode(&id.to_lowercase(), false)),
+            member,
+        )
     });
     objects
         .chain(grants.into_iter().map(|(path, grants)| (path, grants.into())))

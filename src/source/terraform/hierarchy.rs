@@ -1,7 +1,7 @@
 //! Changes that take an account or subscription out from under its policies, and touch no policy.
 
-use super::values::Values;
-use crate::json::Node;
+use super::plan::values::Values;
+use crate::util::json::Node;
 
 /// What the change does. A plan need not hold the policies concerned, so no verdict is given.
 pub fn escape(of: &str, before: &Values<'_>, after: Option<&Values<'_>>) -> Option<String> {

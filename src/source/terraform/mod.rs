@@ -1,38 +1,28 @@
 //! Terraform's and OpenTofu's plans and states.
 
-mod accounts;
+mod aws;
 mod azure;
-mod bucket_access;
-mod configuration;
-mod evaluated;
-mod file;
-mod guardrails;
-mod hcl;
+mod eval;
 mod hierarchy;
-mod identities;
-mod infer;
-mod lambda;
 mod names;
-mod schema;
-mod secrets;
-mod types;
-mod values;
+mod plan;
 mod view;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-pub use lambda::CONDITIONS as LAMBDA_CONDITIONS;
+pub use aws::lambda::CONDITIONS as LAMBDA_CONDITIONS;
 
-use self::file::{File, Form};
-use self::hcl::{Evaluator, Trouble};
+use self::eval::{Evaluator, Trouble};
 use self::names::Names;
-use self::view::{Builder, View};
+use self::plan::file::{File, Form};
+use self::plan::schema;
+use self::view::{InventoryBuilder, PlanStage};
 use super::Options;
 use super::input::Input;
-use crate::compare::plan::{Timeline, Unchecked};
-use crate::inventory::{Claim, Content, Inventory, Target, Type};
+use crate::inventory::aws::{Claim, Content, Target, TargetType};
+use crate::inventory::{Inventory, Timeline, Unchecked};
 use crate::policy::aws::arn::{Arn, partition_of_region};
 
 pub const HOW_TO_PLAN: &str =
@@ -51,7 +41,7 @@ impl Module {
     pub fn at(named: Option<&std::path::Path>) -> Option<Self> {
         let module =
             Self { folder: named.unwrap_or(".".as_ref()).to_owned(), is_named: named.is_some() };
-        (module.is_named || !hcl::files_in(&module.folder).is_empty()).then_some(module)
+        (module.is_named || !eval::files_in(&module.folder).is_empty()).then_some(module)
     }
 }
 
@@ -77,16 +67,16 @@ pub fn is_terraform(text: &str) -> bool {
 
 /// Whether a file in a folder of plans is one, or failed to be one. States and other JSON are not.
 pub fn is_meant_as_plan(text: &str) -> bool {
-    let is_state = |members: Vec<crate::json::Member<'_>>| {
+    let is_state = |members: Vec<crate::util::json::Member<'_>>| {
         members
             .iter()
             .all(|member| !schema::PLAN_MEMBERS.contains(&&*member.key) && member.key != "@level")
     };
     text.trim().is_empty()
         || (is_terraform(text)
-            && !crate::json::Node::parse(text)
+            && !crate::util::json::Node::parse(text)
                 .ok()
-                .and_then(crate::json::Node::members)
+                .and_then(crate::util::json::Node::members)
                 .is_some_and(is_state))
 }
 
@@ -95,7 +85,7 @@ pub fn declared(input: &Input, options: &Options) -> Result<Inventory> {
     let file = File::read(input, options.module.is_some())?;
     let names = Names::new(&file, options.account.as_deref());
     let (source, remark) = source(&file, &names, options)?;
-    let mut inventory = build(&file, &names, source.as_ref(), options, View::Declared);
+    let mut inventory = build(&file, &names, source.as_ref(), options, PlanStage::Declared);
     ensure_match(&file, source)?;
     inventory.warnings.extend(remark);
     let types: BTreeSet<_> = file.uncovered.iter().map(|(_, of, _)| of.as_str()).collect();
@@ -131,16 +121,16 @@ pub fn timeline(
     let (source, remark) = source(&file, &names, options)?;
     let view = |view| build(&file, &names, source.as_ref(), options, view);
     let sides = if file.form == Form::RefreshOnly {
-        [View::Applied, View::Refreshed]
+        [PlanStage::Applied, PlanStage::Refreshed]
     } else {
-        [View::Before, View::After]
+        [PlanStage::Before, PlanStage::After]
     };
     let [mut before, mut after] = sides.map(view);
     follow_replacements(&mut before, &after);
     judge_through_holders(&mut before, &mut after);
     let has_drift = file.instances.iter().any(|instance| instance.applied.is_some());
-    let drift = has_drift.then(|| [View::Applied, View::Refreshed].map(view));
-    let current = for_live.then(|| view(View::Current));
+    let drift = has_drift.then(|| [PlanStage::Applied, PlanStage::Refreshed].map(view));
+    let current = for_live.then(|| view(PlanStage::Current));
     ensure_match(&file, source)?;
     after.warnings.extend(warning(&file).into_iter().chain(remark));
     let unchecked = file
@@ -201,17 +191,18 @@ fn build<'f, 'a>(
     names: &'f Names<'f, 'a>,
     source: Option<&'f Evaluator<'f, 'a>>,
     options: &'f Options,
-    view: View,
+    view: PlanStage,
 ) -> Inventory {
     let mut inventory = Inventory::default();
-    inventory.home.account = names.only_account().map(str::to_owned);
-    inventory.home.partition = file.instances.iter().enumerate().find_map(|(index, instance)| {
-        let values = instance.naming_values(names::Time::After)?;
-        let of_arn =
-            values.text("arn").and_then(|arn| Some(Arn::parse(&arn)?.partition.to_owned()));
-        of_arn.or_else(|| Some(partition_of_region(&names.region(index, values)?).to_owned()))
-    });
-    Builder { file, names, source, options, view, inventory }.build()
+    inventory.aws.home.account = names.only_account().map(str::to_owned);
+    inventory.aws.home.partition =
+        file.instances.iter().enumerate().find_map(|(index, instance)| {
+            let values = instance.naming_values(names::Time::After)?;
+            let of_arn =
+                values.text("arn").and_then(|arn| Some(Arn::parse(&arn)?.partition.to_owned()));
+            of_arn.or_else(|| Some(partition_of_region(&names.region(index, values)?).to_owned()))
+        });
+    InventoryBuilder { file, names, source, options, view, inventory }.build()
 }
 
 fn warning(file: &File<'_>) -> Option<String> {
@@ -235,16 +226,17 @@ fn warning(file: &File<'_>) -> Option<String> {
 
 /// A replacement under a new name is no change in access just because its policy names it.
 fn follow_replacements(before: &mut Inventory, after: &Inventory) {
-    for (target, entry) in &mut before.entries {
-        let Some(successor) = after.entries.get(target).filter(|successor| !successor.unnamed)
+    for (target, entry) in &mut before.aws.entries {
+        let Some(successor) = after.aws.entries.get(target).filter(|successor| !successor.unnamed)
         else {
             continue;
         };
-        let new = successor.arn.clone().or_else(|| target.arn(after.home.partition()));
-        let is_resource = target.of.row().policy.is_some_and(|kind| kind.service().is_some());
+        let new = successor.arn.clone().or_else(|| target.arn(after.aws.home.partition()));
+        let is_resource =
+            target.target_type.row().policy.is_some_and(|kind| kind.service().is_some());
         if let (Some(old), Some(new), Content::Policy(document), true) =
             (&entry.arn, new, &mut entry.content, is_resource)
-            && Target::from_arn(target.of, old).is_some_and(|old| old.name != target.name)
+            && Target::from_arn(target.target_type, old).is_some_and(|old| old.name != target.name)
         {
             let renamed = ["\"", "/"].iter().fold(document.text.to_string(), |text, end| {
                 text.replace(&format!("{old}{end}"), &format!("{new}{end}"))
@@ -255,7 +247,7 @@ fn follow_replacements(before: &mut Inventory, after: &Inventory) {
             && entry
                 .arn
                 .as_ref()
-                .and_then(|old| Target::from_arn(target.of, old))
+                .and_then(|old| Target::from_arn(target.target_type, old))
                 .is_some_and(|old| old.name != target.name)
         {
             entry.notes.extend(entry.arn.take().map(|old| format!("it replaces {old}")));
@@ -267,7 +259,7 @@ fn follow_replacements(before: &mut Inventory, after: &Inventory) {
 fn judge_through_holders(before: &mut Inventory, after: &mut Inventory) {
     fn demote(side: &mut Inventory, other: &Inventory) {
         let mut held = BTreeSet::new();
-        for entry in side.entries.values() {
+        for entry in side.aws.entries.values() {
             held.extend(
                 entry
                     .content
@@ -287,11 +279,13 @@ fn judge_through_holders(before: &mut Inventory, after: &mut Inventory) {
                     .cloned(),
             );
         }
-        for policy in held
-            .iter()
-            .filter(|policy| policy.of != Type::Group && !other.entries.contains_key(policy))
-        {
-            side.entries.entry(policy.clone()).and_modify(|entry| entry.claim = Claim::Reference);
+        for policy in held.iter().filter(|policy| {
+            policy.target_type != TargetType::Group && !other.aws.entries.contains_key(policy)
+        }) {
+            side.aws
+                .entries
+                .entry(policy.clone())
+                .and_modify(|entry| entry.claim = Claim::Reference);
         }
     }
     demote(before, after);

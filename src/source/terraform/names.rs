@@ -7,13 +7,14 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::accounts::accounts;
-use super::configuration::Origin;
-use super::file::{File, Instance};
-use super::hcl;
-use super::types::{self, Shape};
-use super::values::Values;
-use crate::inventory::{Extent, Target, Type};
+use super::aws::accounts::accounts;
+use super::aws::types;
+use super::aws::types::Shape;
+use super::eval;
+use super::plan::configuration::Origin;
+use super::plan::file::{File, Instance};
+use super::plan::values::Values;
+use crate::inventory::aws::{Extent, Target, TargetType};
 use crate::policy::aws::arn::Arn;
 
 /// A reference to a resource with more instances than this says nothing about which is meant.
@@ -60,7 +61,7 @@ pub struct Names<'f, 'a> {
     /// What each parent is before and after.
     own: Vec<[Option<Rc<Named>>; 2]>,
     /// The parents that answer to a name or id, by account: one name often recurs in each.
-    parents: HashMap<(Time, Type, String), ByAccount>,
+    parents: HashMap<(Time, TargetType, String), ByAccount>,
     /// The ARNs of organizations' roots, by id.
     roots: HashMap<String, String>,
     /// The instances of each resource, by module instance and address.
@@ -106,10 +107,10 @@ impl<'f, 'a> Names<'f, 'a> {
                 let id = instance
                     .naming_values(time)
                     .and_then(|values| values.text("id"))
-                    .filter(|_| target.of.row().arn.0 == "organizations");
+                    .filter(|_| target.target_type.row().arn.0 == "organizations");
                 names
                     .parents
-                    .entry((time, family(target.of), id.map_or(target.name, String::from)))
+                    .entry((time, family(target.target_type), id.map_or(target.name, String::from)))
                     .or_default()
                     .entry(target.account)
                     .or_default()
@@ -137,8 +138,10 @@ impl<'f, 'a> Names<'f, 'a> {
         };
         let values = instance.naming_values(time)?;
         let of = match (of, values.text("type").as_deref()) {
-            (Type::Scp, Some("RESOURCE_CONTROL_POLICY")) => Type::Rcp,
-            (Type::Scp, Some(other)) if other != "SERVICE_CONTROL_POLICY" => Type::OrgPolicy,
+            (TargetType::Scp, Some("RESOURCE_CONTROL_POLICY")) => TargetType::Rcp,
+            (TargetType::Scp, Some(other)) if other != "SERVICE_CONTROL_POLICY" => {
+                TargetType::OrgPolicy
+            }
             _ => of,
         };
         let name = values.text(name).and_then(|name| match &*instance.of {
@@ -146,7 +149,9 @@ impl<'f, 'a> Names<'f, 'a> {
                 "{}:{name}",
                 self.parse(index, values, of, &values.text("function_name")?).name
             )),
-            _ if of == Type::OidcProvider => Some(name.trim_start_matches("https://").to_owned()),
+            _ if of == TargetType::OidcProvider => {
+                Some(name.trim_start_matches("https://").to_owned())
+            }
             _ => Some(name.into_owned()),
         });
         let unnamed = name.is_none();
@@ -155,7 +160,7 @@ impl<'f, 'a> Names<'f, 'a> {
         Some(Named { target, parent: Some(index), unnamed })
     }
 
-    fn placed(&self, index: usize, values: &Values<'_>, of: Type, name: String) -> Target {
+    fn placed(&self, index: usize, values: &Values<'_>, of: TargetType, name: String) -> Target {
         let region =
             (of.row().extent == Extent::Region).then(|| self.region(index, values)).flatten();
         Target::new(of, name, self.accounts[index].as_deref(), region.as_deref())
@@ -180,25 +185,26 @@ impl<'f, 'a> Names<'f, 'a> {
     }
 
     /// The target that `text` names: a name, an id, an ARN or a queue's URL.
-    fn parse(&self, index: usize, values: &Values<'_>, of: Type, text: &str) -> Target {
+    fn parse(&self, index: usize, values: &Values<'_>, of: TargetType, text: &str) -> Target {
         let mut target = self.placed(index, values, of, text.to_owned());
         if let Some(named) = Target::from_arn(of, text) {
             target = Target { account: named.account.or(target.account), ..named };
         } else if let [.., host, account, name] = text.split('/').collect::<Vec<_>>()[..]
-            && of == Type::Queue
+            && of == TargetType::Queue
         {
-            let region = host.split('.').find(|label| crate::source::layout::is_region(label));
+            let region =
+                host.split('.').find(|label| crate::source::folder::layout::is_region(label));
             target = Target::new(of, name, Some(account), region.or(target.region.as_deref()));
         }
         target
     }
 
     /// The target that `text`, a value of the instance at `index`, names.
-    pub fn named(&self, index: usize, time: Time, of: Type, text: &str) -> Option<Named> {
+    pub fn named(&self, index: usize, time: Time, of: TargetType, text: &str) -> Option<Named> {
         let target = self.parse(index, self.file.instances[index].naming_values(time)?, of, text);
         let mut candidates = Vec::new();
         match self.parents.get(&(time, of, target.name.clone())) {
-            Some(all) if target.account.is_none() || of == Type::Bucket => {
+            Some(all) if target.account.is_none() || of == TargetType::Bucket => {
                 candidates.extend(all.values())
             }
             Some(all) => {
@@ -222,7 +228,13 @@ impl<'f, 'a> Names<'f, 'a> {
     }
 
     /// The target that an attribute names or, where it is unknown, refers to.
-    pub fn resolve(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
+    pub fn resolve(
+        &self,
+        index: usize,
+        time: Time,
+        of: TargetType,
+        attribute: &str,
+    ) -> Option<Named> {
         let instance = &self.file.instances[index];
         let values = instance.naming_values(time)?;
         if let Some(text) = values.text(attribute) {
@@ -246,20 +258,21 @@ impl<'f, 'a> Names<'f, 'a> {
     }
 
     /// The parents of type `of` that an attribute's expression refers to.
-    pub fn referred_parents(&self, index: usize, of: Type, attribute: &str) -> Vec<Named> {
+    pub fn referred_parents(&self, index: usize, of: TargetType, attribute: &str) -> Vec<Named> {
         let referred = self.referred(index, attribute).into_iter();
         referred.filter_map(|parent| self.parent_of_type(parent, of)).collect()
     }
 
     /// What the instance is after the apply, if that is of type `of`.
-    pub fn parent_of_type(&self, index: usize, of: Type) -> Option<Named> {
-        self.own(index, Time::After).filter(|parent| family(parent.target.of) == of)
+    pub fn parent_of_type(&self, index: usize, of: TargetType) -> Option<Named> {
+        self.own(index, Time::After).filter(|parent| family(parent.target.target_type) == of)
     }
 
     /// The instance whose attributes get placeholders that start with `name`.
     pub fn behind_placeholder(&self, name: &str) -> Option<usize> {
         let instances = self.file.instances.iter().enumerate();
-        let all = || instances.map(|(index, own)| (hcl::plain_name(&own.address), index)).collect();
+        let all =
+            || instances.map(|(index, own)| (eval::plain_name(&own.address), index)).collect();
         self.by_placeholder.get_or_init(all).get(name).copied()
     }
 
@@ -319,8 +332,8 @@ impl<'f, 'a> Names<'f, 'a> {
 }
 
 /// An attachment names any of an organization's policies in the same way.
-fn family(of: Type) -> Type {
-    if matches!(of, Type::Rcp | Type::OrgPolicy) { Type::Scp } else { of }
+fn family(of: TargetType) -> TargetType {
+    if matches!(of, TargetType::Rcp | TargetType::OrgPolicy) { TargetType::Scp } else { of }
 }
 
 fn roots(file: &File<'_>) -> HashMap<String, String> {

@@ -1,16 +1,17 @@
 //! One state of the world that a file tells of, built up as an inventory.
 
-use super::configuration::Intent;
-use super::file::{File, Form, Instance};
-use super::infer;
+use super::aws::types::Shape;
+use super::aws::{infer, types};
 use super::names::{Named, Names, Time};
-use super::types::{self, Shape};
-use super::values::Values;
-use crate::inventory::{Claim, Content, Document, Entry, Inventory, Origin, Target, Type};
+use super::plan::configuration::Intent;
+use super::plan::file::{File, Form, Instance};
+use super::plan::values::Values;
+use crate::inventory::aws::{Claim, Content, Document, Entry, Target, TargetType};
+use crate::inventory::{Inventory, Origin};
 use crate::source::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
+pub enum PlanStage {
     /// What the configuration asks for. Computed copies are no part of it.
     Declared,
     /// What was there at the last apply.
@@ -24,16 +25,16 @@ pub enum View {
     After,
 }
 
-pub struct Builder<'f, 'a> {
+pub struct InventoryBuilder<'f, 'a> {
     pub file: &'f File<'a>,
     pub names: &'f Names<'f, 'a>,
-    pub source: Option<&'f super::hcl::Evaluator<'f, 'a>>,
+    pub source: Option<&'f super::eval::Evaluator<'f, 'a>>,
     pub options: &'f Options,
-    pub view: View,
+    pub view: PlanStage,
     pub inventory: Inventory,
 }
 
-impl<'f, 'a> Builder<'f, 'a> {
+impl<'f, 'a> InventoryBuilder<'f, 'a> {
     pub fn build(mut self) -> Inventory {
         let shapes: Vec<_> = self
             .file
@@ -68,18 +69,22 @@ impl<'f, 'a> Builder<'f, 'a> {
     }
 
     pub fn time(&self) -> Time {
-        if matches!(self.view, View::Declared | View::After) { Time::After } else { Time::Before }
+        if matches!(self.view, PlanStage::Declared | PlanStage::After) {
+            Time::After
+        } else {
+            Time::Before
+        }
     }
 
     /// `None` if the resource does not exist in this view.
     pub fn values(&self, index: usize) -> Option<&'f Values<'a>> {
         let Instance { applied, before, after, is_forgotten, .. } = self.instance(index);
         match self.view {
-            View::Declared if before.is_none() && after.is_none() => applied.as_deref(),
-            View::After if *is_forgotten => before.as_deref(),
-            View::Declared | View::After => after.as_deref(),
-            View::Applied => applied.as_deref().or(before.as_deref()),
-            View::Refreshed | View::Current | View::Before => before.as_deref(),
+            PlanStage::Declared if before.is_none() && after.is_none() => applied.as_deref(),
+            PlanStage::After if *is_forgotten => before.as_deref(),
+            PlanStage::Declared | PlanStage::After => after.as_deref(),
+            PlanStage::Applied => applied.as_deref().or(before.as_deref()),
+            PlanStage::Refreshed | PlanStage::Current | PlanStage::Before => before.as_deref(),
         }
     }
 
@@ -87,7 +92,7 @@ impl<'f, 'a> Builder<'f, 'a> {
     /// as `ignore_changes` makes it, the side before the drift is what was declared.
     pub fn values_for(&self, index: usize, attribute: &str) -> Option<&'f Values<'a>> {
         let instance = self.instance(index);
-        if matches!(self.view, View::Declared | View::Before)
+        if matches!(self.view, PlanStage::Declared | PlanStage::Before)
             && let (Some(applied), Some(before), Some(after)) =
                 (&instance.applied, &instance.before, &instance.after)
             && before.get(attribute) == after.get(attribute)
@@ -109,7 +114,7 @@ impl<'f, 'a> Builder<'f, 'a> {
         let Some(configuration) = &self.file.configuration else { return Intent::Declared };
         let [applied, before, after] = [&instance.applied, &instance.before, &instance.after]
             .map(|values| values.as_ref().map(|values| values.get(attribute)));
-        let is_blank = |value: crate::json::Node<'_>| matches!(value.text(), "\"\"" | "[]");
+        let is_blank = |value: crate::util::json::Node<'_>| matches!(value.text(), "\"\"" | "[]");
         let is_named = configuration.names(instance, attribute);
         if let Some(intent) = is_named.then(|| self.evaluated_intent(index, attribute)).flatten() {
             return intent;
@@ -127,16 +132,28 @@ impl<'f, 'a> Builder<'f, 'a> {
     /// The key of a target in this view. A parent that is replaced keeps one key, so that the two
     /// sides of a plan pair by address.
     pub fn keyed(&self, named: Named) -> Named {
-        let time = if self.view == View::Current { Time::Before } else { Time::After };
+        let time = if self.view == PlanStage::Current { Time::Before } else { Time::After };
         named.parent.and_then(|parent| self.names.own(parent, time)).unwrap_or(named)
     }
 
-    pub fn resolve(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
+    pub fn resolve(
+        &self,
+        index: usize,
+        time: Time,
+        of: TargetType,
+        attribute: &str,
+    ) -> Option<Named> {
         Some(self.keyed(self.parent(index, time, of, attribute)?))
     }
 
     /// The target that an attribute names. References end at a local, which the source sees through.
-    pub fn parent(&self, index: usize, time: Time, of: Type, attribute: &str) -> Option<Named> {
+    pub fn parent(
+        &self,
+        index: usize,
+        time: Time,
+        of: TargetType,
+        attribute: &str,
+    ) -> Option<Named> {
         let named = self.names.resolve(index, time, of, attribute)?;
         let is_lost = named.unnamed && named.parent.is_none();
         let evaluated = is_lost.then(|| self.evaluated_targets(index, of, attribute)?.pop());
@@ -147,7 +164,8 @@ impl<'f, 'a> Builder<'f, 'a> {
     pub fn is_absent(&self, named: &Named) -> bool {
         match named.parent {
             Some(parent) => {
-                self.values(parent).is_none() && !self.inventory.entries.contains_key(&named.target)
+                self.values(parent).is_none()
+                    && !self.inventory.aws.entries.contains_key(&named.target)
             }
             None => named.unnamed && self.time() == Time::Before,
         }
@@ -170,7 +188,8 @@ impl<'f, 'a> Builder<'f, 'a> {
         let arn = parent
             .and_then(|(_, values)| values.text("arn"))
             .or_else(|| values?.text("secret_arn"));
-        let is_bucket = matches!(named.target.of, Type::Bucket | Type::BucketAccess);
+        let is_bucket =
+            matches!(named.target.target_type, TargetType::Bucket | TargetType::BucketAccess);
         Entry {
             origin: self.origin(index),
             home_region: holder
@@ -190,16 +209,16 @@ impl<'f, 'a> Builder<'f, 'a> {
         named: &Named,
         blank: impl FnOnce() -> Content,
     ) -> Option<&mut Entry> {
-        if !self.inventory.entries.contains_key(&named.target) && !self.is_absent(named) {
+        if !self.inventory.aws.entries.contains_key(&named.target) && !self.is_absent(named) {
             let entry = self.entry(index, named, blank(), Claim::Explicit);
-            self.inventory.entries.insert(named.target.clone(), entry);
+            self.inventory.aws.entries.insert(named.target.clone(), entry);
         }
-        self.inventory.entries.get_mut(&named.target)
+        self.inventory.aws.entries.get_mut(&named.target)
     }
 
     /// Whether a resource without an `*_exclusive` list still declares all that is attached to it.
     pub fn is_exclusive_by_default(&self) -> bool {
-        self.view == View::Declared && !self.options.only_marked_exclusive
+        self.view == PlanStage::Declared && !self.options.only_marked_exclusive
     }
 
     /// The policy in an attribute.
@@ -238,13 +257,13 @@ impl<'f, 'a> Builder<'f, 'a> {
             return;
         };
         let named = self.keyed(named);
-        let declare = |builder: &mut Self, of: Type, content: Content, claim: Claim| {
+        let declare = |builder: &mut Self, of: TargetType, content: Content, claim: Claim| {
             let entry = builder.entry(index, &named, content, claim);
-            builder.inventory.declare(named.target.as_type(of), entry);
+            builder.inventory.aws.declare(named.target.as_type(of), entry);
         };
-        match (named.target.of, attribute) {
-            (Type::ScpTarget, _) => {}
-            (of @ (Type::Role | Type::User | Type::Group), trust) => {
+        match (named.target.target_type, attribute) {
+            (TargetType::ScpTarget, _) => {}
+            (of @ (TargetType::Role | TargetType::User | TargetType::Group), trust) => {
                 declare(
                     self,
                     of,
@@ -252,10 +271,10 @@ impl<'f, 'a> Builder<'f, 'a> {
                     Claim::Explicit,
                 );
                 if let Some(trust) = trust {
-                    declare(self, Type::Trust, self.policy(index, trust), Claim::Explicit);
+                    declare(self, TargetType::Trust, self.policy(index, trust), Claim::Explicit);
                 }
             }
-            (Type::OidcProvider, _) => {
+            (TargetType::OidcProvider, _) => {
                 let values = self.values_for(index, "client_id_list").unwrap_or(values);
                 let clients = Content::OidcClients(
                     values.texts("client_id_list").into_iter().map(String::from).collect(),
@@ -265,17 +284,25 @@ impl<'f, 'a> Builder<'f, 'a> {
                 } else {
                     clients
                 };
-                declare(self, Type::OidcProvider, content, Claim::Explicit);
+                declare(self, TargetType::OidcProvider, content, Claim::Explicit);
             }
-            (Type::Function, _) => {
-                let statements = crate::inventory::Set {
+            (TargetType::Function, _) => {
+                let statements = crate::inventory::aws::DeclaredSet {
                     exact: self.is_exclusive_by_default(),
                     ..Default::default()
                 };
-                declare(self, Type::Function, Content::Statements(statements), Claim::Explicit);
+                declare(
+                    self,
+                    TargetType::Function,
+                    Content::Statements(statements),
+                    Claim::Explicit,
+                );
             }
             (
-                of @ (Type::ManagedPolicy | Type::Scp | Type::Rcp | Type::OrgPolicy),
+                of @ (TargetType::ManagedPolicy
+                | TargetType::Scp
+                | TargetType::Rcp
+                | TargetType::OrgPolicy),
                 Some(attribute),
             ) => {
                 declare(self, of, self.policy(index, attribute), Claim::Explicit);
@@ -283,7 +310,7 @@ impl<'f, 'a> Builder<'f, 'a> {
             (of, attribute) => {
                 let (content, claim) = self.inline_policy(index, attribute);
                 declare(self, of, content, claim);
-                if of == Type::Bucket {
+                if of == TargetType::Bucket {
                     self.add_own_bucket_access(index, &named);
                 }
             }
@@ -293,14 +320,14 @@ impl<'f, 'a> Builder<'f, 'a> {
     /// What a resource's own attribute says of its policy. A separate resource outranks it.
     fn inline_policy(&self, index: usize, attribute: Option<&str>) -> (Content, Claim) {
         let claims_none = match self.view {
-            View::Declared => !self.options.only_marked_exclusive,
-            View::Current => attribute.is_some(),
+            PlanStage::Declared => !self.options.only_marked_exclusive,
+            PlanStage::Current => attribute.is_some(),
             _ => true,
         };
         let none = (Content::NoPolicy, if claims_none { Claim::Implied } else { Claim::Reference });
         let Some(attribute) = attribute else { return none };
         let is_unknown = self.values(index).is_some_and(|values| values.is_unknown(attribute));
-        let intent = if self.view == View::Declared || is_unknown {
+        let intent = if self.view == PlanStage::Declared || is_unknown {
             self.intent(index, attribute)
         } else {
             Intent::Declared
@@ -327,31 +354,31 @@ impl<'f, 'a> Builder<'f, 'a> {
         };
         let arn = values.text("arn");
         if let (Some(target), Some(document)) = (
-            arn.as_deref().and_then(|arn| Target::from_arn(Type::ManagedPolicy, arn)),
+            arn.as_deref().and_then(|arn| Target::from_arn(TargetType::ManagedPolicy, arn)),
             self.document(index, values, "policy"),
         ) {
             let entry = Entry {
                 claim: Claim::Reference,
                 ..Entry::from(Content::Policy(document)).with_arn(arn.as_deref())
             };
-            self.inventory.declare(target, entry);
+            self.inventory.aws.declare(target, entry);
         }
     }
 
     /// What a policy resource leaves behind, or replaces, in a view where it is not on its parent.
-    fn drop_policy(&mut self, index: usize, of: Type, parent: &str) {
+    fn drop_policy(&mut self, index: usize, of: TargetType, parent: &str) {
         let instance = self.instance(index);
         let [old, new] =
             [Time::Before, Time::After].map(|time| self.resolve(index, time, of, parent));
         let has_moved =
             old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| old.target != new.target);
         let (named, content) = match self.view {
-            View::After
+            PlanStage::After
                 if instance.before.is_some() && (self.values(index).is_none() || has_moved) =>
             {
                 (old, Content::NoPolicy)
             }
-            View::Declared | View::After => return,
+            PlanStage::Declared | PlanStage::After => return,
             _ if instance.before.is_some() && !has_moved => return,
             // The refresh found it deleted.
             _ if instance.applied.is_some() && !has_moved => (new, Content::NoPolicy),
@@ -370,26 +397,26 @@ impl<'f, 'a> Builder<'f, 'a> {
             });
         // Before the apply, the parent's copy is the truth. After it, a copy is out of date.
         let parent_tells = own_attribute.is_some_and(|(parent, attribute)| {
-            self.view != View::After || self.intent(parent, attribute) == Intent::Declared
+            self.view != PlanStage::After || self.intent(parent, attribute) == Intent::Declared
         });
         if !parent_tells {
             let entry = self.entry(index, &named, content, Claim::Inline);
-            self.inventory.entries.insert(named.target, entry);
+            self.inventory.aws.entries.insert(named.target, entry);
         }
     }
 
-    fn add_policy(&mut self, index: usize, of: Type, parent: &str) {
+    fn add_policy(&mut self, index: usize, of: TargetType, parent: &str) {
         let Some(named) =
             self.values(index).and_then(|_| self.resolve(index, self.time(), of, parent))
         else {
             return;
         };
-        if self.view == View::Declared
+        if self.view == PlanStage::Declared
             || !self.is_absent(&named)
             || self.file.form == Form::RefreshOnly
         {
             let entry = self.entry(index, &named, self.policy(index, "policy"), Claim::Explicit);
-            self.inventory.declare(named.target, entry);
+            self.inventory.aws.declare(named.target, entry);
         }
     }
 }

@@ -5,7 +5,7 @@ use aws_sdk_iam::types::{EntityType, PolicyDetail};
 
 use super::{Account, Entries, document};
 use crate::fetch::aws::failure::Reply;
-use crate::inventory::{Content, Entry, Target, Type};
+use crate::inventory::aws::{Content, Entry, Target, TargetType};
 
 /// IAM may send fewer than are asked for; this is its default.
 pub const ENTITIES_PER_PAGE: usize = 100;
@@ -54,11 +54,11 @@ impl Account<'_> {
                 [],
             );
             entries.push((
-                self.target(Type::Trust, role.role_name()?),
+                self.target(TargetType::Trust, role.role_name()?),
                 Entry::of_iam(document(role.assume_role_policy_document()), role.arn()),
             ));
             entries.push((
-                self.target(Type::Role, role.role_name()?),
+                self.target(TargetType::Role, role.role_name()?),
                 Entry::of_iam(identity, role.arn()),
             ));
         }
@@ -70,7 +70,7 @@ impl Account<'_> {
                 user.group_list(),
             );
             entries.push((
-                self.target(Type::User, user.user_name()?),
+                self.target(TargetType::User, user.user_name()?),
                 Entry::of_iam(identity, user.arn()),
             ));
         }
@@ -82,7 +82,7 @@ impl Account<'_> {
                 [],
             );
             entries.push((
-                self.target(Type::Group, group.group_name()?),
+                self.target(TargetType::Group, group.group_name()?),
                 Entry::of_iam(identity, group.arn()),
             ));
         }
@@ -91,7 +91,7 @@ impl Account<'_> {
                 policy.policy_version_list().iter().find(|version| version.is_default_version);
             let content = document(current.and_then(|version| version.document()));
             entries.push((
-                Target::from_arn(Type::ManagedPolicy, policy.arn()?)?,
+                Target::from_arn(TargetType::ManagedPolicy, policy.arn()?)?,
                 Entry::of_iam(content, policy.arn()),
             ));
         }

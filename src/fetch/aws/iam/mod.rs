@@ -11,11 +11,16 @@ use aws_sdk_iam::types::{AttachedPermissionsBoundary, AttachedPolicy, PolicyScop
 use futures_util::future::join_all;
 
 use super::failure::{Class, Reply};
-use super::site::{Site, policy};
-use crate::inventory::{Content, Entry, Identity, Set, Target, Type};
+use super::region_client::{RegionClient, policy};
+use crate::inventory::aws::{Content, DeclaredSet, Entry, Identity, Target, TargetType};
 
-pub const TYPES: [Type; 5] =
-    [Type::ManagedPolicy, Type::Trust, Type::Role, Type::User, Type::Group];
+pub const TYPES: [TargetType; 5] = [
+    TargetType::ManagedPolicy,
+    TargetType::Trust,
+    TargetType::Role,
+    TargetType::User,
+    TargetType::Group,
+];
 /// Up to this many calls, asking whether bulk would be cheaper is not worth one more.
 const FEW_CALLS: usize = 8;
 
@@ -24,7 +29,7 @@ pub type Entries = BTreeMap<Target, Entry>;
 pub type Wanted = BTreeMap<Target, Option<String>>;
 
 pub struct Account<'a> {
-    pub site: &'a Site,
+    pub site: &'a RegionClient,
     pub id: &'a str,
     pub partition: &'a str,
 }
@@ -34,7 +39,7 @@ impl Account<'_> {
         self.site.client(Client::new)
     }
 
-    fn target(&self, of: Type, name: &str) -> Target {
+    fn target(&self, of: TargetType, name: &str) -> Target {
         Target::new(of, name, Some(self.id), None)
     }
 
@@ -43,8 +48,8 @@ impl Account<'_> {
     pub async fn read(
         &self,
         mut wanted: Wanted,
-        listed: &[Type],
-    ) -> (Entries, Vec<(Type, Option<String>)>) {
+        listed: &[TargetType],
+    ) -> (Entries, Vec<(TargetType, Option<String>)>) {
         if (!listed.is_empty() || self.is_bulk_cheaper(&wanted).await)
             && let Ok(mut entries) = self.read_in_bulk().await
         {
@@ -63,10 +68,10 @@ impl Account<'_> {
         }
         let mut entries = Entries::new();
         while !wanted.is_empty() {
-            let has_identity = |role: &Target| wanted.contains_key(&role.as_type(Type::Role));
+            let has_identity = |role: &Target| wanted.contains_key(&role.as_type(TargetType::Role));
             let singles = wanted
                 .iter()
-                .filter(|(target, _)| target.of != Type::Trust || !has_identity(target));
+                .filter(|(target, _)| target.of != TargetType::Trust || !has_identity(target));
             let read =
                 join_all(singles.map(|(target, arn)| self.read_one(target, arn.as_deref()))).await;
             entries.extend(read.into_iter().flatten());
@@ -98,11 +103,11 @@ impl Account<'_> {
         }
     }
 
-    pub async fn list(&self, of: Type) -> Reply<Vec<Named>> {
+    pub async fn list(&self, of: TargetType) -> Reply<Vec<Named>> {
         let (iam, site) = (self.client(), self.site);
         let named = |name, arn, id| Named { name, arn, id };
         Ok(match of {
-            Type::User => {
+            TargetType::User => {
                 let all = site.pages(
                     "iam:ListUsers",
                     |token| iam.list_users().max_items(1000).set_marker(token).send(),
@@ -113,7 +118,7 @@ impl Account<'_> {
                     .map(|user| named(user.user_name, user.arn, user.user_id))
                     .collect()
             }
-            Type::Group => {
+            TargetType::Group => {
                 let all = site.pages(
                     "iam:ListGroups",
                     |token| iam.list_groups().max_items(1000).set_marker(token).send(),
@@ -124,7 +129,7 @@ impl Account<'_> {
                     .map(|group| named(group.group_name, group.arn, group.group_id))
                     .collect()
             }
-            Type::ManagedPolicy => {
+            TargetType::ManagedPolicy => {
                 let send = |token| {
                     iam.list_policies()
                         .scope(PolicyScopeType::Local)
@@ -165,13 +170,15 @@ impl Account<'_> {
         groups: impl IntoIterator<Item = &'g String>,
     ) -> Content {
         Content::Identity(Box::new(Identity {
-            inline: Set::exactly(inline),
-            attached: Set::of_arns(attached.iter().filter_map(|policy| policy.policy_arn.clone())),
-            boundary: Set::of_arns(
+            inline: DeclaredSet::exactly(inline),
+            attached: DeclaredSet::of_arns(
+                attached.iter().filter_map(|policy| policy.policy_arn.clone()),
+            ),
+            boundary: DeclaredSet::of_arns(
                 boundary.and_then(|boundary| boundary.permissions_boundary_arn.clone()),
             ),
-            groups: Set::exactly(
-                groups.into_iter().map(|name| (self.target(Type::Group, name), ())),
+            groups: DeclaredSet::exactly(
+                groups.into_iter().map(|name| (self.target(TargetType::Group, name), ())),
             ),
             unknown: Vec::new(),
         }))
@@ -187,8 +194,8 @@ pub struct Named {
 /// IAM percent-encodes documents.
 fn document(text: Option<&str>) -> Content {
     match text.filter(|text| !text.trim().is_empty()) {
-        Some(text) => policy(&crate::source::policy_file::percent_decoded(text)),
-        None => Content::Unreadable(
+        Some(text) => policy(&crate::util::text::percent_decoded(text)),
+        None => Content::ReadFailed(
             "IAM's reply lacks the policy; check AWS_ENDPOINT_URL and any proxy".to_owned(),
         ),
     }

@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 
 use super::{Account, document};
 use crate::fetch::aws::failure::{Failure, Reply, unless};
-use crate::inventory::{Content, Entry, Target, Type};
+use crate::inventory::aws::{Content, Entry, Target, TargetType};
 
 const NOT_FOUND: &[&str] = &["NoSuchEntity"];
 
@@ -30,7 +30,7 @@ macro_rules! policies {
 fn settled(reply: Reply<Entry>) -> Entry {
     match unless(reply, NOT_FOUND) {
         Ok(entry) => entry.unwrap_or_else(|| Content::Missing.into()),
-        Err(failure) => Content::Unreadable(failure.message).into(),
+        Err(failure) => Content::ReadFailed(failure.message).into(),
     }
 }
 
@@ -39,9 +39,9 @@ impl Account<'_> {
     pub async fn read_one(&self, target: &Target, arn: Option<&str>) -> Vec<(Target, Entry)> {
         let name = target.name.as_str();
         let reply = match target.of {
-            Type::Trust | Type::Role => return self.role(target).await,
-            Type::User => self.user(name).await,
-            Type::Group => self.group(name, arn).await,
+            TargetType::Trust | TargetType::Role => return self.role(target).await,
+            TargetType::User => self.user(name).await,
+            TargetType::Group => self.group(name, arn).await,
             _ => self.managed_policy(target, arn).await,
         };
         vec![(target.clone(), settled(reply))]
@@ -55,8 +55,8 @@ impl Account<'_> {
         let trust = role.clone().map(|role| {
             Entry::of_iam(document(role.assume_role_policy_document()), Some(role.arn()))
         });
-        let mut entries = vec![(target.as_type(Type::Trust), settled(trust))];
-        if target.of == Type::Role {
+        let mut entries = vec![(target.as_type(TargetType::Trust), settled(trust))];
+        if target.of == TargetType::Role {
             let identity = async {
                 let role = role?;
                 let (inline, attached) = policies!(
@@ -127,7 +127,7 @@ impl Account<'_> {
             // A name does not tell the path, and the ARN needs it.
             Err(failure) if failure.is(NOT_FOUND) && !target.is_aws_managed() => {
                 let namesake = self
-                    .list(Type::ManagedPolicy)
+                    .list(TargetType::ManagedPolicy)
                     .await?
                     .into_iter()
                     .find(|policy| policy.name == target.name);

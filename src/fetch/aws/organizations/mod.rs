@@ -11,23 +11,31 @@ use futures_util::future::{join_all, try_join_all};
 pub use tree::Organization;
 
 use super::failure::{Class, Failure, Reply, unless};
-use super::site::{Site, required};
-use crate::inventory::organization::full_access;
-use crate::inventory::{Area, Claim, Content, Entry, Guardrails, Inventory, Set, Target, Type};
+use super::region_client::{RegionClient, required};
+use crate::inventory::Inventory;
+use crate::inventory::aws::organization::full_access;
+use crate::inventory::aws::{
+    Area, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
+};
 
-pub const TYPES: [Type; 5] =
-    [Type::Scp, Type::ScpTarget, Type::Rcp, Type::RcpTarget, Type::OrgPolicy];
+pub const TYPES: [TargetType; 5] = [
+    TargetType::Scp,
+    TargetType::ScpTarget,
+    TargetType::Rcp,
+    TargetType::RcpTarget,
+    TargetType::OrgPolicy,
+];
 const NOT_IN_USE: &[&str] = &["AWSOrganizationsNotInUseException"];
 
 pub struct Reader<'a> {
-    pub site: &'a Site,
+    pub site: &'a RegionClient,
     pub organization: &'a Reply<Organization>,
     pub sources: &'a [&'a Inventory],
-    pub listed: &'a [Type],
+    pub listed: &'a [TargetType],
 }
 
-fn policy_type(of: Type) -> PolicyType {
-    if of == Type::Rcp {
+fn policy_type(of: TargetType) -> PolicyType {
+    if of == TargetType::Rcp {
         PolicyType::ResourceControlPolicy
     } else {
         PolicyType::ServiceControlPolicy
@@ -53,17 +61,19 @@ impl Reader<'_> {
         }
         let reader = Self { listed, ..*self };
         for families in join_all(
-            [(Type::Scp, Type::ScpTarget), (Type::Rcp, Type::RcpTarget)]
+            [(TargetType::Scp, TargetType::ScpTarget), (TargetType::Rcp, TargetType::RcpTarget)]
                 .map(|types| reader.guardrails(types)),
         )
         .await
         {
             inventory.unite(families);
         }
-        if listed.contains(&Type::OrgPolicy) || reader.declared(Type::OrgPolicy).next().is_some() {
+        if listed.contains(&TargetType::OrgPolicy)
+            || reader.declared(TargetType::OrgPolicy).next().is_some()
+        {
             reader
                 .add_documents(
-                    Type::OrgPolicy,
+                    TargetType::OrgPolicy,
                     &reader.other_policies().await,
                     &BTreeSet::new(),
                     &mut inventory,
@@ -91,7 +101,7 @@ impl Reader<'_> {
             })
     }
 
-    fn declared(&self, of: Type) -> impl Iterator<Item = (&Target, &Entry)> {
+    fn declared(&self, of: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
         self.sources
             .iter()
             .flat_map(|source| source.declared())
@@ -112,15 +122,16 @@ impl Reader<'_> {
     /// Tag, backup and other policies. Only the types that are on are listed, unless one is declared.
     async fn other_policies(&self) -> Reply<Vec<PolicySummary>> {
         let is_on = |name: &&str| {
-            self.declared(Type::OrgPolicy).next().is_some()
+            self.declared(TargetType::OrgPolicy).next().is_some()
                 || self.organization.as_ref().is_ok_and(|own| own.enabled.contains(*name))
         };
         let types = PolicyType::values().iter().copied().filter(is_on).map(PolicyType::from);
-        let others = types.filter(|of| ![Type::Scp, Type::Rcp].map(policy_type).contains(of));
+        let others =
+            types.filter(|of| ![TargetType::Scp, TargetType::Rcp].map(policy_type).contains(of));
         Ok(try_join_all(others.map(|of| self.policies(of))).await?.concat())
     }
 
-    async fn guardrails(&self, (of, level_type): (Type, Type)) -> Inventory {
+    async fn guardrails(&self, (of, level_type): (TargetType, TargetType)) -> Inventory {
         let mut inventory = Inventory::default();
         let lists_levels = self.listed.contains(&level_type);
         if !lists_levels && self.declared(of).chain(self.declared(level_type)).next().is_none() {
@@ -166,7 +177,11 @@ impl Reader<'_> {
     }
 
     /// Asks by policy or by level, whichever takes fewer calls.
-    async fn all_levels(&self, of: Type, policies: &Reply<Vec<PolicySummary>>) -> Reply<Levels> {
+    async fn all_levels(
+        &self,
+        of: TargetType,
+        policies: &Reply<Vec<PolicySummary>>,
+    ) -> Reply<Levels> {
         let (organization, policies) = (
             self.organization.as_ref().map_err(Clone::clone)?,
             policies.as_ref().map_err(Clone::clone)?,
@@ -203,7 +218,7 @@ impl Reader<'_> {
         Ok(holders.into_iter().filter_map(|holder| holder.target_id).collect())
     }
 
-    async fn attached_to(&self, of: Type, id: &str) -> Reply<Option<Vec<String>>> {
+    async fn attached_to(&self, of: TargetType, id: &str) -> Reply<Option<Vec<String>>> {
         if self.organization.as_ref().is_ok_and(|organization| !organization.arns.contains_key(id))
         {
             return Ok(None);
@@ -225,11 +240,11 @@ impl Reader<'_> {
             .map(|policies| policies.into_iter().filter_map(|policy| policy.name).collect()))
     }
 
-    fn level(&self, of: Type, id: &str, attached: Reply<Option<Vec<String>>>) -> Entry {
+    fn level(&self, of: TargetType, id: &str, attached: Reply<Option<Vec<String>>>) -> Entry {
         let organization = self.organization.as_ref().ok();
         let mut notes = Vec::new();
         let content = match attached {
-            Err(failure) => Content::Unreadable(failure.message),
+            Err(failure) => Content::ReadFailed(failure.message),
             Ok(None) => Content::Missing,
             Ok(Some(mut names)) => {
                 let is_off = organization.is_some_and(|organization| {
@@ -242,7 +257,7 @@ impl Reader<'_> {
                         of.row().noun
                     ));
                 }
-                let attached = Set::exactly(
+                let attached = DeclaredSet::exactly(
                     names.into_iter().map(|name| (Target::new(of, name, None, None), ())),
                 );
                 Content::Guardrails(Guardrails { attached, ..Guardrails::default() })
@@ -257,7 +272,7 @@ impl Reader<'_> {
     /// Reads each document that is needed, once. A source may give a policy by name or by id.
     async fn add_documents(
         &self,
-        of: Type,
+        of: TargetType,
         policies: &Reply<Vec<PolicySummary>>,
         referred: &BTreeSet<String>,
         inventory: &mut Inventory,
@@ -295,17 +310,17 @@ impl Reader<'_> {
         }) {
             inventory.entries.insert(
                 Target::new(of, name, None, None),
-                error.clone().map_or(Content::Missing, Content::Unreadable).into(),
+                error.clone().map_or(Content::Missing, Content::ReadFailed).into(),
             );
         }
     }
 
-    async fn document(&self, of: Type, policy: &PolicySummary) -> Entry {
+    async fn document(&self, of: TargetType, policy: &PolicySummary) -> Entry {
         let (everything, text) = full_access(of);
         let is_everything = policy.name() == Some(&everything.name);
         let (client, action) = (self.site.client(Client::new), "organizations:DescribePolicy");
         let content = if is_everything {
-            Ok(super::site::policy(text))
+            Ok(super::region_client::policy(text))
         } else {
             let reply = self
                 .site
@@ -315,7 +330,7 @@ impl Reader<'_> {
                 required(reply.policy().and_then(|policy| policy.content()), action)
             })
         };
-        let content = content.unwrap_or_else(|failure| Content::Unreadable(failure.message));
+        let content = content.unwrap_or_else(|failure| Content::ReadFailed(failure.message));
         Entry {
             aws_owned: policy.aws_managed || is_everything,
             ..Entry::from(content).with_arn(policy.arn())
@@ -323,7 +338,7 @@ impl Reader<'_> {
     }
 
     /// Where a declared policy's text has changed, tells whom it is attached to, for the accounts it reaches.
-    async fn add_holders(&self, of: Type, level_type: Type, inventory: &mut Inventory) {
+    async fn add_holders(&self, of: TargetType, level_type: TargetType, inventory: &mut Inventory) {
         for (declared, entry) in self.declared(of) {
             let Some((policy, live)) = inventory
                 .guardrail(declared)

@@ -6,12 +6,12 @@ use aws_sdk_organizations::Client;
 use futures_util::future::try_join_all;
 
 use crate::fetch::aws::failure::{Failure, Reply};
-use crate::fetch::aws::site::Site;
-use crate::inventory::organization::{Member, Tree};
+use crate::fetch::aws::region_client::RegionClient;
+use crate::inventory::{Member, OrgTree};
 
 #[derive(Clone, Default)]
 pub struct Organization {
-    pub tree: Tree,
+    pub tree: OrgTree,
     /// By id.
     pub arns: BTreeMap<String, String>,
     /// The accounts that are not closed or suspended.
@@ -21,7 +21,7 @@ pub struct Organization {
 }
 
 impl Organization {
-    pub async fn read(site: &Site) -> Reply<Self> {
+    pub async fn read(site: &RegionClient) -> Reply<Self> {
         let client = site.client(Client::new);
         let mut organization = Self::default();
         let mut parents = Vec::new();

@@ -1,0 +1,108 @@
+//! Picks the statements to show: those that cause a difference in meaning, each beside its other
+//! version. Statements that were merely respelled are left out.
+
+use foldhash::HashSet;
+use serde_json::Value;
+
+use super::side::{ParsedSide, Source};
+use crate::finding::Change;
+use crate::policy::aws::Statement;
+
+/// Pairing is quadratic; beyond this many pairs, statements are shown singly.
+const MAX_PAIRS: usize = 40_000;
+
+struct Edited<'a> {
+    source: &'a Source,
+    statement: &'a Statement,
+    json: Value,
+    is_cause: bool,
+}
+
+/// The changes, and how many statements of the second side they leave out.
+pub fn statements(
+    first: &ParsedSide<'_>,
+    second: &ParsedSide<'_>,
+    causes: &[&Statement],
+) -> (Vec<Change>, usize) {
+    let causes: HashSet<_> =
+        causes.iter().map(|&statement| std::ptr::from_ref(statement)).collect();
+    let (removed, added) = (edited(first, second, &causes), edited(second, first, &causes));
+    let mut partner_of_added = vec![None; added.len()];
+    let mut is_paired = vec![false; removed.len()];
+    if removed.len() * added.len() <= MAX_PAIRS {
+        let pairs = (0..removed.len()).flat_map(|old| (0..added.len()).map(move |new| (old, new)));
+        let mut scored: Vec<_> = pairs
+            .filter_map(|(old, new)| Some((likeness(&removed[old], &added[new])?, old, new)))
+            .collect();
+        scored.sort_by_key(|&(score, ..)| std::cmp::Reverse(score));
+        for (_, old, new) in scored {
+            if !is_paired[old] && partner_of_added[new].is_none() {
+                (is_paired[old], partner_of_added[new]) = (true, Some(&removed[old]));
+            }
+        }
+    }
+    let change = |old: Option<&Edited<'_>>, new: Option<&Edited<'_>>| {
+        let shown = old.into_iter().chain(new).find(|edited| edited.is_cause)?;
+        let json = |edited: &Edited<'_>| edited.json.clone();
+        Some(Change {
+            source: shown.source.label.clone(),
+            first: old.map(json),
+            second: new.map(json),
+        })
+    };
+    let dropped = removed
+        .iter()
+        .zip(is_paired)
+        .filter(|(_, paired)| !paired)
+        .filter_map(|(old, _)| change(Some(old), None));
+    let present: Vec<_> = added
+        .iter()
+        .zip(partner_of_added)
+        .filter_map(|(new, old)| change(old, Some(new)))
+        .collect();
+    let unchanged = second.statements().count() - present.len();
+    let mut changes: Vec<_> = dropped.chain(present).collect();
+    changes.sort_by(|a, b| a.source.cmp(&b.source));
+    (changes, unchanged)
+}
+
+/// The statements of `side` that `other` does not have.
+fn edited<'a>(
+    side: &'a ParsedSide<'_>,
+    other: &ParsedSide<'_>,
+    causes: &HashSet<*const Statement>,
+) -> Vec<Edited<'a>> {
+    let kept: HashSet<_> =
+        other.statements().map(|(source, statement)| (source.is_boundary, statement)).collect();
+    let own = side
+        .statements()
+        .filter(|&(source, statement)| !kept.contains(&(source.is_boundary, statement)));
+    own.map(|(source, statement)| Edited {
+        source,
+        statement,
+        json: serde_json::from_str(&source.document.text[statement.span.clone()])
+            .unwrap_or_default(),
+        is_cause: causes.contains(&std::ptr::from_ref(statement)),
+    })
+    .collect()
+}
+
+/// `None` unless a reader would take one for an edit of the other.
+fn likeness(old: &Edited<'_>, new: &Edited<'_>) -> Option<usize> {
+    let (a, b) = (old.statement, new.statement);
+    let same_sid =
+        old.json.get("Sid").is_some_and(|sid| sid != "" && new.json.get("Sid") == Some(sid));
+    let alike = [
+        a.effect == b.effect,
+        a.principal == b.principal,
+        a.action == b.action,
+        a.resource == b.resource,
+        a.conditions == b.conditions,
+    ];
+    let score = alike.iter().filter(|&&same| same).count();
+    let shares_action =
+        || a.action.entries.iter().take(16).any(|entry| b.action.entries.contains(entry));
+    let is_edit = same_sid || score >= 4 || (score == 3 && a.effect == b.effect && shares_action());
+    (is_edit && old.source.label == new.source.label)
+        .then(|| score + 5 * usize::from(same_sid) + usize::from(old.is_cause && new.is_cause))
+}

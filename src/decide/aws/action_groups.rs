@@ -1,0 +1,221 @@
+//! Splits an anchor's actions into cells: groups that the same rules name, so that one question
+//! settles each.
+
+use foldhash::HashMap;
+
+use super::rules::{Anchor, Rule, Rules};
+use crate::decide::budget::{Budget, Metered};
+use crate::policy::aws::catalog::Level;
+use crate::policy::aws::{Matcher, Pattern, S3Level, Scope, Statement, catalog};
+
+/// An action that the catalog knows, or that a policy names in full.
+#[derive(Clone, Copy, Debug)]
+pub struct NamedAction<'a> {
+    pub name: &'a str,
+    pub known: Option<catalog::Action>,
+}
+
+impl NamedAction<'_> {
+    pub fn manages_permissions(&self) -> bool {
+        self.known.is_some_and(|known| known.level == Level::PermissionsManagement)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.manages_permissions() || self.name == "iam:PassRole"
+    }
+}
+
+pub enum Subject<'a> {
+    Named(Vec<NamedAction<'a>>, Option<S3Level>),
+    /// All that the anchor's wildcards match, actions yet to be invented included: within one
+    /// service, given as the pattern `service:*`, or everywhere.
+    Open(Option<Matcher>),
+}
+
+pub struct Cell<'a> {
+    pub anchor: Rule<'a>,
+    /// The rules that name these actions, or some of them if the subject is open.
+    pub live: Vec<Rule<'a>>,
+    pub subject: Subject<'a>,
+}
+
+/// A part of an anchor's actions that the other side does not simply repeat.
+pub struct ChangedActions<'a> {
+    /// The service and its colon, if there is just one.
+    prefix: Option<Vec<u8>>,
+    entries: Vec<&'a Matcher>,
+    negated: bool,
+}
+
+impl<'a> ChangedActions<'a> {
+    pub fn all_of(anchor: &Anchor<'a>, scope: &Scope, budget: &Budget) -> Metered<Vec<Self>> {
+        let statement = anchor.rule.statement;
+        let with_colon = |service: &[u8]| [service, b":"].concat();
+        let own = scope.service().map(|service| with_colon(service.as_bytes()));
+        if statement.action.negated || !statement.broad_actions().is_empty() {
+            let entries = statement.action.entries.iter().collect();
+            return Ok(vec![Self { prefix: own, entries, negated: statement.action.negated }]);
+        }
+        let mut stretches = Vec::new();
+        for (service, entries) in statement.actions_by_service() {
+            let prefix = with_colon(service);
+            if own.as_ref().is_none_or(|own| *own == prefix) {
+                let entries = anchor.uncancelled(&prefix, entries, budget)?;
+                if !entries.is_empty() {
+                    stretches.push(Self { prefix: Some(prefix), entries, negated: false });
+                }
+            }
+        }
+        Ok(stretches)
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &'a Pattern> {
+        self.entries.iter().filter_map(|entry| entry.pattern())
+    }
+
+    /// The cell for its wildcards, if it has any.
+    pub fn open_cell(
+        &self,
+        anchor: Rule<'a>,
+        rules: &Rules<'a>,
+        budget: &Budget,
+    ) -> Metered<Option<Cell<'a>>> {
+        if !self.negated && self.patterns().all(Pattern::is_literal) {
+            return Ok(None);
+        }
+        let Some(prefix) = &self.prefix else {
+            return Ok(Some(Cell {
+                anchor,
+                live: rules.all.clone(),
+                subject: Subject::Open(None),
+            }));
+        };
+        let live =
+            touching(rules, prefix, budget)?.iter().map(|&(index, _)| rules.all[index]).collect();
+        let service = Matcher::Like(Pattern::starting_with(&String::from_utf8_lossy(prefix)));
+        Ok(Some(Cell { anchor, live, subject: Subject::Open(Some(service)) }))
+    }
+
+    /// The actions that it names in full.
+    pub fn literals(&self) -> impl Iterator<Item = NamedAction<'a>> {
+        let names = self.patterns().filter(|_| !self.negated).filter_map(Pattern::as_literal);
+        let in_scope = names
+            .filter(|name| name.as_bytes().starts_with(self.prefix.as_deref().unwrap_or_default()));
+        in_scope.map(|name| {
+            let known = catalog::action(name);
+            NamedAction { name: known.map_or(name, |known| known.name), known }
+        })
+    }
+
+    /// The known actions that its wildcards match.
+    pub fn expansion(&self, anchor: &Statement, budget: &Budget) -> Metered<Vec<NamedAction<'a>>> {
+        let within = self.prefix.as_deref().unwrap_or_default();
+        let mut actions = Vec::new();
+        let mut lower = String::new();
+        let mut scan = |prefix: &[u8], keep: &mut dyn FnMut(&str) -> Metered<bool>| {
+            for known in catalog::actions_starting(prefix) {
+                budget.spend(2)?;
+                if keep(lower_case(known.name, &mut lower))? {
+                    actions.push(NamedAction { name: known.name, known: Some(known) });
+                }
+            }
+            Ok(())
+        };
+        if self.negated {
+            // The catalog keeps a service's actions together, so one look-up serves them all.
+            let (mut service, mut entries) = (Vec::new(), &[][..]);
+            scan(within, &mut |name| {
+                if service != service_prefix(name) {
+                    service_prefix(name).clone_into(&mut service);
+                    entries = anchor.actions_starting(&service);
+                }
+                names(anchor, entries, name, budget)
+            })?;
+            return Ok(actions);
+        }
+        for entry in &self.entries {
+            let Some(prefix) =
+                entry.pattern().filter(|pattern| !pattern.is_literal()).map(Pattern::prefix)
+            else {
+                continue;
+            };
+            if prefix.starts_with(within) || within.starts_with(prefix) {
+                let longer = if prefix.len() > within.len() { prefix } else { within };
+                scan(longer, &mut |name| budget.any_accepts([*entry], name))?;
+            }
+        }
+        Ok(actions)
+    }
+}
+
+/// Groups named actions by the rules that name them.
+pub fn group<'a>(
+    anchor: Rule<'a>,
+    actions: &[NamedAction<'a>],
+    rules: &Rules<'a>,
+    budget: &Budget,
+) -> Metered<Vec<Cell<'a>>> {
+    let mut cells: Vec<Cell<'a>> = Vec::new();
+    let mut cell_of: HashMap<Vec<usize>, usize> = HashMap::default();
+    let (mut lower, mut signature) = (String::new(), Vec::new());
+    for same_service in actions.chunk_by(|a, b| service_prefix(a.name) == service_prefix(b.name)) {
+        let candidates = touching(rules, service_prefix(same_service[0].name), budget)?;
+        for action in same_service {
+            budget.spend(3)?;
+            let name = lower_case(action.name, &mut lower);
+            let level = action.known.and_then(|known| known.s3_level());
+            signature.clear();
+            for &(index, entries) in &candidates {
+                if names(rules.all[index].statement, entries, name, budget)? {
+                    signature.push(index);
+                }
+            }
+            let live = signature.len();
+            signature.push(level.map_or(0, |level| 1 + level as usize));
+            let index = match cell_of.get(&signature) {
+                Some(&index) => index,
+                None => {
+                    let live = signature[..live].iter().map(|&index| rules.all[index]).collect();
+                    cells.push(Cell { anchor, live, subject: Subject::Named(Vec::new(), level) });
+                    *cell_of.entry(signature.clone()).or_insert(cells.len() - 1)
+                }
+            };
+            if let Subject::Named(members, _) = &mut cells[index].subject {
+                members.push(*action);
+            }
+        }
+    }
+    Ok(cells)
+}
+
+/// The rules that may name an action of the service `prefix`, with their entries for it.
+fn touching<'a>(
+    rules: &Rules<'a>,
+    prefix: &[u8],
+    budget: &Budget,
+) -> Metered<Vec<(usize, &'a [Matcher])>> {
+    budget.spend(2 * rules.all.len())?;
+    let touched = rules.all.iter().enumerate().filter_map(|(index, &Rule { statement, .. })| {
+        let entries = statement.actions_starting(prefix);
+        let is_broad = statement.action.negated || !statement.broad_actions().is_empty();
+        (is_broad || !entries.is_empty()).then_some((index, entries))
+    });
+    Ok(touched.collect())
+}
+
+/// Whether `statement`, whose entries for the action's service are `entries`, names the action.
+fn names(statement: &Statement, entries: &[Matcher], name: &str, budget: &Budget) -> Metered<bool> {
+    Ok(budget.any_accepts(entries.iter().chain(statement.broad_actions()), name)?
+        != statement.action.negated)
+}
+
+fn service_prefix(action: &str) -> &[u8] {
+    let bytes = action.as_bytes();
+    &bytes[..bytes.iter().position(|&byte| byte == b':').map_or(bytes.len(), |colon| colon + 1)]
+}
+
+fn lower_case<'b>(name: &str, buffer: &'b mut String) -> &'b str {
+    name.clone_into(buffer);
+    buffer.make_ascii_lowercase();
+    buffer
+}

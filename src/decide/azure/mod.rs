@@ -1,0 +1,6 @@
+//! The solver for Azure Policy rules.
+
+mod data;
+mod relations;
+pub mod rules;
+pub mod search;

@@ -1,0 +1,123 @@
+//! Findings that the settings accept.
+
+use jiff::civil::Date;
+use serde::Deserialize;
+
+use super::{Cause, Finding, Status, Tag};
+use crate::policy::aws::Pattern;
+
+/// One `[[accept]]` table.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Written")]
+pub struct Acceptance {
+    written: Written,
+    expires: Option<Date>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    fingerprint: Option<String>,
+    target: Option<String>,
+    kind: Option<String>,
+    status: Option<Status>,
+    /// The tags that a finding matched by `target` may have.
+    #[serde(default)]
+    tags: Vec<Tag>,
+    reason: String,
+    /// A TOML date, or one in a string.
+    expires: Option<toml::Value>,
+}
+
+impl TryFrom<Written> for Acceptance {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        if written.fingerprint.is_none() && written.target.is_none() {
+            return Err("an accepted finding needs a `fingerprint` or a `target`; copy one from \
+                        the JSON report"
+                .to_owned());
+        }
+        if written.reason.trim().is_empty() {
+            return Err("the `reason` is empty; say why this finding is acceptable".to_owned());
+        }
+        let expires = written.expires.as_ref().map(|value| {
+            let text = value
+                .as_str()
+                .map(str::to_owned)
+                .or_else(|| Some(value.as_datetime()?.date?.to_string()));
+            text.and_then(|text| text.parse().ok())
+                .ok_or("`expires` is not a date; write one such as 2027-03-31")
+        });
+        Ok(Self { expires: expires.transpose()?, written })
+    }
+}
+
+impl Acceptance {
+    /// A fingerprint stands for one exact difference. A pattern stands for many, so it covers a
+    /// tag only if it lists it: otherwise the next drift on that target could be a public one.
+    fn covers(&self, finding: &Finding) -> bool {
+        self.names(finding) && self.unlisted_tag(finding).is_none()
+    }
+
+    fn names(&self, finding: &Finding) -> bool {
+        let Written { fingerprint, target, kind, status, .. } = &self.written;
+        let names = [Some(&finding.target), finding.origin.address.as_ref()];
+        let is_named = |pattern: &String| {
+            names.iter().flatten().any(|name| Pattern::glob(pattern).matches(name))
+        };
+        fingerprint.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(&finding.fingerprint))
+            && target.as_ref().is_none_or(is_named)
+            && kind.as_ref().is_none_or(|kind| *kind == finding.kind)
+            && status.is_none_or(|status| status == finding.status)
+    }
+
+    fn unlisted_tag(&self, finding: &Finding) -> Option<Tag> {
+        let Written { fingerprint, tags, .. } = &self.written;
+        let mut own = finding.tags.iter().chain(&finding.possible_tags).copied();
+        own.find(|tag| fingerprint.is_none() && !tags.contains(tag))
+    }
+
+    fn name(&self) -> &str {
+        self.written.fingerprint.as_deref().or(self.written.target.as_deref()).unwrap_or_default()
+    }
+}
+
+/// Marks the accepted findings, and returns warnings about entries that are expired or unused.
+/// What could not be read is never accepted.
+pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for entry in entries {
+        if let Some(expired) = entry.expires.filter(|&last_day| last_day < today) {
+            warnings.push(format!(
+                "the acceptance of {} expired on {expired}; renew or remove it",
+                entry.name()
+            ));
+            continue;
+        }
+        let mut is_used = false;
+        for finding in findings
+            .iter_mut()
+            .filter(|finding| !matches!(finding.status, Status::Equivalent | Status::Error))
+        {
+            if finding.cause != Some(Cause::Stale) && entry.covers(finding) {
+                finding.accepted.get_or_insert_with(|| entry.written.reason.clone());
+                is_used = true;
+            }
+        }
+        if !is_used {
+            let mut named = findings.iter().filter(|finding| entry.names(finding));
+            let why = named.find_map(|finding| entry.unlisted_tag(finding)).map_or_else(
+                || "it matches no finding of this run".to_owned(),
+                |tag| {
+                    format!(
+                        "its `tags` lack {:?}; accept that finding by its fingerprint",
+                        tag.name()
+                    )
+                },
+            );
+            warnings.push(format!("the acceptance of {} is unused: {why}", entry.name()));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,67 @@
+//! Merges saved reports, such as those of the shards of one run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+
+use super::{Report, fault};
+
+/// More missing shards than this are counted, not named.
+const MAX_NAMED_SHARDS: usize = 64;
+
+/// Each report comes with the name of its file. A missing shard becomes an `error` finding.
+pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
+    let Some((first_label, first)) = reports.first() else {
+        bail!("no reports to merge; name at least one")
+    };
+    if let Some((label, _)) = reports.iter().find(|(_, other)| other.command != first.command) {
+        bail!(
+            "{first_label} and {label} come from different commands, whose sides mean different \
+             things; merge them apart"
+        );
+    }
+    let mut merged = Report::new(first.command, Vec::new(), Vec::new());
+    merged.coverage.unmanaged = reports.iter().all(|(_, report)| report.coverage.unmanaged);
+    let mut shards = BTreeMap::<u64, BTreeSet<u64>>::new();
+    let mut seen = BTreeSet::new();
+    for (_, Report { coverage, findings, resolved, warnings, .. }) in reports {
+        if let Some(shard) = coverage.shard {
+            shards.entry(shard.total).or_default().insert(shard.index);
+        }
+        merged.coverage.accounts.extend(coverage.accounts);
+        merged.coverage.regions.extend(coverage.regions);
+        merged.coverage.kinds.extend(coverage.kinds);
+        merged.coverage.tree.unite(coverage.tree);
+        append_new(&mut merged.coverage.targets, coverage.targets);
+        append_new(&mut merged.resolved, resolved);
+        append_new(&mut merged.warnings, warnings);
+        let is_new = |finding: &super::Finding| {
+            seen.insert((
+                finding.target.clone(),
+                finding.fingerprint.clone(),
+                finding.origin.file.clone(),
+                finding.origin.address.clone(),
+            ))
+        };
+        merged.findings.extend(findings.into_iter().filter(is_new));
+    }
+    for (total, present) in shards {
+        let missing = (1..=total).filter(|index| !present.contains(index)).take(MAX_NAMED_SHARDS);
+        let error = "the report of this shard is missing, so its accounts were not checked; run \
+                     it, and pass its report too";
+        merged
+            .findings
+            .extend(missing.map(|index| fault(&format!("shard {index}/{total}"), "shard", error)));
+    }
+    merged.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    merged.sum_up();
+    Ok(merged)
+}
+
+fn append_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if !list.contains(&item) {
+            list.push(item);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! Findings, and all that is decided about them after the comparison.
+//!
+//! - A *finding* is the result for one target: its status, tags, witnesses and documents.
+//! - Its *fingerprint* is a hash of the target and of both sides' content. It stays the same for as
+//!   long as the difference does.
+//! - The *gate* (`--fail-on`) picks the findings that make the run exit 1.
+//! - An *acceptance* is a setting that lets a known finding pass the gate.
+//! - The *state* (`--state`) holds the open findings of earlier runs, to tell which are new.
+//! - *Masking* hides sensitive values before any format sees them.
+//!
+//! For example, a bucket is opened on Monday. Its finding fails the gate, and the state records
+//! its fingerprint. On Tuesday the fingerprint is the same, so the finding is open but not new.
+
+pub mod accept;
+mod gate;
+pub mod mask;
+mod merge;
+mod record;
+mod report;
+pub mod state;
+
+pub use gate::{FailOn, Gate};
+pub use merge::merge;
+pub use record::{Cause, Change, Finding, History, Novelty, Stored, fault};
+pub use report::{Command, Report, Resolved, VERSION};
+
+pub use crate::verdict::{Direction, Status, Tag, Tally, Witness};

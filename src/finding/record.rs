@@ -1,0 +1,218 @@
+//! A finding, exactly as the JSON report has it. Fields may be added, never renamed.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::inventory::Origin;
+use crate::inventory::aws::Target;
+use crate::verdict::{Direction, Status, Tag, Tally, Witness};
+
+/// A statement that differs, as its author wrote it; or in words, an attachment or a setting.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    pub first: Option<Value>,
+    pub second: Option<Value>,
+}
+
+impl Change {
+    pub fn removed(what: String) -> Self {
+        Self { source: None, first: Some(what.into()), second: None }
+    }
+
+    pub fn added(what: String) -> Self {
+        Self { source: None, first: None, second: Some(what.into()) }
+    }
+}
+
+/// Why a plan has a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    Code,
+    /// The apply undoes an edit made outside Terraform.
+    Revert,
+    CodeAndRevert,
+    Spelling,
+    /// An edit made outside Terraform that the apply leaves in place.
+    Drift,
+    /// The cloud has changed since the plan was made.
+    Stale,
+}
+
+/// The text that the second side holds, where it differs from the first only in spelling.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stored {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub target: String,
+    pub kind: String,
+    pub status: Status,
+    pub tags: Vec<Tag>,
+    pub fingerprint: String,
+    pub origin: Origin,
+    pub witnesses: Vec<Witness>,
+    pub changes: Vec<Change>,
+    pub notes: Vec<String>,
+    /// Notes that are worth showing even if the finding is `equivalent`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Absent if the finding is `equivalent`; null if that side has no document.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub first: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
+    pub second: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub region: Option<String>,
+    /// Tags that were neither shown nor ruled out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub possible_tags: Vec<Tag>,
+    /// Set on an `undecided` or `changed` finding that is proved to let nothing more through.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_wider: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub gained: Tally,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lost: Tally,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unchanged_statements: usize,
+    /// Set on an `equivalent` finding whose texts differ.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spelling_only: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stored: Vec<Stored>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// What was edited outside Terraform.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outside_edit: Vec<Change>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within_ceiling: Option<bool>,
+    /// Whether Terraform marks one of its documents as sensitive.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sensitive: bool,
+    /// Set on a gap in remediation roles that a plan does not open.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub predates_plan: bool,
+    /// Whether it fails the gate of the run that reports it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fails: bool,
+    /// The reason for which the settings accept it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history: Option<History>,
+    /// Its key in the inventories. No part of the report.
+    #[serde(skip)]
+    pub subject: Option<Target>,
+}
+
+/// How a finding stands to those of earlier runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct History {
+    pub state: Novelty,
+    /// When the target first had a finding.
+    pub since: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Novelty {
+    New,
+    Changed,
+    Open,
+}
+
+impl Finding {
+    pub fn fail(&mut self, message: impl Into<String>) {
+        self.status = Status::Error;
+        self.notes.insert(0, message.into());
+    }
+
+    pub fn tag(&mut self, tag: Tag) {
+        if let Err(place) = self.tags.binary_search(&tag) {
+            self.tags.insert(place, tag);
+        }
+    }
+
+    /// Its place in a report.
+    pub fn order(&self) -> impl Ord {
+        (&self.target, &self.kind, &self.origin.file, &self.origin.address)
+    }
+
+    /// Whether there is something to look into.
+    pub fn is_open(&self) -> bool {
+        self.status != Status::Equivalent && self.accepted.is_none()
+    }
+
+    /// Whether an earlier run has reported it as it is now.
+    pub fn is_known(&self) -> bool {
+        self.history.as_ref().is_some_and(|history| history.state == Novelty::Open)
+    }
+
+    pub fn has_witness(&self, direction: Direction) -> bool {
+        self.witnesses.iter().any(|witness| witness.direction == direction)
+    }
+
+    /// The status that its witnesses prove.
+    pub fn witnessed_status(&self) -> Status {
+        match (self.has_witness(Direction::Wider), self.has_witness(Direction::Narrower)) {
+            (true, true) => Status::Incomparable,
+            (true, false) => Status::Wider,
+            (false, true) => Status::Narrower,
+            (false, false) => Status::Equivalent,
+        }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Keeps an explicit null, which `Option` would read as absent.
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+/// A finding for something that could not be read and is not one target.
+pub fn fault(place: &str, kind: &str, error: &str) -> Finding {
+    let mut finding =
+        Finding { target: place.to_owned(), kind: kind.to_owned(), ..Finding::default() };
+    finding.origin.file = (kind == "file").then(|| place.to_owned());
+    finding.fail(error);
+    finding.seal(&Default::default());
+    finding
+}
+
+impl Finding {
+    /// Sets the fingerprint from the target, the kind and both canonical forms.
+    pub fn seal(&mut self, canonical: &[Vec<u8>; 2]) {
+        let mut hash = Sha256::new();
+        // Without the status, a target that is missing and one that cannot be read would hash alike.
+        let absence = if matches!(self.status, Status::Error | Status::Missing | Status::Unknown) {
+            self.status.name()
+        } else {
+            ""
+        };
+        for part in [
+            self.target.as_bytes(),
+            self.kind.as_bytes(),
+            &canonical[0],
+            &canonical[1],
+            absence.as_bytes(),
+        ] {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+        self.fingerprint = hex::encode(&hash.finalize()[..16]);
+    }
+}

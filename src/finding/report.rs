@@ -1,0 +1,168 @@
+//! The report of one run, exactly as the JSON format has it. Fields may be added, never renamed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Status};
+use crate::inventory::{Inventory, OrgTree, Selection, Shard};
+use crate::policy::azure;
+
+pub const VERSION: u32 = 1;
+
+/// The command that made a report. It names the two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Command {
+    Check,
+    Plan,
+    Diff,
+}
+
+/// What was looked at.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Coverage {
+    pub accounts: BTreeSet<String>,
+    pub regions: BTreeSet<String>,
+    pub kinds: BTreeSet<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Whether what is declared nowhere was looked for.
+    pub unmanaged: bool,
+    /// The patterns that targets were limited to.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<String>,
+    /// The organization, or the management groups.
+    #[serde(skip_serializing_if = "OrgTree::is_empty")]
+    pub tree: OrgTree,
+}
+
+impl Coverage {
+    /// Records the filters, and what was listed on the side that was `found`.
+    pub fn describe(&mut self, selection: &Selection, found: &Inventory, unmanaged: bool) {
+        (self.shard, self.targets, self.unmanaged) =
+            (selection.shard, selection.patterns.clone(), unmanaged);
+        self.tree.unite(found.aws.tree.clone());
+        self.tree.unite(found.azure.tree.clone());
+        if let Some(reach) =
+            found.azure.reach.as_ref().filter(|reach| unmanaged && !reach.covered.is_empty())
+        {
+            self.kinds.extend(
+                azure::Kind::ALL
+                    .iter()
+                    .map(|kind| kind.name())
+                    .filter(|kind| selection.has_kind(kind))
+                    .map(str::to_owned),
+            );
+            self.accounts.extend(
+                reach
+                    .covered
+                    .iter()
+                    .filter_map(|key| azure::scope::subscription(key))
+                    .map(str::to_owned),
+            );
+        }
+        for area in found
+            .aws
+            .listed
+            .iter()
+            .flat_map(BTreeMap::keys)
+            .filter(|area| unmanaged && selection.has_area(area))
+        {
+            self.accounts.extend(area.account.clone());
+            self.regions.extend(area.region.clone());
+            self.kinds.insert(area.target_type.row().kind.to_owned());
+        }
+    }
+}
+
+/// A finding of an earlier run that is gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resolved {
+    pub target: String,
+    pub kind: String,
+    pub fingerprint: String,
+    pub since: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub version: u32,
+    pub command: Command,
+    #[serde(default)]
+    pub coverage: Coverage,
+    /// Findings by status. Accepted ones count under `accepted` instead.
+    #[serde(default)]
+    pub summary: BTreeMap<String, usize>,
+    pub findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub resolved: Vec<Resolved>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    pub fn new(command: Command, findings: Vec<Finding>, warnings: Vec<String>) -> Self {
+        Self {
+            version: VERSION,
+            command,
+            coverage: Coverage::default(),
+            summary: BTreeMap::new(),
+            findings,
+            resolved: Vec::new(),
+            warnings,
+        }
+    }
+
+    /// Brings the summary and the coverage up to date with the findings.
+    pub fn sum_up(&mut self) {
+        self.summary.clear();
+        for finding in &self.findings {
+            let name = if finding.accepted.is_some() { "accepted" } else { finding.status.name() };
+            *self.summary.entry(name.to_owned()).or_default() += 1;
+            self.coverage.accounts.extend(finding.account.clone());
+            self.coverage.regions.extend(finding.region.clone());
+            self.coverage.kinds.extend(Some(finding.kind.clone()).filter(|kind| kind != "file"));
+        }
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        if self.findings.iter().any(|finding| finding.status == Status::Error) {
+            2
+        } else {
+            self.findings.iter().any(|finding| finding.fails).into()
+        }
+    }
+
+    /// The open findings that no earlier run has reported.
+    pub fn news(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_open() && !finding.is_known())
+    }
+
+    /// The findings that are worth a reader's time, worst first.
+    pub fn notable(&self, only_new: bool) -> Vec<&Finding> {
+        let has_remark = |finding: &Finding| {
+            finding.accepted.is_none()
+                && !(finding.warnings.is_empty() && finding.stored.is_empty())
+        };
+        // An error decides the exit code however old it is, so it is always shown.
+        let is_old =
+            |finding: &Finding| only_new && finding.is_known() && finding.status != Status::Error;
+        let mut notable: Vec<_> = self
+            .findings
+            .iter()
+            .filter(|finding| (finding.is_open() || has_remark(finding)) && !is_old(finding))
+            .collect();
+        notable.sort_by_key(|finding| {
+            (
+                finding.status != Status::Error,
+                !finding.fails,
+                finding.tags.is_empty(),
+                finding.tags.first().copied(),
+                finding.status,
+            )
+        });
+        notable
+    }
+}

@@ -1,0 +1,60 @@
+//! One target on one side: its content, and how it was declared.
+
+use super::Content;
+use crate::inventory::Origin;
+
+/// How firmly a source declares an entry. The firmer of two declarations stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Claim {
+    /// It is not declared, only referred to, and gets no finding of its own.
+    Reference,
+    /// A resource is declared, and no policy with it.
+    Implied,
+    /// An attribute of the resource, which may be a mere copy.
+    Inline,
+    #[default]
+    Explicit,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub content: Content,
+    pub arn: Option<String>,
+    /// The region of a bucket, which is no part of its name.
+    pub home_region: Option<String>,
+    /// Whether the target's name stands in for one that is known only after apply.
+    pub unnamed: bool,
+    /// Whether AWS or one of its services keeps it, so that nobody would declare it.
+    pub aws_owned: bool,
+    pub claim: Claim,
+    pub origin: Origin,
+    pub notes: Vec<String>,
+}
+
+impl From<Content> for Entry {
+    fn from(content: Content) -> Self {
+        Self {
+            content,
+            arn: None,
+            home_region: None,
+            unnamed: false,
+            aws_owned: false,
+            claim: Claim::Explicit,
+            origin: Origin::default(),
+            notes: Vec::new(),
+        }
+    }
+}
+
+impl Entry {
+    /// The roles of services and of Identity Center are told by their paths.
+    pub fn of_iam(content: Content, arn: Option<&str>) -> Self {
+        let aws_owned = arn.is_some_and(|arn| {
+            arn.contains(":role/aws-service-role/") || arn.contains(":role/aws-reserved/")
+        });
+        Self { aws_owned, ..Self::from(content).with_arn(arn) }
+    }
+    pub fn with_arn(self, arn: Option<&str>) -> Self {
+        Self { arn: arn.map(str::to_owned), ..self }
+    }
+}

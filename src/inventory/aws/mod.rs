@@ -1,0 +1,28 @@
+//! What one side knows of AWS.
+//!
+//! - A *target* is something that has a policy: its type, name, account and region.
+//! - Its *entry* holds its *content*, such as a document or the fact that it has none.
+//! - An entry's *claim* says how firmly a source declares it. Of two claims, the firmer stands.
+//! - An *area* is all targets of one type in one account and region. Only where an area was listed
+//!   does the lack of an entry prove that a target is not there.
+//! - The *home* is the account and region that apply where a source names none.
+//!
+//! For example, the file `sqs/jobs.json` gives a queue target named `jobs`, with no account or
+//! region. [`AwsInventory::locate`] fills those in from the home, so that it pairs with the live one.
+
+mod area;
+mod content;
+mod entry;
+pub mod organization;
+mod target;
+mod targets;
+mod unite;
+
+pub use area::{Area, Home};
+pub use content::{
+    Attached, BucketAccess, Content, DeclaredSet, Document, Grant, Guardrails, Guess, Identity,
+    PLACEHOLDER, PublicAccessBlock,
+};
+pub use entry::{Claim, Entry};
+pub use target::{AWS_MANAGED, Extent, Target, TargetType};
+pub use targets::AwsInventory;

@@ -1,0 +1,115 @@
+//! The `[[guardrails]]` rules, and the policies that AWS itself attaches in an organization.
+
+use serde::Deserialize;
+
+use super::AwsInventory;
+use super::{Content, DeclaredSet, Entry, Guardrails, Target, TargetType};
+use crate::inventory::OrgTree;
+use crate::inventory::Origin;
+
+/// States the exact set of policies for every account or OU below a parent.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    #[serde(default)]
+    kind: Family,
+    /// The id or name of a root or OU.
+    under: String,
+    each: Level,
+    policies: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Family {
+    #[default]
+    Scp,
+    Rcp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Account,
+    Ou,
+}
+
+impl AwsInventory {
+    /// A level's own file outranks the rules, and the rule of the nearest parent the others. What
+    /// Terraform attaches is added to the rule's set. Returns the rules that cannot be placed:
+    /// where, and why.
+    pub fn apply_rules(&mut self, rules: &[Rule], tree: &OrgTree) -> Vec<(String, String)> {
+        let mut faults = Vec::new();
+        let mut placed = Vec::new();
+        for rule in rules {
+            let parents: Vec<_> = tree
+                .0
+                .iter()
+                .filter(|member| {
+                    !member.is_account() && (member.id == rule.under || member.name == rule.under)
+                })
+                .collect();
+            match parents[..] {
+                [parent] => placed.push((rule, tree.below(&parent.id))),
+                _ => {
+                    let problem = if parents.is_empty() {
+                        "no root or OU has that id or name"
+                    } else {
+                        "several OUs have that name"
+                    };
+                    faults.push((
+                        "poldrift.toml".to_owned(),
+                        format!(
+                            "the guardrails under {:?} cannot be placed: {problem}; write the id",
+                            rule.under
+                        ),
+                    ));
+                }
+            }
+        }
+        placed.sort_by_key(|(_, below)| below.len());
+        for (rule, below) in placed {
+            let (of, level) = if rule.kind == Family::Rcp {
+                (TargetType::Rcp, TargetType::RcpTarget)
+            } else {
+                (TargetType::Scp, TargetType::ScpTarget)
+            };
+            for member in below
+                .into_iter()
+                .skip(1)
+                .filter(|member| member.is_account() == (rule.each == Level::Account))
+            {
+                let target = Target::new(level, &member.id, None, None);
+                let is_settled = |entry: &Entry| {
+                    entry.content.as_guardrails().is_none_or(|own| !own.implies_full_access)
+                };
+                if !self.entries.get(&target).is_some_and(is_settled) {
+                    let attached = DeclaredSet::exactly(
+                        rule.policies.iter().map(|name| (Target::new(of, name, None, None), ())),
+                    );
+                    let content =
+                        Content::Guardrails(Guardrails { attached, ..Guardrails::default() });
+                    self.declare(
+                        target,
+                        Entry { origin: Origin::file("poldrift.toml"), ..content.into() },
+                    );
+                }
+            }
+        }
+        faults
+    }
+}
+
+pub const FULL_ACCESS_SCP: &str =
+    r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}"#;
+const FULL_ACCESS_RCP: &str = r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"*","Resource":"*"}]}"#;
+
+/// The policy of type `of` that allows everything, and its text.
+pub fn full_access(of: TargetType) -> (Target, &'static str) {
+    let (name, text) = if of == TargetType::Rcp {
+        ("RCPFullAWSAccess", FULL_ACCESS_RCP)
+    } else {
+        ("FullAWSAccess", FULL_ACCESS_SCP)
+    };
+    (Target::new(of, name, None, None), text)
+}

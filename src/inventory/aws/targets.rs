@@ -1,0 +1,151 @@
+//! All that one side knows of AWS.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, btree_map};
+
+use super::{Area, Claim, Content, DeclaredSet, Entry, Extent, Home, Target, TargetType};
+use crate::inventory::OrgTree;
+
+#[derive(Clone, Debug, Default)]
+pub struct AwsInventory {
+    pub entries: BTreeMap<Target, Entry>,
+    pub home: Home,
+    /// The areas that were listed, each with the error if that failed. `None` for a source that
+    /// does not say what it covers.
+    pub listed: Option<BTreeMap<Area, Option<String>>>,
+    /// Unique and canonical ids that were looked up: whose they are, or `None` if nobody's.
+    pub principal_ids: BTreeMap<String, Option<String>>,
+    pub tree: OrgTree,
+}
+
+impl AwsInventory {
+    pub fn unite(&mut self, other: Self) {
+        for (target, entry) in other.entries {
+            self.declare(target, entry);
+        }
+        self.home = std::mem::take(&mut self.home).or(&other.home);
+        if let Some(listed) = other.listed {
+            self.listed.get_or_insert_default().extend(listed);
+        }
+        self.principal_ids.extend(other.principal_ids);
+        self.tree.unite(other.tree);
+    }
+
+    /// Adds a declaration. Sets are united; two that contradict each other make an error.
+    pub fn declare(&mut self, target: Target, entry: Entry) {
+        match self.entries.entry(target) {
+            btree_map::Entry::Vacant(place) => drop(place.insert(entry)),
+            btree_map::Entry::Occupied(mut place) => place.get_mut().absorb(entry),
+        }
+    }
+
+    /// The entries that get findings.
+    pub fn declared(&self) -> impl Iterator<Item = (&Target, &Entry)> {
+        self.entries.iter().filter(|(_, entry)| entry.claim != Claim::Reference)
+    }
+
+    /// What this side says of `target`. "Not read" is never taken for "not there".
+    pub fn lookup(&self, target: &Target) -> Cow<'_, Entry> {
+        if let Some(entry) = self.entries.get(target) {
+            return Cow::Borrowed(entry);
+        }
+        let area = Area::of(target);
+        let content = match self.listed.as_ref().map(|listed| listed.get(&area)) {
+            None | Some(Some(None)) => Content::Missing,
+            Some(Some(Some(error))) => Content::ReadFailed(error.clone()),
+            Some(None) => Content::ReadFailed(format!(
+                "the snapshot does not cover {area}; pull that account, region and kind"
+            )),
+        };
+        Cow::Owned(content.into())
+    }
+
+    /// An organization's policy by its name, or by its id, which is all that Terraform may know.
+    pub fn guardrail(&self, target: &Target) -> Option<(&Target, &Entry)> {
+        self.entries
+            .get_key_value(target)
+            .filter(|(_, entry)| entry.content != Content::Missing)
+            .or_else(|| {
+                let has_id = |entry: &Entry| {
+                    entry.arn.as_deref().and_then(|arn| arn.rsplit('/').next())
+                        == Some(&target.name)
+                };
+                let is_id = target.name.starts_with("p-");
+                is_id.then(|| self.of_type(target.target_type).find(|(_, entry)| has_id(entry)))?
+            })
+    }
+
+    pub fn of_type(&self, of: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
+        let from_first = self.entries.range(Target::new(of, "", None, None)..);
+        from_first.take_while(move |(target, _)| target.target_type == of)
+    }
+
+    /// Gives each target that names no account or region the current one, or failing that, that of
+    /// its only namesake in `other`.
+    pub fn locate(&mut self, home: &Home, other: &Self) {
+        self.home = std::mem::take(&mut self.home).or(home);
+        let by_id = |target: &Target| {
+            other
+                .guardrail(target)
+                .filter(|_| target.target_type.row().extent == Extent::Organization)
+                .map(|(named, _)| named.clone())
+        };
+        let locate = |target: &Target| {
+            other.namesake(target, home).or_else(|| by_id(target)).unwrap_or_else(|| {
+                let account = target.account.as_ref().or(home.account.as_ref());
+                let region = target.region.as_ref().or(home.region.as_ref());
+                Target::new(
+                    target.target_type,
+                    &target.name,
+                    account.map(String::as_str),
+                    region.map(String::as_str),
+                )
+            })
+        };
+        for (target, mut entry) in std::mem::take(&mut self.entries) {
+            if let Content::Identity(identity) = &mut entry.content {
+                relocate(&mut identity.attached, locate);
+                relocate(&mut identity.boundary, locate);
+                relocate(&mut identity.groups, locate);
+            }
+            self.declare(locate(&target), entry);
+        }
+    }
+
+    fn namesake(&self, target: &Target, home: &Home) -> Option<Target> {
+        // Bucket names are unique across accounts.
+        let is_bucket = matches!(target.target_type, TargetType::Bucket | TargetType::BucketAccess);
+        let account = target.account.as_ref().or(home.account.as_ref().filter(|_| !is_bucket));
+        let region = target.region.as_ref().or(home.region.as_ref());
+        let agrees = |own: Option<&String>, theirs: &Option<String>| {
+            own.is_none() || theirs.is_none() || own == theirs.as_ref()
+        };
+        let from = Target { account: None, region: None, ..target.clone() };
+        let named = self.entries.range(from..).map(|(other, _)| other);
+        let mut alike = named
+            .take_while(|other| {
+                other.target_type == target.target_type && other.name == target.name
+            })
+            .filter(|other| {
+                other.is_aws_managed() == target.is_aws_managed()
+                    && agrees(account, &other.account)
+                    && agrees(region, &other.region)
+            });
+        let only = alike.next().filter(|_| alike.next().is_none())?;
+        let account = account.or(only.account.as_ref()).or(home.account.as_ref());
+        let region = region.or(only.region.as_ref());
+        Some(Target::new(
+            target.target_type,
+            &target.name,
+            account.map(String::as_str),
+            region.map(String::as_str),
+        ))
+    }
+}
+
+fn relocate<V>(set: &mut DeclaredSet<Target, V>, locate: impl Fn(&Target) -> Target) {
+    set.items = std::mem::take(&mut set.items)
+        .into_iter()
+        .map(|(target, value)| (locate(&target), value))
+        .collect();
+}

@@ -1,0 +1,158 @@
+//! The layout of a policy folder: which file stands for what.
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+use crate::inventory::aws::{AWS_MANAGED, Extent, Target, TargetType};
+use crate::policy::aws::arn::is_account_id;
+
+/// What would split a path, or what some file system forbids.
+const UNSAFE: &AsciiSet = &CONTROLS
+    .add(b'%')
+    .add(b'/')
+    .add(b':')
+    .add(b'\\')
+    .add(b'*')
+    .add(b'?')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'|');
+
+/// Which file of a target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    Inline(String),
+    Attached,
+    Groups,
+    Boundary,
+}
+
+impl Part {
+    pub fn belongs_to(&self, of: TargetType) -> bool {
+        match self {
+            Self::Groups => of == TargetType::User,
+            Self::Boundary => of != TargetType::Group,
+            _ => true,
+        }
+    }
+}
+
+pub const TREE: &str = "org/tree.json";
+
+/// A name as one component of a path. `has_twin` if another differs from it only by case.
+pub fn encode(name: &str, has_twin: bool) -> String {
+    let safe = name.chars().enumerate().map(|(index, letter)| {
+        let is_edge = index == 0 || index + 1 == name.len();
+        if (has_twin && letter.is_ascii_uppercase()) || (letter == '.' && is_edge) {
+            format!("%{:02X}", u32::from(letter))
+        } else {
+            utf8_percent_encode(letter.encode_utf8(&mut [0; 4]), UNSAFE).to_string()
+        }
+    });
+    safe.collect()
+}
+
+fn decode(component: &str) -> String {
+    percent_decode_str(component).decode_utf8_lossy().into_owned()
+}
+
+/// The path of a file, with `/` between components. `twins` tells whether the target's name, and
+/// the inline policy's, have a twin that differs only by case.
+pub fn path(target: &Target, part: &Part, twins: [bool; 2]) -> String {
+    let place = |part: &Option<String>| {
+        part.as_ref().map(|part| encode(part, false) + "/").unwrap_or_default()
+    };
+    let stem = format!(
+        "{}{}/{}{}",
+        place(&target.account),
+        target.target_type.row().folder,
+        place(&target.region),
+        encode(&target.name, twins[0])
+    );
+    match part {
+        Part::Whole if target.target_type == TargetType::Trust => format!("{stem}/trust.json"),
+        Part::Whole => format!("{stem}.json"),
+        Part::Inline(name) => format!("{stem}/inline/{}.json", encode(name, twins[1])),
+        Part::Attached => format!("{stem}/attached.json"),
+        Part::Groups => format!("{stem}/groups.json"),
+        Part::Boundary => format!("{stem}/boundary.json"),
+    }
+}
+
+/// `path` without its account folder, and the account.
+pub fn split_account(path: &str) -> (&str, Option<&str>) {
+    match path.split_once('/') {
+        Some((account, rest)) if is_account_id(account) || account == AWS_MANAGED => {
+            (rest, Some(account))
+        }
+        _ => (path, None),
+    }
+}
+
+pub fn parse(path: &str) -> Option<(Target, Part)> {
+    let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
+        ["json", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    })?;
+    let (path, account) = split_account(stem);
+    let types = TargetType::ALL
+        .into_iter()
+        .filter(|&of| account != Some(AWS_MANAGED) || of == TargetType::ManagedPolicy);
+    types.into_iter().find_map(|of| {
+        let components: Vec<_> =
+            path.strip_prefix(of.row().folder)?.strip_prefix('/')?.split('/').collect();
+        let (name, region, part) = match (of, &components[..]) {
+            (TargetType::Trust, [name, "trust"]) => (name, None, Part::Whole),
+            (TargetType::Role | TargetType::User | TargetType::Group, [name, "inline", policy]) => {
+                (name, None, Part::Inline(decode(policy)))
+            }
+            (TargetType::Role | TargetType::User | TargetType::Group, [name, "attached"]) => {
+                (name, None, Part::Attached)
+            }
+            (TargetType::Role | TargetType::User, [name, "boundary"]) => {
+                (name, None, Part::Boundary)
+            }
+            (TargetType::User, [name, "groups"]) => (name, None, Part::Groups),
+            (TargetType::Trust | TargetType::Role | TargetType::User | TargetType::Group, _) => {
+                return None;
+            }
+            (_, [name]) => (name, None, Part::Whole),
+            (_, [region, name]) if of.row().extent == Extent::Region && is_region(region) => {
+                (name, Some(*region), Part::Whole)
+            }
+            _ => return None,
+        };
+        Some((Target::new(of, decode(name), account, region), part))
+    })
+}
+
+pub fn is_region(text: &str) -> bool {
+    let is_plain =
+        text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
+    is_plain && text.split('-').count() >= 3 && text.ends_with(|last: char| last.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_survives_and_stays_inside() {
+        for name in ["..", "../../x", "a/b:c%2F", "C:\\x", ".hidden", "Ünï.", "a\nb", "Twin"] {
+            for (of, part) in [
+                (TargetType::Secret, Part::Whole),
+                (TargetType::Role, Part::Inline(name.to_owned())),
+            ] {
+                let target = Target::new(of, name, Some("111122223333"), Some("eu-west-1"));
+                let path = path(&target, &part, [true, true]);
+                assert!(
+                    path.split('/')
+                        .all(|component| !component.starts_with('.')
+                            && !component.contains(['\\', ':'])),
+                    "{path}"
+                );
+                assert_eq!(parse(&path), Some((target, part)), "{path}");
+            }
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The JSON of a plan or state, as Terraform writes it. Fields that are not named are passed over.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::configuration;
+use crate::source::input::Input;
+use crate::source::terraform::HOW_TO_PLAN;
+use crate::util::json;
+use crate::util::json::{Node, TextError};
+
+/// A state has none of these.
+pub const PLAN_MEMBERS: [&str; 5] =
+    ["planned_values", "resource_changes", "prior_state", "configuration", "errored"];
+
+/// A resource in `resource_changes`, `resource_drift` or a module's `resources`.
+#[derive(Deserialize)]
+pub struct Resource<'a> {
+    #[serde(borrow)]
+    pub address: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub module_address: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub mode: Cow<'a, str>,
+    #[serde(borrow, rename = "type")]
+    pub of: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub name: Cow<'a, str>,
+    pub index: Option<Node<'a>>,
+    #[serde(alias = "deposed_key")]
+    pub deposed: Option<Node<'a>>,
+    #[serde(default)]
+    pub change: Change<'a>,
+    pub values: Option<Node<'a>>,
+    pub sensitive_values: Option<Node<'a>>,
+    pub identity: Option<Node<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Change<'a> {
+    #[serde(borrow)]
+    pub actions: Vec<&'a str>,
+    pub before: Option<Node<'a>>,
+    pub after: Option<Node<'a>>,
+    pub after_unknown: Option<Node<'a>>,
+    pub before_sensitive: Option<Node<'a>>,
+    pub after_sensitive: Option<Node<'a>>,
+    pub before_identity: Option<Node<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct State<'a> {
+    #[serde(borrow, default)]
+    pub values: StateValues<'a>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct StateValues<'a> {
+    #[serde(borrow, default)]
+    pub root_module: Module<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Module<'a> {
+    #[serde(borrow)]
+    pub address: Cow<'a, str>,
+    pub resources: Vec<Resource<'a>>,
+    pub child_modules: Vec<Module<'a>>,
+}
+
+/// A resource in a raw state file.
+#[derive(Deserialize)]
+pub struct RawResource<'a> {
+    #[serde(default)]
+    pub module: String,
+    pub mode: String,
+    #[serde(rename = "type")]
+    pub of: String,
+    pub name: String,
+    #[serde(borrow, default)]
+    pub instances: Vec<RawInstance<'a>>,
+}
+
+#[derive(Deserialize)]
+pub struct RawInstance<'a> {
+    #[serde(borrow)]
+    pub attributes: Option<Node<'a>>,
+    pub index_key: Option<Node<'a>>,
+    pub deposed: Option<Node<'a>>,
+    pub identity: Option<Node<'a>>,
+    #[serde(default)]
+    pub sensitive_attributes: Vec<Node<'a>>,
+}
+
+/// The file's one object. Of a state in any form, only `values` or `resources` is there.
+#[derive(Deserialize)]
+pub struct Root<'a> {
+    #[serde(borrow)]
+    pub format_version: Option<Node<'a>>,
+    pub configuration: Option<configuration::Raw<'a>>,
+    pub variables: Option<Node<'a>>,
+    planned_values: Option<IgnoredAny>,
+    pub resource_changes: Option<Vec<Resource<'a>>>,
+    pub resource_drift: Option<Vec<Resource<'a>>>,
+    pub output_changes: Option<Node<'a>>,
+    pub prior_state: Option<State<'a>>,
+    pub complete: Option<Node<'a>>,
+    pub errored: Option<Node<'a>>,
+    pub checks: Option<Node<'a>>,
+    pub values: Option<StateValues<'a>>,
+    pub resources: Option<Vec<RawResource<'a>>>,
+    pub version: Option<Node<'a>>,
+    pub lineage: Option<IgnoredAny>,
+    pub encrypted_data: Option<IgnoredAny>,
+}
+
+impl<'a> Root<'a> {
+    pub fn read(input: &'a Input) -> Result<Self> {
+        let Input { label, text } = input;
+        let head = &text[..text.floor_char_boundary(4096)];
+        if head.contains("\"@level\"") && head.contains("\"@message\"") {
+            bail!(
+                "{label} is the event stream of `terraform plan -json`, which holds no policies; \
+                 {HOW_TO_PLAN}"
+            );
+        }
+        let root = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
+        let root: Self = root.flatten().map_or_else(|| Self::read_with_care(input), Ok)?;
+        ensure_readable(label, root.format_version)?;
+        Ok(root)
+    }
+
+    /// Finds the object among the lines that a wrapper such as Terragrunt or a CI action prints,
+    /// or says what is wrong.
+    fn read_with_care(Input { label, text }: &'a Input) -> Result<Self> {
+        if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
+            bail!(
+                "{label} holds several plans; save each to a file of its own, as `terragrunt run \
+                 --all plan --json-out-dir DIR` does"
+            );
+        }
+        let key = text.find("\"format_version\"");
+        let among_lines = || {
+            let start = text[..key?].trim_end().strip_suffix('{')?.len();
+            serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()
+        };
+        let object = match Node::parse(text).or_else(|error| among_lines().ok_or(error)) {
+            Ok(object) if object.is_object() => object,
+            Err(error) if text.trim_start().starts_with('{') || key.is_some() => {
+                bail!("{}", error.in_place(label))
+            }
+            _ => bail!("{label} is not a plan in JSON; {HOW_TO_PLAN}"),
+        };
+        ensure_readable(label, object.get("format_version"))?;
+        serde_json::from_str(object.text()).map_err(|error| {
+            let offset = object.offset_in(text) + json::offset_of(object.text(), &error);
+            let members =
+                object.each_member().take_while(|member| member.key_node.offset_in(text) <= offset);
+            let name = members.last().map(|member| member.key).unwrap_or_default();
+            // serde quotes the value that it did not expect, and that may be a secret.
+            let message = format!("{name:?} is not as Terraform writes it; {HOW_TO_PLAN}");
+            anyhow!(TextError::at(text, offset, message).in_place(label))
+        })
+    }
+
+    pub fn is_plan(&self) -> bool {
+        self.planned_values.is_some()
+            || self.resource_changes.is_some()
+            || self.prior_state.is_some()
+            || self.configuration.is_some()
+            || self.errored.is_some()
+    }
+}
+
+fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<()> {
+    match version.and_then(Node::scalar) {
+        Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => bail!(
+            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift \
+             with `cargo install --locked poldrift`"
+        ),
+        _ => Ok(()),
+    }
+}
+
+impl Module<'_> {
+    pub fn any_managed(&self, test: &dyn Fn(&Resource<'_>) -> bool) -> bool {
+        self.resources.iter().any(|resource| resource.mode != "data" && test(resource))
+            || self.child_modules.iter().any(|child| child.any_managed(test))
+    }
+}
