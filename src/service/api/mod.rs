@@ -1,0 +1,23 @@
+//! What poldrift's own AWS client can send, as data generated from botocore's models.
+//!
+//! - An [`Api`] is one AWS service as it is on the wire: its protocol, hosts and operations.
+//! - An [`Operation`] is one request, with its IAM action and its [`Paging`].
+//! - A [`Member`] is one parameter or reply field. Its `name` is the one that the AWS CLI prints,
+//!   and its `wire` name the one that is sent.
+//!
+//! For example, `ECR.operation("GetRepositoryPolicy")` is a `POST /` that takes `repositoryName`
+//! and needs the action `ecr:GetRepositoryPolicy`.
+//!
+//! To add a service or an operation, add a line to `scripts/aws_operations.toml` and run
+//! `scripts/update_api.py`.
+
+#![allow(dead_code, unused_imports, reason = "most of it is read only by the network code")]
+
+mod model;
+#[rustfmt::skip]
+mod table;
+
+pub use model::{
+    Api, Area, Endpoint, Member, Operation, Paging, Partition, Place, Protocol, Shape, Variant,
+};
+pub use table::*;

@@ -1,0 +1,3 @@
+//! What poldrift knows of each AWS service, as data.
+
+pub mod api;
