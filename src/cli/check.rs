@@ -89,7 +89,7 @@ pub fn run(args: &Args, config: &Config) -> Result<u8> {
         !report.findings.is_empty() || selection.shard.is_some() || args.unmanaged,
         "the filters leave nothing to check; loosen them"
     );
-    report.findings.retain(|finding| finding.kind == "file" || selection.has_kind(&finding.kind));
+    report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
     report.coverage.describe(&selection, &found, args.unmanaged);
     publisher.judge(&mut report);
     let mut secrets = Secrets::default();

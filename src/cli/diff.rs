@@ -11,8 +11,9 @@ use super::config::Config;
 use super::publish;
 use super::publish::Publisher;
 use crate::compare::{Comparer, Pairing, Settings};
+use crate::finding::Finding;
 use crate::finding::mask::Secrets;
-use crate::finding::{Command, Report, fault};
+use crate::finding::{Command, Report};
 use crate::inventory::aws::Content;
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin, Selection};
@@ -210,14 +211,15 @@ fn documents(
         [first, second]
             if scope.kind().is_none() && first.names_principals() != second.names_principals() =>
         {
-            fault(
+            Finding::error(
                 name,
                 "identity",
                 "only one of the two names principals, so they are policies of different kinds; \
                  check the files, or pass --kind",
             )
         }
-        _ => Comparer::new(settings, Pairing::Diff, [&nothing, &nothing], None).documents(
+        _ => crate::compare::aws::compare_documents(
+            &Comparer::new(settings, Pairing::Diff, [&nothing, &nothing], None).aws,
             name,
             contents.each_ref(),
             &scope,

@@ -13,7 +13,7 @@ use crate::compare::Settings;
 use crate::compare::plan::mark_stale;
 use crate::fetch::FetchRequest;
 use crate::finding::mask::Secrets;
-use crate::finding::{Command, Finding, Report, fault};
+use crate::finding::{Command, Finding, Report};
 use crate::inventory::{Inventory, Timeline};
 use crate::policy::aws::Policy;
 use crate::source;
@@ -111,9 +111,9 @@ fn ceiling(path: &Path) -> Result<Policy> {
 impl Run<'_> {
     fn keep_error(&mut self, path: &Path, outcome: Result<()>) {
         self.report.findings.extend(
-            outcome
-                .err()
-                .map(|error| fault(&source::input::label(path), "file", &format!("{error:#}"))),
+            outcome.err().map(|error| {
+                Finding::file_error(&source::input::label(path), &format!("{error:#}"))
+            }),
         );
     }
 

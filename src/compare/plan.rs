@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::aws;
 use super::{Comparer, Pairing, Settings};
 use crate::finding::{Cause, Change, Finding, Status};
 use crate::inventory::Inventory;
@@ -34,9 +35,11 @@ impl Timeline {
             .collect();
         let mut findings = Vec::with_capacity(targets.len());
         for target in targets {
-            findings.push(explained(apply.finding(target), history.as_ref(), &|comparer| {
-                comparer.finding(target)
-            }));
+            findings.push(explained(
+                aws::finding(&apply.aws, target),
+                history.as_ref(),
+                &|comparer| aws::finding(&comparer.aws, target),
+            ));
         }
         for finding in apply.azure().findings() {
             let key = finding.target.to_lowercase();
@@ -122,12 +125,7 @@ fn explained(
 }
 
 fn unchecked(file: &str, Unchecked { address, of, reason }: &Unchecked) -> Finding {
-    let mut finding = Finding {
-        target: address.to_owned(),
-        kind: of.to_owned(),
-        status: Status::Unchecked,
-        ..Finding::default()
-    };
+    let mut finding = Finding::new(address, of, Status::Unchecked);
     (finding.origin.file, finding.origin.address) =
         (Some(file.to_owned()), Some(address.to_owned()));
     finding.cause = Some(Cause::Code);
@@ -155,7 +153,7 @@ pub fn mark_stale(
     let of_azure =
         comparer.azure().findings().into_iter().filter(|finding| finding.kind != ROLES_KIND);
     for mut moved in targets
-        .map(|(target, _)| comparer.finding(target))
+        .map(|(target, _)| aws::finding(&comparer.aws, target))
         .chain(of_azure)
         .filter(|finding| finding.status != Status::Equivalent)
     {

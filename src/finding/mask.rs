@@ -235,9 +235,7 @@ impl Masker {
                     *note = note.replace(secret, &self.stand_in(secret));
                 }
             }
-            if finding.status == super::Status::Error || note.starts_with("undecided") {
-                *note = self.without_quotations(note);
-            }
+            *note = self.without_quotations(note);
         }
     }
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
-use super::{Report, fault};
+use super::Finding;
+use super::Report;
 
 /// More missing shards than this are counted, not named.
 const MAX_NAMED_SHARDS: usize = 64;
@@ -49,9 +50,9 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
         let missing = (1..=total).filter(|index| !present.contains(index)).take(MAX_NAMED_SHARDS);
         let error = "the report of this shard is missing, so its accounts were not checked; run \
                      it, and pass its report too";
-        merged
-            .findings
-            .extend(missing.map(|index| fault(&format!("shard {index}/{total}"), "shard", error)));
+        merged.findings.extend(
+            missing.map(|index| Finding::error(&format!("shard {index}/{total}"), "shard", error)),
+        );
     }
     merged.findings.sort_by(|a, b| a.order().cmp(&b.order()));
     merged.sum_up();

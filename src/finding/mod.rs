@@ -21,7 +21,7 @@ pub mod state;
 
 pub use gate::{FailOn, Gate};
 pub use merge::merge;
-pub use record::{Cause, Change, Finding, History, Novelty, Stored, fault};
+pub use record::{Cause, Change, FILE_KIND, Finding, History, Novelty, Stored, witnessed_status};
 pub use report::{Command, Report, Resolved, VERSION};
 
 pub use crate::verdict::{Direction, Status, Tag, Tally, Witness};

@@ -50,7 +50,11 @@ pub struct Stored {
     pub text: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The `kind` of an error about a file that names no target.
+pub const FILE_KIND: &str = "file";
+
+/// The result for one target. It has no `Default`, so that no finding is `equivalent` by oversight.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     pub target: String,
     pub kind: String,
@@ -133,6 +137,85 @@ pub enum Novelty {
 }
 
 impl Finding {
+    pub fn new(target: impl Into<String>, kind: impl Into<String>, status: Status) -> Self {
+        Self {
+            target: target.into(),
+            kind: kind.into(),
+            status,
+            tags: Vec::new(),
+            fingerprint: String::new(),
+            origin: Origin::default(),
+            witnesses: Vec::new(),
+            changes: Vec::new(),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            first: None,
+            second: None,
+            account: None,
+            region: None,
+            possible_tags: Vec::new(),
+            not_wider: false,
+            gained: Tally::default(),
+            lost: Tally::default(),
+            unchanged_statements: 0,
+            spelling_only: false,
+            stored: Vec::new(),
+            cause: None,
+            outside_edit: Vec::new(),
+            within_ceiling: None,
+            sensitive: false,
+            predates_plan: false,
+            fails: false,
+            accepted: None,
+            history: None,
+            subject: None,
+        }
+    }
+
+    /// An error about something that is not one target, such as a listing or a shard.
+    pub fn error(place: &str, kind: &str, message: &str) -> Self {
+        let mut finding = Self::new(place, kind, Status::Error);
+        finding.notes.push(message.to_owned());
+        finding.seal(&Default::default());
+        finding
+    }
+
+    /// An error about a file that names no target.
+    pub fn file_error(file: &str, message: &str) -> Self {
+        Self { origin: Origin::file(file), ..Self::error(file, FILE_KIND, message) }
+    }
+
+    pub fn is_file_error(&self) -> bool {
+        self.kind == FILE_KIND
+    }
+
+    /// Sets the fingerprint from the target, the kind and both canonical forms.
+    pub fn seal(&mut self, canonical: &[Vec<u8>; 2]) {
+        let mut hash = Sha256::new();
+        // Without the status, a target that is missing and one that cannot be read would hash alike.
+        let absence = if matches!(self.status, Status::Error | Status::Missing | Status::Unknown) {
+            self.status.name()
+        } else {
+            ""
+        };
+        for part in [
+            self.target.as_bytes(),
+            self.kind.as_bytes(),
+            &canonical[0],
+            &canonical[1],
+            absence.as_bytes(),
+        ] {
+            hash.update((part.len() as u64).to_le_bytes());
+            hash.update(part);
+        }
+        self.fingerprint = hex::encode(&hash.finalize()[..16]);
+    }
+
+    /// The status that its witnesses prove.
+    pub fn witnessed_status(&self) -> Status {
+        witnessed_status(&self.witnesses)
+    }
+
     pub fn fail(&mut self, message: impl Into<String>) {
         self.status = Status::Error;
         self.notes.insert(0, message.into());
@@ -162,16 +245,6 @@ impl Finding {
     pub fn has_witness(&self, direction: Direction) -> bool {
         self.witnesses.iter().any(|witness| witness.direction == direction)
     }
-
-    /// The status that its witnesses prove.
-    pub fn witnessed_status(&self) -> Status {
-        match (self.has_witness(Direction::Wider), self.has_witness(Direction::Narrower)) {
-            (true, true) => Status::Incomparable,
-            (true, false) => Status::Wider,
-            (false, true) => Status::Narrower,
-            (false, false) => Status::Equivalent,
-        }
-    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -183,36 +256,13 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<V
     Value::deserialize(deserializer).map(Some)
 }
 
-/// A finding for something that could not be read and is not one target.
-pub fn fault(place: &str, kind: &str, error: &str) -> Finding {
-    let mut finding =
-        Finding { target: place.to_owned(), kind: kind.to_owned(), ..Finding::default() };
-    finding.origin.file = (kind == "file").then(|| place.to_owned());
-    finding.fail(error);
-    finding.seal(&Default::default());
-    finding
-}
-
-impl Finding {
-    /// Sets the fingerprint from the target, the kind and both canonical forms.
-    pub fn seal(&mut self, canonical: &[Vec<u8>; 2]) {
-        let mut hash = Sha256::new();
-        // Without the status, a target that is missing and one that cannot be read would hash alike.
-        let absence = if matches!(self.status, Status::Error | Status::Missing | Status::Unknown) {
-            self.status.name()
-        } else {
-            ""
-        };
-        for part in [
-            self.target.as_bytes(),
-            self.kind.as_bytes(),
-            &canonical[0],
-            &canonical[1],
-            absence.as_bytes(),
-        ] {
-            hash.update((part.len() as u64).to_le_bytes());
-            hash.update(part);
-        }
-        self.fingerprint = hex::encode(&hash.finalize()[..16]);
+/// The status that witnesses prove, where there is a witness for every direction that differs.
+pub fn witnessed_status(witnesses: &[Witness]) -> Status {
+    let has = |direction| witnesses.iter().any(|witness| witness.direction == direction);
+    match (has(Direction::Wider), has(Direction::Narrower)) {
+        (true, true) => Status::Incomparable,
+        (true, false) => Status::Wider,
+        (false, true) => Status::Narrower,
+        (false, false) => Status::Equivalent,
     }
 }

@@ -123,7 +123,9 @@ impl Report {
             *self.summary.entry(name.to_owned()).or_default() += 1;
             self.coverage.accounts.extend(finding.account.clone());
             self.coverage.regions.extend(finding.region.clone());
-            self.coverage.kinds.extend(Some(finding.kind.clone()).filter(|kind| kind != "file"));
+            if !finding.is_file_error() {
+                self.coverage.kinds.insert(finding.kind.clone());
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::FILE_KIND;
 use super::{Finding, History, Novelty, Report, Resolved, Status};
 
 pub const VERSION: u32 = 1;
@@ -126,9 +127,9 @@ fn was_looked_for(record: &Record, report: &Report) -> bool {
         value.as_ref().is_none_or(|value| list.contains(value))
     };
     let is_blind = report.findings.iter().any(|finding| {
-        finding.status == Status::Error && (finding.kind == record.kind || finding.kind == "file")
+        finding.status == Status::Error && (finding.kind == record.kind || finding.is_file_error())
     });
-    let is_fault = record.status == Status::Error && record.kind == "file";
+    let is_fault = record.status == Status::Error && record.kind == FILE_KIND;
     !is_blind
         && coverage.targets.is_empty()
         && (is_fault || coverage.kinds.contains(&record.kind))

@@ -3,8 +3,11 @@
 use super::order::{Move, Role, moves};
 use super::script::{Call, PRUNE, Steps, one_line};
 use super::{Fixer, Pair};
+use crate::compare::aws::guardrails;
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{Content, Guardrails, Target, TargetType};
+use crate::policy::aws::Effect;
+use crate::util::Which;
 
 impl Fixer<'_> {
     /// The shell variable that holds the id of a policy that the script creates.
@@ -57,7 +60,7 @@ impl Fixer<'_> {
 
     pub(super) fn level(&self, pair: &Pair<'_>, sets: [&Guardrails; 2], steps: &mut Steps) {
         let of = pair.target.target_type.guardrail().unwrap_or(TargetType::Scp);
-        let [wanted, live] = self.comparer.expected_guardrails(of, sets);
+        let [wanted, live] = guardrails::expected_policies(&self.comparer.aws, of, sets);
         let call = |command: &str, policy: &Target| {
             let call = Call::new(command).with("target-id", &pair.target.name);
             match (self.live_id(policy), self.variable(policy)) {
@@ -70,16 +73,24 @@ impl Fixer<'_> {
         let attach: Vec<_> = wanted.difference(&live).collect();
         let (detach, kept): (Vec<_>, Vec<_>) = live.difference(&wanted).partition(|_| removes);
         let staying: Vec<_> = live.iter().filter(|policy| !detach.contains(policy)).collect();
-        let roles = |policies: &[&Target], side: usize| -> Vec<_> {
-            policies
-                .iter()
-                .map(|policy| self.comparer.effects(side, policy).unwrap_or((false, true)))
-                .map(|(allows, denies)| Role { allows, denies })
-                .collect()
+        let roles = |policies: &[&Target], which: Which| -> Vec<_> {
+            let role = |policy: &&Target| {
+                let has =
+                    |effect| guardrails::has_effect(&self.comparer.aws, which, policy, effect);
+                Role {
+                    allows: has(Effect::Allow).unwrap_or(false),
+                    denies: has(Effect::Deny).unwrap_or(true),
+                }
+            };
+            policies.iter().map(role).collect()
         };
         let quota = self.quota(of);
-        let Some(moves) = moves(&roles(&staying, 0), &roles(&attach, 0), &roles(&detach, 1), quota)
-        else {
+        let Some(moves) = moves(
+            &roles(&staying, Which::First),
+            &roles(&attach, Which::First),
+            &roles(&detach, Which::Second),
+            quota,
+        ) else {
             let way_out =
                 if kept.is_empty() { "declare another set" } else { "--prune makes room" };
             return steps.comment(&format!(

@@ -3,10 +3,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::compare::{Comparer, Pairing};
-use crate::finding::{Change, Direction, Finding, Status, Tag, Witness};
+use serde_json::json;
+
+use super::context::Context;
+use super::resource::compare_resource;
+use crate::compare::Pairing;
+use crate::compare::comparison::Comparison;
+use crate::finding::{Change, Direction, Status, Tag, Witness, witnessed_status};
 use crate::inventory::aws::{BucketAccess, Content, Grant, PublicAccessBlock, Target, TargetType};
 use crate::policy::aws::{ContextValue, Kind, Outcome, Scope};
+use crate::util::{Pair, Which};
 
 /// One way in, as the witness of its being opened.
 struct Opening {
@@ -32,134 +38,134 @@ fn opening(principal: &str, action: &str, resource: &str, tags: &'static [Tag]) 
     Opening { witness, tags }
 }
 
-fn compare_openings([first, second]: [Openings; 2], finding: &mut Finding) {
-    let only = |own: &'_ Openings, other: &Openings| {
-        let mut extra: Vec<_> = own.iter().filter(|(name, _)| !other.contains_key(*name)).collect();
-        extra.sort_by_key(|(_, opening)| opening.tags.first().copied().unwrap_or(Tag::MissingRole));
-        let witness = extra.first().map(|(name, opening)| Witness {
-            source: Some((*name).clone()),
-            ..opening.witness.clone()
-        });
-        (witness, extra.iter().flat_map(|(_, opening)| opening.tags).copied().collect::<Vec<_>>())
+/// The openings that only `own` has, those with the worst tags first.
+fn only_in<'a>(own: &'a Openings, other: &Openings) -> Vec<(&'a String, &'a Opening)> {
+    let mut extra: Vec<_> = own.iter().filter(|(name, _)| !other.contains_key(*name)).collect();
+    extra.sort_by_key(|(_, opening)| (opening.tags.is_empty(), opening.tags.first()));
+    extra
+}
+
+/// `facts` are each side's settings in words. They make the list of changes and the canonical forms.
+fn compare_openings([first, second]: Pair<Openings>, facts: Pair<BTreeSet<String>>) -> Comparison {
+    let (gains, losses) = (only_in(&second, &first), only_in(&first, &second));
+    let named = |&(name, opening): &(&String, &Opening)| Witness {
+        source: Some(name.clone()),
+        ..opening.witness.clone()
     };
-    let (gain, tags) = only(&second, &first);
-    let (loss, _) = only(&first, &second);
-    tags.into_iter().for_each(|tag| finding.tag(tag));
-    finding.witnesses.extend(gain);
-    finding.witnesses.extend(loss.map(|loss| Witness {
+    let gain = gains.first().map(named);
+    let loss = losses.first().map(named).map(|loss| Witness {
         direction: Direction::Narrower,
         from: loss.to,
         to: loss.from,
         ..loss
-    }));
-    finding.status = finding.witnessed_status();
-}
+    });
+    let witnesses: Vec<_> = gain.into_iter().chain(loss).collect();
 
-fn list_changes([first, second]: [BTreeSet<String>; 2], finding: &mut Finding) -> [Vec<u8>; 2] {
-    finding.changes.extend(first.difference(&second).cloned().map(Change::removed));
-    finding.changes.extend(second.difference(&first).cloned().map(Change::added));
-    [first, second].map(|facts| {
+    let mut comparison = Comparison::new(witnessed_status(&witnesses));
+    let evidence = &mut comparison.evidence;
+    evidence.witnesses = witnesses;
+    for &tag in gains.iter().flat_map(|(_, opening)| opening.tags) {
+        evidence.tag(tag);
+    }
+    let [old, new] = &facts;
+    evidence.changes.extend(old.difference(new).cloned().map(Change::removed));
+    evidence.changes.extend(new.difference(old).cloned().map(Change::added));
+    comparison.canonical = facts.map(|facts| {
         facts.into_iter().flat_map(|fact| fact.into_bytes().into_iter().chain([0])).collect()
-    })
+    });
+    comparison
 }
 
-impl Comparer<'_> {
-    pub fn oidc_provider(
-        target: &Target,
-        pair: [Option<&BTreeSet<String>>; 2],
-        finding: &mut Finding,
-    ) -> [Vec<u8>; 2] {
-        let openings = pair.map(|clients| {
-            let each = clients.into_iter().flatten().map(|client| {
-                let mut opening =
-                    opening(&finding.target, "sts:AssumeRoleWithWebIdentity", "*", &[]);
-                opening
-                    .witness
-                    .context
-                    .insert(format!("{}:aud", target.name), ContextValue::One(client.clone()));
-                (format!("client id {client}"), opening)
-            });
-            each.collect::<Openings>()
+/// `name` is the provider as the report names it. `None` is a provider that does not exist.
+pub fn compare_oidc_provider(
+    target: &Target,
+    name: &str,
+    pair: Pair<Option<&BTreeSet<String>>>,
+) -> Comparison {
+    let openings = pair.map(|clients| {
+        let each = clients.into_iter().flatten().map(|client| {
+            let mut opening = opening(name, "sts:AssumeRoleWithWebIdentity", "*", &[]);
+            opening
+                .witness
+                .context
+                .insert(format!("{}:aud", target.name), ContextValue::One(client.clone()));
+            (format!("client id {client}"), opening)
         });
-        let canonical =
-            list_changes(openings.each_ref().map(|side| side.keys().cloned().collect()), finding);
-        compare_openings(openings, finding);
-        if finding.status != Status::Equivalent {
-            [finding.first, finding.second] =
-                pair.map(|clients| serde_json::to_value(clients).ok());
-        }
-        canonical
+        each.collect::<Openings>()
+    });
+    let facts = openings.each_ref().map(|side| side.keys().cloned().collect());
+    let mut comparison = compare_openings(openings, facts);
+    if comparison.differs() {
+        comparison.evidence.documents = Some(pair.map(|clients| json!(clients)));
     }
+    comparison
+}
 
-    /// `None` is a bucket that does not exist.
-    pub fn bucket_access(
-        &self,
-        target: &Target,
-        pair: [Option<&BucketAccess>; 2],
-        scope: &Scope,
-        finding: &mut Finding,
-    ) -> [Vec<u8>; 2] {
-        let bucket = scope.resource().unwrap_or(&finding.target).to_owned();
-        let completed = [0, 1].map(|index| {
-            let own = pair[index]?;
-            let other = pair[1 - index].filter(|_| self.pairing != Pairing::Plan);
-            Some(BucketAccess {
-                grants: own.grants.clone().or_else(|| other?.grants.clone()),
-                public_access_block: own.public_access_block.or_else(|| other?.public_access_block),
-            })
-        });
-        // A bucket that is created or destroyed is judged by its grants only.
-        let counts_blocks = !self.settings.grants_only && pair.iter().all(Option::is_some);
-        let mut openings = completed.each_ref().map(|access| {
-            access
-                .as_ref()
-                .map(|access| bucket_openings(access, &bucket, counts_blocks))
-                .unwrap_or_default()
-        });
-        let restricts = completed.each_ref().map(|access| {
-            access
-                .as_ref()
-                .and_then(|access| access.public_access_block)
-                .is_some_and(|block| block.restrict_public_buckets)
-        });
-        if restricts == [true, false]
-            && pair[1].is_some()
-            && let Some(witness) = self.public_request(&target.as_type(TargetType::Bucket), scope)
-        {
-            let opening = Opening {
-                witness: Witness { from: Outcome::Deny.name().to_owned(), ..witness },
-                tags: &[Tag::Public, Tag::External],
-            };
-            openings[1]
-                .insert("the public bucket policy, no longer restricted".to_owned(), opening);
-        }
-        compare_openings(openings, finding);
-        let canonical = list_changes(
-            completed.each_ref().map(|access| access.iter().flat_map(bucket_facts).collect()),
-            finding,
-        );
-        if finding.status == Status::Equivalent
-            && pair.iter().all(Option::is_some)
-            && canonical[0] != canonical[1]
-        {
-            (finding.status, finding.not_wider) = (Status::Changed, true);
-        }
-        if finding.status == Status::Equivalent {
-            finding.changes.clear();
-        } else {
-            [finding.first, finding.second] =
-                completed.map(|access| serde_json::to_value(access).ok());
-        }
-        canonical
+/// `name` is the bucket as the report names it. `None` is a bucket that does not exist.
+pub fn compare_bucket_access(
+    cx: &Context<'_>,
+    target: &Target,
+    name: &str,
+    pair: Pair<Option<&BucketAccess>>,
+    scope: &Scope,
+) -> Comparison {
+    let bucket = scope.resource().unwrap_or(name);
+    let completed = Which::BOTH.map(|which| {
+        let own = pair[which]?;
+        // A plan's sides are both partial, so neither can complete the other.
+        let other = if cx.pairing == Pairing::Plan { None } else { pair[which.other()] };
+        Some(BucketAccess {
+            grants: own.grants.clone().or_else(|| other?.grants.clone()),
+            public_access_block: own.public_access_block.or_else(|| other?.public_access_block),
+        })
+    });
+    let is_on_both_sides = pair.iter().all(Option::is_some);
+    // A bucket that is created or destroyed is judged by its grants only.
+    let counts_blocks = is_on_both_sides && !cx.settings.grants_only;
+    let mut openings = completed.each_ref().map(|access| {
+        access
+            .as_ref()
+            .map(|access| bucket_openings(access, bucket, counts_blocks))
+            .unwrap_or_default()
+    });
+    let [was_restricted, is_restricted] = completed.each_ref().map(|access| {
+        access
+            .as_ref()
+            .and_then(|access| access.public_access_block)
+            .is_some_and(|block| block.restrict_public_buckets)
+    });
+    if is_on_both_sides
+        && was_restricted
+        && !is_restricted
+        && let Some(witness) = public_request(cx, &target.as_type(TargetType::Bucket), scope)
+    {
+        let opening = Opening {
+            witness: Witness { from: Outcome::Deny.name().to_owned(), ..witness },
+            tags: &[Tag::Public, Tag::External],
+        };
+        openings[Which::Second]
+            .insert("the public bucket policy, no longer restricted".to_owned(), opening);
     }
+    let facts = completed.each_ref().map(|access| access.iter().flat_map(bucket_facts).collect());
+    let mut comparison = compare_openings(openings, facts);
+    if !comparison.differs() && is_on_both_sides && !comparison.evidence.changes.is_empty() {
+        comparison.status = Status::Changed;
+        comparison.evidence.not_wider = true;
+    }
+    if comparison.differs() {
+        comparison.evidence.documents = Some(completed.map(|access| json!(access)));
+    } else {
+        comparison.evidence.changes.clear();
+    }
+    comparison
+}
 
-    /// A request by anyone that the second side's bucket policy allows.
-    fn public_request(&self, bucket: &Target, scope: &Scope) -> Option<Witness> {
-        let scope = Scope::new(Some(Kind::S3), scope.resource(), scope.owner());
-        let mut finding = Finding::default();
-        self.resource([&Content::Missing, self.referred(1, bucket)?], &scope, &mut finding);
-        finding.witnesses.into_iter().next().filter(|_| finding.tags.contains(&Tag::Public))
-    }
+/// A request by anyone that the second side's bucket policy allows.
+fn public_request(cx: &Context<'_>, bucket: &Target, scope: &Scope) -> Option<Witness> {
+    let scope = Scope::new(Some(Kind::S3), scope.resource(), scope.owner());
+    let policy = cx.referred(Which::Second, bucket)?;
+    let evidence = compare_resource(cx, [&Content::Missing, policy], &scope).evidence;
+    if evidence.tags.contains(&Tag::Public) { evidence.witnesses.into_iter().next() } else { None }
 }
 
 fn bucket_facts(access: &BucketAccess) -> Vec<String> {

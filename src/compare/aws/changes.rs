@@ -44,11 +44,7 @@ pub fn statements(
     let change = |old: Option<&Edited<'_>>, new: Option<&Edited<'_>>| {
         let shown = old.into_iter().chain(new).find(|edited| edited.is_cause)?;
         let json = |edited: &Edited<'_>| edited.json.clone();
-        Some(Change {
-            source: shown.source.label.clone(),
-            first: old.map(json),
-            second: new.map(json),
-        })
+        Some(Change { source: shown.source.label(), first: old.map(json), second: new.map(json) })
     };
     let dropped = removed
         .iter()
@@ -73,10 +69,10 @@ fn edited<'a>(
     causes: &HashSet<*const Statement>,
 ) -> Vec<Edited<'a>> {
     let kept: HashSet<_> =
-        other.statements().map(|(source, statement)| (source.is_boundary, statement)).collect();
+        other.statements().map(|(source, statement)| (source.is_limit(), statement)).collect();
     let own = side
         .statements()
-        .filter(|&(source, statement)| !kept.contains(&(source.is_boundary, statement)));
+        .filter(|&(source, statement)| !kept.contains(&(source.is_limit(), statement)));
     own.map(|(source, statement)| Edited {
         source,
         statement,
@@ -99,10 +95,18 @@ fn likeness(old: &Edited<'_>, new: &Edited<'_>) -> Option<usize> {
         a.resource == b.resource,
         a.conditions == b.conditions,
     ];
-    let score = alike.iter().filter(|&&same| same).count();
+    let mut score = alike.iter().filter(|&&same| same).count();
     let shares_action =
         || a.action.entries.iter().take(16).any(|entry| b.action.entries.contains(entry));
     let is_edit = same_sid || score >= 4 || (score == 3 && a.effect == b.effect && shares_action());
-    (is_edit && old.source.label == new.source.label)
-        .then(|| score + 5 * usize::from(same_sid) + usize::from(old.is_cause && new.is_cause))
+    if !is_edit || old.source.link != new.source.link {
+        return None;
+    }
+    if same_sid {
+        score += alike.len();
+    }
+    if old.is_cause && new.is_cause {
+        score += 1;
+    }
+    Some(score)
 }

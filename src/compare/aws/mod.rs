@@ -1,10 +1,27 @@
 //! Compares AWS targets.
+//!
+//! - A *side* is all the documents that govern one target, before or after.
+//! - A *link* says how a document comes to be among them: as an inline policy, an attached policy,
+//!   a boundary, an SCP or RCP, or through a group.
+//! - A link is *unread* if the source names its policy and does not give the text.
+//! - An *opening* is a way in that no policy document states, such as a grant in a bucket's ACL.
+//!
+//! For example, `targets` finds that both inventories have the user `dev`. `identity` gathers a
+//! side from the user's policies and those of its groups, and `judge` has the two sides decided.
 
-pub mod access;
-pub mod changes;
+mod access;
+mod changes;
+mod context;
 pub mod guardrails;
-pub mod guess;
-pub mod identity;
-pub mod judge;
-pub mod resource;
-pub mod side;
+mod guess;
+mod identity;
+mod judge;
+mod link;
+mod parser;
+mod resource;
+mod side;
+mod targets;
+mod witness;
+
+pub use context::Context;
+pub use targets::{compare_documents, finding, findings};

@@ -2,91 +2,97 @@
 
 use serde_json::{Value, json};
 
+use super::context::Context;
+use super::judge::judge;
 use super::side::Side;
-use crate::compare::Comparer;
-use crate::finding::{Change, Finding, Status, Tag};
+use crate::compare::comparison::Comparison;
+use crate::finding::{Change, Status, Tag};
 use crate::inventory::aws::{Content, DeclaredSet, Document};
 use crate::policy::aws::{Kind, Scope, defaults};
 use crate::util::json::TextError;
+use crate::util::{Pair, Which};
 
-impl Comparer<'_> {
-    pub fn resource(
-        &self,
-        contents: [&Content; 2],
-        scope: &Scope,
-        finding: &mut Finding,
-    ) -> [Vec<u8>; 2] {
-        let [first, second] = contents;
-        let whole = [joined(first, None), joined(second, Some(first))];
-        let contents = [whole[0].as_ref().unwrap_or(first), whole[1].as_ref().unwrap_or(second)];
-        if !contents.iter().any(|content| is_default(content)) {
-            return self.judge(
-                [&side(contents, 0, None), &side(contents, 1, None)],
-                scope,
-                finding,
-            );
-        }
-        let is_bare = |content: &&Content| matches!(content, Content::NoPolicy | Content::Missing);
-        if contents.iter().all(is_bare) && (scope.kind() != Some(Kind::Efs) || first == second) {
-            return Default::default();
-        }
-        let canonical = self.against_default(contents, scope, finding);
-        if finding.status == Status::Equivalent {
-            finding.spelling_only = false;
-            finding.stored.clear();
-        } else if let Some(index) =
-            contents.iter().position(|content| **content == Content::NoPolicy)
-        {
-            finding.notes.push(format!(
-                "{} has no policy{}",
-                self.sides[index],
-                what_applies(scope.kind())
-            ));
-        }
-        if scope.owner().is_none()
-            && scope.kind().is_some_and(defaults::needs_owner)
-            && finding.status != Status::Error
-        {
-            finding.status = Status::Undecided;
-            finding.notes.push(
-                "the default policy names the owner, which is not known; pass --account".to_owned(),
-            );
-        }
-        canonical
+pub fn compare_resource(
+    cx: &Context<'_>,
+    [first, second]: Pair<&Content>,
+    scope: &Scope,
+) -> Comparison {
+    let (whole_first, whole_second) = (joined(first, None), joined(second, Some(first)));
+    let contents = [whole_first.as_ref().unwrap_or(first), whole_second.as_ref().unwrap_or(second)];
+    if !contents.iter().any(|content| is_default(content)) {
+        return judge_with_default(cx, contents, None, scope);
     }
+    let is_bare = |content: &&Content| matches!(content, Content::NoPolicy | Content::Missing);
+    if contents.iter().all(is_bare) && (scope.kind() != Some(Kind::Efs) || first == second) {
+        return Comparison::new(Status::Equivalent);
+    }
+    let mut comparison = against_default(cx, contents, scope);
+    if comparison.status == Status::Equivalent {
+        comparison.evidence.spelling_only = false;
+        comparison.evidence.stored.clear();
+    } else if let Some(bare) =
+        Which::BOTH.into_iter().find(|&which| *contents[which] == Content::NoPolicy)
+    {
+        comparison.note(format!(
+            "{} has no policy{}",
+            cx.side_name(bare),
+            what_applies(scope.kind())
+        ));
+    }
+    if scope.owner().is_none()
+        && scope.kind().is_some_and(defaults::needs_owner)
+        && comparison.status != Status::Error
+    {
+        comparison.status = Status::Undecided;
+        comparison.note("the default policy names the owner, which is not known; pass --account");
+    }
+    comparison
+}
 
-    /// Tries each document that the default may be, and keeps the one that says the most.
-    fn against_default(
-        &self,
-        contents: [&Content; 2],
-        scope: &Scope,
-        finding: &mut Finding,
-    ) -> [Vec<u8>; 2] {
-        let attempt = |default: Option<&String>, scope: &Scope| {
-            let mut finding = finding.clone();
-            let canonical = self.judge(
-                [&side(contents, 0, default), &side(contents, 1, default)],
-                scope,
-                &mut finding,
-            );
-            (finding, canonical)
-        };
-        let documents = defaults::documents(scope);
-        let mut best = attempt(documents.first(), scope);
-        if scope.kind() == Some(Kind::Efs) && !best.0.tags.contains(&Tag::Public) {
-            // The default covers every client that comes through a mount target, and no other
-            // client can reach the file system. So a grant need not repeat that condition.
-            best = attempt(documents.first(), &scope.clone().assuming(defaults::VIA_MOUNT_TARGET));
-        }
-        for older in documents.iter().skip(1) {
-            let other = attempt(Some(older), scope);
-            if other.0.status == Status::Equivalent {
-                best = other;
-            }
-        }
-        *finding = best.0;
-        best.1
+/// Tries each document that the default may be, and keeps the one that says the most.
+fn against_default(cx: &Context<'_>, contents: Pair<&Content>, scope: &Scope) -> Comparison {
+    let documents = defaults::documents(scope);
+    let current = documents.first().map(String::as_str);
+    let mut best = judge_with_default(cx, contents, current, scope);
+    if scope.kind() == Some(Kind::Efs) && !best.evidence.tags.contains(&Tag::Public) {
+        // The default covers every client that comes through a mount target, and no other
+        // client can reach the file system. So a grant need not repeat that condition.
+        let scope = scope.clone().assuming(defaults::VIA_MOUNT_TARGET);
+        best = judge_with_default(cx, contents, current, &scope);
     }
+    for older in documents.iter().skip(1) {
+        let other = judge_with_default(cx, contents, Some(older), scope);
+        if other.status == Status::Equivalent {
+            best = other;
+        }
+    }
+    best
+}
+
+/// `default` is the document that stands in for a side that has no policy.
+fn judge_with_default(
+    cx: &Context<'_>,
+    contents: Pair<&Content>,
+    default: Option<&str>,
+    scope: &Scope,
+) -> Comparison {
+    let default = default.map(|text| Content::Policy(Document::new(text, "the default policy")));
+    let resolved = contents.map(|content| match (content, &default) {
+        (Content::NoPolicy, Some(default)) => default,
+        _ => content,
+    });
+    let sides = Which::BOTH.map(|which| {
+        let mut side = Side { is_nothing: *contents[which] == Content::Missing, ..Side::default() };
+        side.add(None, resolved[which], Some(resolved[which.other()]));
+        if let Some(default) = &default
+            && side.sources.is_empty()
+            && is_default(contents[which])
+        {
+            side.add(None, default, None);
+        }
+        side
+    });
+    judge(cx, sides.each_ref(), scope)
 }
 
 fn is_default(content: &Content) -> bool {
@@ -94,22 +100,6 @@ fn is_default(content: &Content) -> bool {
         Content::Unknown { guess: Some(guess), .. } => guess.content == Content::NoPolicy,
         other => *other == Content::NoPolicy,
     }
-}
-
-fn side(contents: [&Content; 2], index: usize, default: Option<&String>) -> Side {
-    let default =
-        default.map(|text| Content::Policy(Document::new(text.as_str(), "the default policy")));
-    let resolved = contents.map(|content| {
-        default.as_ref().filter(|_| *content == Content::NoPolicy).unwrap_or(content)
-    });
-    let mut side = Side { is_nothing: *contents[index] == Content::Missing, ..Side::default() };
-    side.add(None, resolved[index], Some(resolved[1 - index]), false);
-    if let Some(default) =
-        default.as_ref().filter(|_| side.sources.is_empty() && is_default(contents[index]))
-    {
-        side.add(None, default, None, false);
-    }
-    side
 }
 
 fn what_applies(kind: Option<Kind>) -> &'static str {
@@ -162,26 +152,36 @@ fn join(
 }
 
 /// Documents with no known meaning: they are the same JSON, or `changed`.
-pub fn plain_json(pair: [&Content; 2], finding: &mut Finding) -> [Vec<u8>; 2] {
+pub fn compare_plain_json(pair: Pair<&Content>) -> Comparison {
+    let mut errors = Vec::new();
+    let mut sensitive = false;
     let documents = pair.map(|content| {
-        let Content::Policy(Document { text, place, sensitive }) = content else {
-            return Value::Null;
-        };
-        finding.sensitive |= sensitive;
-        let mut value = serde_json::from_str(text).unwrap_or_else(|error| {
-            finding.fail(TextError::from_serde(text, &error).in_place(place));
+        let Content::Policy(document) = content else { return Value::Null };
+        sensitive |= document.sensitive;
+        let mut value = serde_json::from_str(&document.text).unwrap_or_else(|error| {
+            errors
+                .insert(0, TextError::from_serde(&document.text, &error).in_place(&document.place));
             Value::Null
         });
         value.sort_all_objects();
         value
     });
-    let canonical = documents.each_ref().map(|value| value.to_string().into_bytes());
-    if finding.status != Status::Error && documents[0] != documents[1] {
-        (finding.status, finding.not_wider) = (Status::Changed, true);
+    let mut comparison = Comparison::new(if !errors.is_empty() {
+        Status::Error
+    } else if documents[Which::First] == documents[Which::Second] {
+        Status::Equivalent
+    } else {
+        Status::Changed
+    });
+    comparison.canonical = documents.each_ref().map(|value| value.to_string().into_bytes());
+    let evidence = &mut comparison.evidence;
+    (evidence.notes, evidence.sensitive) = (errors, sensitive);
+    if comparison.status == Status::Changed {
+        evidence.not_wider = true;
         let [first, second] =
             documents.clone().map(|value| Some(value).filter(|value| !value.is_null()));
-        finding.changes.push(Change { source: None, first, second });
-        [finding.first, finding.second] = documents.map(Some);
+        evidence.changes.push(Change { source: None, first, second });
+        evidence.documents = Some(documents);
     }
-    canonical
+    comparison
 }

@@ -1,90 +1,68 @@
 //! The documents that govern one target on one side, gathered and parsed.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde_json::Value;
 
+use super::guess;
+use super::link::Link;
+use super::parser::{Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
-use crate::policy::aws::{Kind, Policy, Principal, Ruleset, Statement};
-
-pub struct Parsed {
-    pub policy: Policy,
-    pub digest: [u8; 32],
-}
-
-type CacheKey = (Arc<str>, Option<Kind>);
-
-/// Parses each text once, however many targets share it, within a bounded memory.
-#[derive(Default)]
-pub struct Parser {
-    /// Unique and canonical ids whose owners are known.
-    pub principal_ids: BTreeMap<String, Option<String>>,
-    cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
-}
-
-impl Parser {
-    const CACHE_SIZE: usize = 512;
-
-    pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, String> {
-        let mut cache = self.cache.borrow_mut();
-        let key = (Arc::clone(&document.text), kind);
-        if let Some(parsed) = cache.get(&key) {
-            return Ok(Rc::clone(parsed));
-        }
-        let mut policy =
-            Policy::parse(&document.text, kind).map_err(|error| error.in_place(&document.place))?;
-        policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
-        if cache.len() == Self::CACHE_SIZE {
-            cache.clear();
-        }
-        let parsed = Rc::new(Parsed { digest: policy.digest(), policy });
-        Ok(Rc::clone(cache.entry(key).or_insert(parsed)))
-    }
-}
+use crate::policy::aws::{Kind, Ruleset, Statement};
+use crate::util::Problem;
 
 /// One document of a side.
 #[derive(Clone)]
 pub struct Source {
-    /// How it is attached, where a side has several.
-    pub label: Option<String>,
+    /// `None` for the one document of a resource.
+    pub link: Option<Link>,
     pub document: Document,
-    /// Whether it limits what the others grant.
-    pub is_boundary: bool,
+}
+
+impl Source {
+    pub fn is_limit(&self) -> bool {
+        self.link.as_ref().is_some_and(Link::is_limit)
+    }
+
+    pub fn label(&self) -> Option<String> {
+        self.link.as_ref().map(Link::to_string)
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Side {
     pub sources: Vec<Source>,
-    /// Whether only a boundary's Allows get through, even if it has no documents.
+    /// Whether only a limit's Allows get through, even if it has no documents.
     pub is_bounded: bool,
     /// Whether everything is granted elsewhere, as it is for the policies of an organization.
     pub only_limits: bool,
-    /// Everything that is attached, in words, whether or not its text is known.
-    pub links: BTreeSet<String>,
-    /// The links whose text is not at hand.
-    pub unread: BTreeSet<String>,
-    /// What is known only after apply.
+    /// Everything that is attached, whether or not its text is known.
+    pub links: BTreeSet<Link>,
+    /// The links whose text was not given.
+    pub unread: BTreeSet<Link>,
+    /// What is known only after apply, in words.
     pub unknown: Vec<String>,
+    /// Why some of its documents could not be read.
     pub errors: Vec<String>,
-    /// Whether it is a resource that does not exist.
+    /// Whether the side is a resource that does not exist.
     pub is_nothing: bool,
+}
+
+/// Why a side cannot be compared.
+#[derive(Debug, thiserror::Error)]
+pub enum Unusable {
+    /// The source or fetcher has worded this already, with its place and hint.
+    #[error("{0}")]
+    ReadFailed(String),
+    #[error(transparent)]
+    Invalid(#[from] Problem),
 }
 
 impl Side {
     /// Adds one policy. `counterpart` is the other side's version of it, which fills gaps in a guess.
-    pub fn add(
-        &mut self,
-        label: Option<String>,
-        content: &Content,
-        counterpart: Option<&Content>,
-        is_boundary: bool,
-    ) {
-        let prefix = label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
-        self.links.extend(label.clone());
+    pub fn add(&mut self, link: Option<Link>, content: &Content, counterpart: Option<&Content>) {
+        self.links.extend(link.clone());
         let document = match content {
             Content::Policy(document) => Some(document.clone()),
             Content::Unknown { guess: Some(guess), .. }
@@ -93,23 +71,29 @@ impl Side {
                         matches!(other, Content::Missing | Content::NoPolicy) || other == content
                     }) =>
             {
-                return self.add(label, &guess.content, None, is_boundary);
+                return self.add(link, &guess.content, None);
             }
             Content::Unknown { reason, guess } => {
-                self.unknown.push(format!("{prefix}{reason}"));
-                super::guess::document(guess.as_deref(), counterpart)
+                self.unknown.push(match &link {
+                    Some(link) => format!("{link}: {reason}"),
+                    None => reason.clone(),
+                });
+                guess::document(guess.as_deref(), counterpart)
             }
             Content::ReadFailed(error) => return self.errors.push(error.clone()),
-            Content::TextNotGiven => return self.unread.extend(label),
+            Content::TextNotGiven => return self.unread.extend(link),
             _ => None,
         };
-        self.is_bounded |= is_boundary && document.is_some();
-        self.sources.extend(document.map(|document| Source { label, document, is_boundary }));
+        if let Some(document) = document {
+            let source = Source { link, document };
+            self.is_bounded |= source.is_limit();
+            self.sources.push(source);
+        }
     }
 
-    pub fn parse(&self, parser: &Parser, kind: Option<Kind>) -> Result<ParsedSide<'_>, String> {
+    pub fn parse(&self, parser: &Parser, kind: Option<Kind>) -> Result<ParsedSide<'_>, Unusable> {
         if let Some(error) = self.errors.first() {
-            return Err(error.clone());
+            return Err(Unusable::ReadFailed(error.clone()));
         }
         let parsed = self.sources.iter().map(|source| parser.parse(&source.document, kind));
         Ok(ParsedSide {
@@ -125,18 +109,12 @@ impl Side {
             |source: &Source| serde_json::from_str(&source.document.text).unwrap_or(Value::Null);
         match &self.sources[..] {
             [] if self.links.is_empty() => Value::Null,
-            [only] if only.label.is_none() => json(only),
+            [only] if only.link.is_none() => json(only),
             sources => {
-                let known = sources
-                    .iter()
-                    .map(|source| (source.label.clone().unwrap_or_default(), json(source)));
-                Value::Object(
-                    self.links
-                        .iter()
-                        .map(|link| (link.clone(), Value::Null))
-                        .chain(known)
-                        .collect(),
-                )
+                let all = self.links.iter().map(|link| (link.to_string(), Value::Null));
+                let known =
+                    sources.iter().map(|source| (source.label().unwrap_or_default(), json(source)));
+                Value::Object(all.chain(known).collect())
             }
         }
     }
@@ -158,26 +136,24 @@ impl ParsedSide<'_> {
     }
 
     pub fn ruleset(&self) -> Ruleset<'_> {
-        let layer = |bounds: bool| {
-            self.statements()
-                .filter(move |(source, _)| source.is_boundary == bounds)
-                .map(|(_, statement)| statement)
-        };
-        Ruleset {
-            statements: layer(false).chain(&self.everything).collect(),
-            boundary: self.side.is_bounded.then(|| layer(true).collect()),
+        let (mut grants, mut limits) = (Vec::new(), Vec::new());
+        for (source, statement) in self.statements() {
+            if source.is_limit() { limits.push(statement) } else { grants.push(statement) }
         }
+        grants.extend(&self.everything);
+        Ruleset { statements: grants, boundary: self.side.is_bounded.then_some(limits) }
     }
 
-    /// Equal for sides with the same canonical form.
+    /// Equal for sides with the same links and the same documents, however those are spelled.
     pub fn canonical(&self) -> Vec<u8> {
-        let labels =
-            self.side.sources.iter().map(|source| source.label.as_deref().unwrap_or_default());
-        let documents = labels
-            .zip(&self.parsed)
-            .map(|(label, parsed)| [label.as_bytes(), &parsed.digest].concat());
-        let parts: BTreeSet<_> =
-            documents.chain(self.side.links.iter().map(|link| link.clone().into_bytes())).collect();
+        let mut parts = BTreeSet::new();
+        for (source, parsed) in self.side.sources.iter().zip(&self.parsed) {
+            let label = source.link.as_ref().map_or("", Link::fingerprint_label);
+            parts.insert([label.as_bytes(), &parsed.digest].concat());
+        }
+        for link in &self.side.links {
+            parts.insert(link.fingerprint_label().as_bytes().to_vec());
+        }
         parts.into_iter().flat_map(|part| part.into_iter().chain([0])).collect()
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::objects::Pair;
 use super::{Pairing, Settings};
-use crate::finding::{Change, Direction, Finding, Status, fault};
+use crate::finding::{Change, Direction, Finding, Status};
 use crate::inventory::Origin;
 use crate::inventory::azure::{AzureInventory, Item};
 use crate::policy::azure::expression::symbol;
@@ -34,7 +34,7 @@ fn blank_finding(id: &str, kind: &str, origin: &Origin) -> Finding {
         kind: kind.to_owned(),
         origin: origin.clone(),
         account,
-        ..Finding::default()
+        ..Finding::new("", "", Status::Equivalent)
     }
 }
 
@@ -188,7 +188,7 @@ impl<'a> Comparer<'a> {
         let unlisted = failed
             .filter(|(key, _)| lists_extras && key.starts_with('/') && Kind::split(key).is_none());
         findings.extend(unlisted.map(|(key, error)| {
-            fault(
+            Finding::error(
                 key,
                 Kind::split(&format!("{key}/*"))
                     .map_or(Kind::Assignment, |(_, kind, _)| kind)
@@ -226,7 +226,7 @@ impl<'a> Comparer<'a> {
         let Some(shown) =
             (if self.pairing == Pairing::Plan { second.or(first) } else { first.or(second) })
         else {
-            return Finding::default();
+            return Finding::new("", "", Status::Equivalent);
         };
         let mut finding = blank_finding(&shown.object.id, shown.object.kind.name(), &shown.origin);
         finding.sensitive = items.iter().flatten().any(|item| item.sensitive);

@@ -1,0 +1,54 @@
+//! What every AWS comparator may consult.
+
+use super::parser::Parser;
+use crate::compare::{Pairing, Settings};
+use crate::inventory::aws::{AwsInventory, Content, Target};
+use crate::util::{Pair, Which};
+
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    pub pairing: Pairing,
+    pub inventories: Pair<&'a AwsInventory>,
+    /// Documents that both sides may refer to and neither holds.
+    pub library: Option<&'a AwsInventory>,
+    pub(super) parser: Parser,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        pairing: Pairing,
+        inventories: Pair<&'a AwsInventory>,
+        library: Option<&'a AwsInventory>,
+    ) -> Self {
+        let mut parser = Parser::default();
+        for inventory in inventories.into_iter().chain(library) {
+            parser.principal_ids.extend(inventory.principal_ids.clone());
+        }
+        Self { settings, pairing, inventories, library, parser }
+    }
+
+    /// A side as the subject of a note.
+    pub fn side_name(&self, which: Which) -> &'static str {
+        let names = match self.pairing {
+            Pairing::Check { .. } => ["the declared side", "the live side"],
+            Pairing::Diff => ["the first side", "the second side"],
+            Pairing::Plan => ["before the apply it", "after the apply it"],
+        };
+        names[which]
+    }
+
+    /// Where to look for what a side refers to: in its own inventory first. What a side does not
+    /// declare is whatever was found elsewhere.
+    pub fn search_order(&self, which: Which) -> impl Iterator<Item = &'a AwsInventory> {
+        [self.inventories[which], self.inventories[which.other()]].into_iter().chain(self.library)
+    }
+
+    /// The content of a policy or group that a side refers to.
+    pub fn referred(&self, which: Which, target: &Target) -> Option<&'a Content> {
+        self.search_order(which)
+            .filter_map(|inventory| inventory.entries.get(target))
+            .map(|entry| &entry.content)
+            .find(|content| **content != Content::Missing)
+    }
+}

@@ -1,0 +1,75 @@
+//! How a document is attached to a target.
+
+use std::fmt;
+
+use crate::inventory::aws::{Target, TargetType};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LinkKind {
+    Inline,
+    Managed,
+    Boundary,
+    Membership,
+    Scp,
+    Rcp,
+}
+
+/// Links sort by their labels, which is the order in which reports list them.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link {
+    label: String,
+    pub kind: LinkKind,
+    /// The policy's name, without its path, if AWS manages the policy.
+    pub aws_managed: Option<String>,
+}
+
+impl Link {
+    /// `group` is the group through which a user has the policy.
+    pub fn new(kind: LinkKind, name: &str, group: Option<&str>) -> Self {
+        let noun = match kind {
+            LinkKind::Inline => "inline policy",
+            LinkKind::Managed => "policy",
+            LinkKind::Boundary => "boundary",
+            LinkKind::Membership => "membership of group",
+            LinkKind::Scp => "SCP",
+            LinkKind::Rcp => "RCP",
+        };
+        let label = match group {
+            Some(group) => format!("{noun} {name} of group {group}"),
+            None => format!("{noun} {name}"),
+        };
+        Self { label, kind, aws_managed: None }
+    }
+
+    /// A managed policy goes by its name, since sources differ on whether they know its path.
+    pub fn managed(kind: LinkKind, policy: &Target, partition: &str, group: Option<&str>) -> Self {
+        match policy.arn(partition) {
+            Some(arn) if policy.is_aws_managed() => {
+                Self { aws_managed: Some(policy.name.clone()), ..Self::new(kind, &arn, group) }
+            }
+            _ => Self::new(kind, &policy.name, group),
+        }
+    }
+
+    pub fn guardrail(policy: &Target) -> Self {
+        let kind =
+            if policy.target_type == TargetType::Rcp { LinkKind::Rcp } else { LinkKind::Scp };
+        Self::new(kind, &policy.name, None)
+    }
+
+    /// Whether the document limits what others grant, and grants nothing itself.
+    pub fn is_limit(&self) -> bool {
+        matches!(self.kind, LinkKind::Boundary | LinkKind::Scp | LinkKind::Rcp)
+    }
+
+    /// Stored fingerprints hash this text. To reword a link for reports, change `Display` instead.
+    pub fn fingerprint_label(&self) -> &str {
+        &self.label
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.label)
+    }
+}

@@ -1,0 +1,47 @@
+//! Parses the documents that are compared, each text once.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::inventory::aws::Document;
+use crate::policy::aws::{Kind, Policy, Principal};
+use crate::util::Problem;
+
+pub struct Parsed {
+    pub policy: Policy,
+    pub digest: [u8; 32],
+}
+
+type CacheKey = (Arc<str>, Option<Kind>);
+
+/// Parses each text once, however many targets share it, within a bounded memory.
+#[derive(Default)]
+pub struct Parser {
+    /// Unique and canonical ids whose owners are known.
+    pub principal_ids: BTreeMap<String, Option<String>>,
+    cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
+}
+
+impl Parser {
+    const CACHE_SIZE: usize = 512;
+
+    pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
+        let mut cache = self.cache.borrow_mut();
+        let key = (Arc::clone(&document.text), kind);
+        if let Some(parsed) = cache.get(&key) {
+            return Ok(Rc::clone(parsed));
+        }
+        let mut policy = Policy::parse(&document.text, kind)
+            .map_err(|error| Problem::in_text(&document.place, error))?;
+        policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
+        if cache.len() == Self::CACHE_SIZE {
+            cache.clear();
+        }
+        let parsed = Rc::new(Parsed { digest: policy.digest(), policy });
+        Ok(Rc::clone(cache.entry(key).or_insert(parsed)))
+    }
+}

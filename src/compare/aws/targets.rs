@@ -1,0 +1,249 @@
+//! Pairs the targets of two inventories, and hands each pair to the comparator for its type.
+
+use std::collections::BTreeSet;
+
+use super::access::{compare_bucket_access, compare_oidc_provider};
+use super::context::Context;
+use super::guardrails::{accounts_under_policy, compare_level};
+use super::identity::compare_identity;
+use super::resource::{compare_plain_json, compare_resource};
+use crate::compare::Pairing;
+use crate::compare::comparison::{Comparison, Evidence};
+use crate::finding::{Direction, Finding, Status};
+use crate::inventory::Origin;
+use crate::inventory::aws::{
+    AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
+};
+use crate::policy::aws::Scope;
+use crate::util::{Pair, Which};
+
+/// A finding for each declared target, each unmanaged one if asked for, and each failed listing.
+pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
+    let [first, second] = cx.inventories;
+    let lists_extras = cx.pairing != Pairing::Check { unmanaged: false };
+    let mut targets: BTreeSet<_> = first.declared().map(|(target, _)| target).collect();
+    if lists_extras {
+        let extras = second.declared().filter(|(_, entry)| !entry.aws_owned);
+        targets.extend(extras.map(|(target, _)| target));
+    }
+    let mut findings = Vec::new();
+    for target in targets {
+        let finding = finding(cx, target);
+        if !is_undeclared(cx, target) || finding.status != Status::Equivalent {
+            findings.push(finding);
+        }
+    }
+    findings.extend(failed_listings(first));
+    if lists_extras {
+        findings.extend(failed_listings(second));
+    }
+    findings
+}
+
+fn failed_listings(side: &AwsInventory) -> impl Iterator<Item = Finding> {
+    side.listed.iter().flatten().filter_map(|(area, error)| {
+        Some(Finding::error(&area.to_string(), area.target_type.row().kind, error.as_ref()?))
+    })
+}
+
+/// Whether only the second side has the target. In a plan that means "created" instead.
+fn is_undeclared(cx: &Context<'_>, target: &Target) -> bool {
+    let declared = cx.inventories[Which::First].entries.get(target);
+    cx.pairing != Pairing::Plan && declared.is_none_or(|entry| entry.claim == Claim::Reference)
+}
+
+pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
+    let [first, second] = cx.inventories.map(|inventory| inventory.lookup(target));
+    let subject = Subject::new(cx, target, [&first, &second]);
+    let is_undeclared = is_undeclared(cx, target);
+    let mut comparison = match (&first.content, &second.content) {
+        (Content::ReadFailed(error), _) if is_undeclared && cx.pairing == Pairing::Diff => {
+            Comparison::error(error)
+        }
+        (_, found) if is_undeclared => compare_unmanaged(cx, &subject, found),
+        (_, Content::Missing) if cx.pairing != Pairing::Plan => {
+            compare_missing(cx, &subject, &first)
+        }
+        (before, after) => compare_contents(cx, &subject, [before, after]),
+    };
+    if matches!(target.target_type, TargetType::Scp | TargetType::Rcp) && comparison.differs() {
+        comparison.evidence.notes.extend(accounts_under_policy(cx, target));
+    }
+    let notes: BTreeSet<_> = first.notes.iter().chain(&second.notes).cloned().collect();
+    comparison.evidence.notes.extend(notes);
+    Finding {
+        account: target.owner().map(str::to_owned),
+        region: target.region.clone(),
+        origin: subject.origin,
+        subject: Some(target.clone()),
+        ..comparison.into_finding(subject.name, target.target_type.row().kind)
+    }
+}
+
+/// Compares two bare documents, which are in no inventory.
+pub fn compare_documents(
+    cx: &Context<'_>,
+    name: &str,
+    pair: Pair<&Content>,
+    scope: &Scope,
+) -> Finding {
+    let kind = scope.kind().map_or("identity", |kind| kind.name());
+    Finding {
+        origin: Origin::file(name),
+        ..compare_resource(cx, pair, scope).into_finding(name, kind)
+    }
+}
+
+/// A target, with what both sides together tell about it.
+struct Subject<'a> {
+    target: &'a Target,
+    /// Its name in the report: its ARN, or failing that its address or its path in a folder.
+    name: String,
+    origin: Origin,
+    scope: Scope,
+}
+
+impl<'a> Subject<'a> {
+    fn new(cx: &Context<'_>, target: &'a Target, [first, second]: Pair<&Entry>) -> Self {
+        let row = target.target_type.row();
+        // A plan points at its new code; other commands at what is declared.
+        let (preferred, fallback) = match cx.pairing {
+            Pairing::Plan => (&second.origin, &first.origin),
+            Pairing::Check { .. } | Pairing::Diff => (&first.origin, &second.origin),
+        };
+        let origin = if *preferred == Origin::default() { fallback } else { preferred }.clone();
+        if second.unnamed || (first.unnamed && second.content == Content::Missing) {
+            let scope = Scope::new(row.policy, None, target.owner());
+            return Self { target, name: target.name.clone(), origin, scope };
+        }
+        let partition =
+            cx.inventories.iter().find_map(|side| side.home.partition.as_deref()).unwrap_or("aws");
+        let arn =
+            second.arn.clone().or_else(|| first.arn.clone()).or_else(|| target.arn(partition));
+        let scope = Scope::new(row.policy, arn.as_deref(), target.owner());
+        let goes_by_address =
+            cx.pairing == Pairing::Plan && target.target_type.guardrail().is_none();
+        let name = match (arn, &origin.address) {
+            (Some(arn), _) => arn,
+            (None, Some(address)) if goes_by_address => address.clone(),
+            (None, _) => {
+                let parts = [
+                    target.account.as_deref(),
+                    Some(row.folder),
+                    target.region.as_deref(),
+                    Some(&target.name),
+                ];
+                parts.into_iter().flatten().collect::<Vec<_>>().join("/")
+            }
+        };
+        Self { target, name, origin, scope }
+    }
+}
+
+/// A target that is declared, and that the second side does not have.
+fn compare_missing(cx: &Context<'_>, subject: &Subject<'_>, declared: &Entry) -> Comparison {
+    // The comparison with nothing still finds faults in what is declared.
+    let Comparison { status, evidence, canonical } =
+        compare_contents(cx, subject, [&declared.content, &Content::Missing]);
+    let (status, mut notes) = match status {
+        Status::Error | Status::Unknown => (status, evidence.notes),
+        _ if declared.unnamed => {
+            (Status::Unknown, vec!["its name is known only after apply".to_owned()])
+        }
+        _ => (Status::Missing, Vec::new()),
+    };
+    let noun = subject.target.target_type.row().noun;
+    notes.push(format!("{} has no such {noun}", cx.side_name(Which::Second)));
+    let Evidence { documents, sensitive, .. } = evidence;
+    Comparison {
+        status,
+        evidence: Evidence { notes, documents, sensitive, ..Evidence::default() },
+        canonical,
+    }
+}
+
+/// Compares a target that nobody declares with what it would be if nobody had touched it.
+fn compare_unmanaged(cx: &Context<'_>, subject: &Subject<'_>, found: &Content) -> Comparison {
+    let target_type = subject.target.target_type;
+    let untouched = if target_type.guardrail().is_some() {
+        Content::Guardrails(Guardrails {
+            attached: DeclaredSet::exactly([]),
+            implies_full_access: true,
+            unknown: Vec::new(),
+        })
+    } else if matches!(target_type, TargetType::Topic | TargetType::Key) {
+        Content::NoPolicy
+    } else {
+        Content::Missing
+    };
+    let mut comparison = compare_contents(cx, subject, [&untouched, found]);
+    let has_default = untouched != Content::Missing || target_type == TargetType::BucketAccess;
+    if matches!(found, Content::NoPolicy | Content::Missing)
+        || (has_default && comparison.status == Status::Equivalent)
+    {
+        comparison.status = Status::Equivalent;
+    } else if comparison.status != Status::Error {
+        comparison.status = Status::Unmanaged;
+        if target_type.guardrail().is_none() {
+            comparison.evidence.witnesses.retain(|witness| witness.direction == Direction::Wider);
+        }
+    }
+    comparison
+}
+
+fn compare_contents(cx: &Context<'_>, subject: &Subject<'_>, pair: Pair<&Content>) -> Comparison {
+    let Subject { target, name, scope, .. } = subject;
+    match target.target_type {
+        TargetType::BucketAccess => through_guesses(pair, |pair| {
+            compare_bucket_access(cx, target, name, pair.map(Content::as_bucket_access), scope)
+        }),
+        TargetType::OidcProvider => through_guesses(pair, |pair| {
+            compare_oidc_provider(target, name, pair.map(Content::as_oidc_clients))
+        }),
+        TargetType::OrgPolicy => through_guesses(pair, compare_plain_json),
+        TargetType::ScpTarget | TargetType::RcpTarget => through_guesses(pair, |pair| {
+            let untouched = Guardrails { implies_full_access: true, ..Guardrails::default() };
+            compare_level(
+                cx,
+                target,
+                pair.map(|content| content.as_guardrails().unwrap_or(&untouched)),
+                scope,
+            )
+        }),
+        TargetType::Role | TargetType::User | TargetType::Group => through_guesses(pair, |pair| {
+            compare_identity(cx, pair.map(Content::as_identity), scope)
+        }),
+        // Every other type, and every regular service, has one policy document.
+        _ => compare_resource(cx, pair, scope),
+    }
+}
+
+/// Runs a comparator that needs known content. A guess stands in for content that is known only
+/// after apply, and the result is then `unknown`.
+fn through_guesses(
+    pair: Pair<&Content>,
+    compare: impl FnOnce(Pair<&Content>) -> Comparison,
+) -> Comparison {
+    for content in pair {
+        if let Content::ReadFailed(error) = content {
+            return Comparison::error(error);
+        }
+    }
+    let mut unknown = Vec::new();
+    let known = pair.map(|content| match content {
+        Content::Unknown { reason, guess } => {
+            unknown.push(reason.clone());
+            guess.as_ref().map(|guess| &guess.content)
+        }
+        other => Some(other),
+    });
+    let mut comparison = match known {
+        [Some(first), Some(second)] => compare([first, second]),
+        _ => Comparison::new(Status::Unknown),
+    };
+    if !unknown.is_empty() && comparison.status != Status::Error {
+        comparison.status = Status::Unknown;
+        comparison.evidence.notes.splice(0..0, unknown);
+    }
+    comparison
+}

@@ -1,0 +1,95 @@
+//! What a comparator returns.
+
+use serde_json::Value;
+
+use crate::finding::{Change, Direction, Finding, Status, Stored, Tag, Tally, Witness};
+use crate::util::Pair;
+
+/// How the second side stands to the first. It has no `Default`: every comparator states its status.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub status: Status,
+    pub evidence: Evidence,
+    /// The content of each side, free of spelling. Fingerprints are stored, so these must not change.
+    pub canonical: Pair<Vec<u8>>,
+}
+
+/// What backs a status. [`Finding`] describes each field.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub tags: Vec<Tag>,
+    pub possible_tags: Vec<Tag>,
+    pub witnesses: Vec<Witness>,
+    pub changes: Vec<Change>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    pub documents: Option<Pair<Value>>,
+    pub not_wider: bool,
+    pub gained: Tally,
+    pub lost: Tally,
+    pub unchanged_statements: usize,
+    pub spelling_only: bool,
+    pub stored: Vec<Stored>,
+    pub within_ceiling: Option<bool>,
+    pub sensitive: bool,
+}
+
+impl Evidence {
+    pub fn tag(&mut self, tag: Tag) {
+        if let Err(place) = self.tags.binary_search(&tag) {
+            self.tags.insert(place, tag);
+        }
+    }
+
+    pub fn shows_gain(&self) -> bool {
+        self.witnesses.iter().any(|witness| witness.direction == Direction::Wider)
+    }
+}
+
+impl Comparison {
+    pub fn new(status: Status) -> Self {
+        Self { status, evidence: Evidence::default(), canonical: Default::default() }
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        let mut comparison = Self::new(Status::Error);
+        comparison.note(message);
+        comparison
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.evidence.notes.push(note.into());
+    }
+
+    /// Whether the sides could be read, and were not proved to mean the same.
+    pub fn differs(&self) -> bool {
+        !matches!(self.status, Status::Equivalent | Status::Error)
+    }
+
+    /// The finding has its fingerprint, and no origin yet.
+    pub fn into_finding(self, target: impl Into<String>, kind: &str) -> Finding {
+        let Self { status, evidence, canonical } = self;
+        let [first, second] = evidence.documents.map_or([None, None], |pair| pair.map(Some));
+        let mut finding = Finding {
+            tags: evidence.tags,
+            possible_tags: evidence.possible_tags,
+            witnesses: evidence.witnesses,
+            changes: evidence.changes,
+            notes: evidence.notes,
+            warnings: evidence.warnings,
+            not_wider: evidence.not_wider,
+            gained: evidence.gained,
+            lost: evidence.lost,
+            unchanged_statements: evidence.unchanged_statements,
+            spelling_only: evidence.spelling_only,
+            stored: evidence.stored,
+            within_ceiling: evidence.within_ceiling,
+            sensitive: evidence.sensitive,
+            first,
+            second,
+            ..Finding::new(target, kind, status)
+        };
+        finding.seal(&canonical);
+        finding
+    }
+}
