@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::builder::InventoryBuilder;
+use super::names::Named;
 use super::types::Shape;
 use crate::inventory::aws::{BucketAccess, Claim, Content, Grant, PublicAccessBlock, TargetType};
-use crate::source::terraform::names::{Named, Time};
-use crate::source::terraform::plan::configuration::Intent;
-use crate::source::terraform::plan::values::Values;
-use crate::source::terraform::view::{InventoryBuilder, PlanStage};
+use crate::source::terraform::plan::{InstanceId, Intent, Time, Values};
+use crate::source::terraform::stage::PlanStage;
 use crate::util::json::Node;
 
 const BLOCKS: [&str; 4] =
@@ -18,15 +18,16 @@ const EC2_READER: &str = "6aa5a366c34c1cbe25dc49211496e913e0351eb0e8c37aa3477e40
 impl InventoryBuilder<'_, '_> {
     /// What the bucket's own attributes say. It gets a finding only if they are declared, or if a
     /// separate resource follows.
-    pub fn add_own_bucket_access(&mut self, index: usize, bucket: &Named) {
+    pub fn add_own_bucket_access(&mut self, id: InstanceId, bucket: &Named) {
         let is_declared = |attribute| {
-            self.file.configuration.is_some() && self.intent(index, attribute) == Intent::Declared
+            self.plan.file.configuration.is_some()
+                && self.plan.intent(id, attribute) == Intent::Declared
         };
         let declared = ["acl", "grant"].into_iter().find(|attribute| is_declared(attribute));
-        let Some(values) = self.values_for(index, declared.unwrap_or("grant")) else { return };
+        let Some(values) = self.plan.values_for(id, declared.unwrap_or("grant")) else { return };
         let grants = match declared {
             Some("acl") => canned(&values.text("acl").unwrap_or_default()),
-            None if self.view == PlanStage::Declared => BTreeSet::new(),
+            None if self.plan.stage == PlanStage::Declared => BTreeSet::new(),
             _ => copied_grants(values),
         };
         let mut content =
@@ -35,45 +36,45 @@ impl InventoryBuilder<'_, '_> {
             content = content.into_guess("the ACL is known only after apply");
         }
         let is_shown = declared.is_some()
-            || (self.view == PlanStage::Declared && self.options.all_bucket_access);
+            || (self.plan.stage == PlanStage::Declared && self.options.all_bucket_access);
         let entry = self.entry(
-            index,
+            id,
             bucket,
             content,
             if is_shown { Claim::Explicit } else { Claim::Reference },
         );
-        self.inventory.aws.declare(bucket.target.as_type(TargetType::BucketAccess), entry);
+        self.inventory.declare(bucket.target.as_type(TargetType::BucketAccess), entry);
     }
 
-    pub fn add_bucket_access(&mut self, index: usize, shape: Shape) {
-        let instance = self.instance(index);
-        let values = self.values(index);
+    pub fn add_bucket_access(&mut self, id: InstanceId, shape: Shape) {
+        let instance = self.plan.instance(id);
+        let values = self.plan.values(id);
         let time = if values.is_some() {
-            self.time()
+            self.plan.time()
         } else if instance.after.is_some() {
             Time::After
         } else {
             Time::Before
         };
-        let Some(bucket) = self.resolve(index, time, TargetType::Bucket, "bucket") else { return };
-        if self.is_absent(&bucket) || (values.is_none() && self.view == PlanStage::Declared) {
+        let Some(bucket) = self.resolve(id, time, TargetType::Bucket, "bucket") else { return };
+        if self.is_absent(&bucket) || (values.is_none() && self.plan.stage == PlanStage::Declared) {
             return;
         }
         let mut unknown = None;
         let mut part = BucketAccess::default();
         match (shape, values) {
             (Shape::BucketAcl, Some(values)) => {
-                let values = self.values_for(index, "acl").unwrap_or(values);
+                let values = self.plan.values_for(id, "acl").unwrap_or(values);
                 // The provider refreshes the grants, and never the name of a canned ACL.
                 let is_unchanged = instance
                     .before
                     .as_ref()
                     .is_some_and(|before| before.get("acl") == values.get("acl"));
-                let prefers_grants = self.view != PlanStage::Declared
+                let prefers_grants = self.plan.stage != PlanStage::Declared
                     && is_unchanged
                     && !values.is_unknown("access_control_policy");
                 let listed =
-                    self.values_for(index, "access_control_policy").and_then(listed_grants);
+                    self.plan.values_for(id, "access_control_policy").and_then(listed_grants);
                 let named = values.text("acl").map(|name| canned(&name));
                 part.grants = if prefers_grants { listed.or(named) } else { named.or(listed) };
                 let gaps = [
@@ -82,12 +83,12 @@ impl InventoryBuilder<'_, '_> {
                 ];
                 let is_open = values.text("acl").is_none()
                     && gaps.iter().any(|&(name, has_gap)| {
-                        has_gap && self.intent(index, name) != Intent::Undeclared
+                        has_gap && self.plan.intent(id, name) != Intent::Undeclared
                     });
                 unknown = is_open.then_some("the ACL is known only after apply");
             }
             // Destroying the resource leaves the ACL as it is.
-            (Shape::BucketAcl, None) if self.view == PlanStage::After => {
+            (Shape::BucketAcl, None) if self.plan.stage == PlanStage::After => {
                 part.grants = instance.before.as_deref().and_then(listed_grants)
             }
             (Shape::BucketAcl, None) if bucket.parent.is_none() => {
@@ -97,16 +98,16 @@ impl InventoryBuilder<'_, '_> {
             }
             (Shape::BucketAcl, None) => {}
             (_, Some(values)) => {
-                part.public_access_block = Some(block(|name| self.values_for(index, name)));
+                part.public_access_block = Some(block(|name| self.plan.values_for(id, name)));
                 unknown = BLOCKS
                     .iter()
                     .any(|name| values.is_unknown(name))
                     .then_some("the public access block is known only after apply");
             }
-            (_, None) if self.view == PlanStage::After || instance.applied.is_some() => {
+            (_, None) if self.plan.stage == PlanStage::After || instance.applied.is_some() => {
                 part.public_access_block = Some(PublicAccessBlock::default())
             }
-            (_, None) if self.view == PlanStage::Current => {}
+            (_, None) if self.plan.stage == PlanStage::Current => {}
             (_, None) => {
                 // S3 starts a bucket with all four on, and a block that keeps them on cannot open it.
                 part.public_access_block = Some(PublicAccessBlock::ALL_ON);
@@ -118,13 +119,9 @@ impl InventoryBuilder<'_, '_> {
             }
         }
         let named = Named { target: bucket.target.as_type(TargetType::BucketAccess), ..bucket };
-        let fresh = self.entry(
-            index,
-            &named,
-            Content::BucketAccess(BucketAccess::default()),
-            Claim::Explicit,
-        );
-        let entry = self.inventory.aws.entries.entry(named.target).or_insert_with(|| fresh.clone());
+        let fresh =
+            self.entry(id, &named, Content::BucketAccess(BucketAccess::default()), Claim::Explicit);
+        let entry = self.inventory.entries.entry(named.target).or_insert_with(|| fresh.clone());
         if entry.claim == Claim::Reference {
             (entry.claim, entry.origin) = (fresh.claim, fresh.origin);
         }

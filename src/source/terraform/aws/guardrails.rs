@@ -1,27 +1,28 @@
 //! The SCPs and RCPs that are attached to the levels of an organization.
 
+use super::builder::InventoryBuilder;
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{Content, DeclaredSet, Guardrails, TargetType};
-use crate::source::terraform::names::Time;
-use crate::source::terraform::view::{InventoryBuilder, PlanStage};
+use crate::source::terraform::plan::{InstanceId, Time};
+use crate::source::terraform::stage::PlanStage;
 
 impl InventoryBuilder<'_, '_> {
-    pub fn add_guardrail(&mut self, index: usize) {
-        let exists = self.values(index).is_some();
-        let (instance, now) = (self.instance(index), self.time());
+    pub fn add_guardrail(&mut self, id: InstanceId) {
+        let exists = self.plan.values(id).is_some();
+        let (instance, now) = (self.plan.instance(id), self.plan.time());
         let times = [
             (Time::Before, instance.before.is_some() || instance.applied.is_some()),
             (Time::After, instance.after.is_some()),
         ];
         // A level must be on both sides of a plan, even if only one side attaches anything.
-        let has_two_sides = self.view != PlanStage::Declared;
+        let has_two_sides = self.plan.stage != PlanStage::Declared;
         for (time, _) in times
             .into_iter()
             .filter(|&(time, known)| if time == now { exists } else { known && has_two_sides })
         {
             let (Some(policy), Some(mut level)) = (
-                self.resolve(index, time, TargetType::Scp, "policy_id"),
-                self.resolve(index, time, TargetType::ScpTarget, "target_id"),
+                self.resolve(id, time, TargetType::Scp, "policy_id"),
+                self.resolve(id, time, TargetType::ScpTarget, "target_id"),
             ) else {
                 continue;
             };
@@ -38,7 +39,7 @@ impl InventoryBuilder<'_, '_> {
             let attached =
                 DeclaredSet { exact: self.is_exclusive_by_default(), ..DeclaredSet::default() };
             let root_arn = self.names.root_arn(&level.target.name).map(str::to_owned);
-            let Some(entry) = self.holder(index, &level, || {
+            let Some(entry) = self.holder(id, &level, || {
                 Content::Guardrails(Guardrails {
                     attached,
                     implies_full_access: true,

@@ -1,11 +1,11 @@
 //! What is attached to roles, users and groups.
 
+use super::builder::InventoryBuilder;
+use super::names::Named;
 use super::types::{Link, Shape};
 use crate::inventory::aws::{Attached, Content, DeclaredSet, Identity, Target, TargetType};
-use crate::source::terraform::names::{Named, Time};
-use crate::source::terraform::plan::configuration::Intent;
-use crate::source::terraform::plan::file::Form;
-use crate::source::terraform::view::{InventoryBuilder, PlanStage};
+use crate::source::terraform::plan::{Form, InstanceId, Intent, Time};
+use crate::source::terraform::stage::PlanStage;
 
 /// One thing that a resource attaches to an identity.
 #[derive(Clone)]
@@ -18,35 +18,37 @@ enum Item {
 
 impl InventoryBuilder<'_, '_> {
     /// What an identity's own attributes say. For a role they copy all that is attached to it.
-    pub fn own_links(&self, index: usize, of: TargetType) -> Identity {
+    pub fn own_links(&self, id: InstanceId, target_type: TargetType) -> Identity {
         let mut identity = Identity::default();
         let exact = self.is_exclusive_by_default();
         (identity.inline.exact, identity.attached.exact, identity.groups.exact) =
             (exact, exact, exact);
-        identity.boundary.exact = of != TargetType::Group;
-        for item in self.policies(index, self.time(), "permissions_boundary") {
-            self.insert(index, item, &mut identity, true);
+        identity.boundary.exact = target_type != TargetType::Group;
+        for item in self.policies(id, self.plan.time(), "permissions_boundary") {
+            self.insert(id, item, &mut identity, true);
         }
         let counts = |attribute: &str| {
-            let values = self.values_for(index, attribute).filter(|_| of == TargetType::Role)?;
-            let is_declared = self.file.form != Form::State
-                && self.intent(index, attribute) != Intent::Undeclared;
-            let is_truth = (self.view != PlanStage::Declared || self.file.form == Form::State)
+            let values =
+                self.plan.values_for(id, attribute).filter(|_| target_type == TargetType::Role)?;
+            let is_declared = self.plan.file.form != Form::State
+                && self.plan.intent(id, attribute) != Intent::Undeclared;
+            let is_truth = (self.plan.stage != PlanStage::Declared
+                || self.plan.file.form == Form::State)
                 && !values.is_unknown(attribute);
             (is_declared || is_truth)
-                .then_some((values, is_declared || self.view == PlanStage::Current))
+                .then_some((values, is_declared || self.plan.stage == PlanStage::Current))
         };
         if let Some((values, exact)) = counts("inline_policy") {
             identity.inline.exact |= exact;
             for block in values.blocks("inline_policy") {
                 if let (Some(name), Some(document)) =
-                    (block.text("name"), self.document(index, &block, "policy"))
+                    (block.text("name"), self.document(id, &block, "policy"))
                 {
                     identity.inline.items.insert(name.into_owned(), Content::Policy(document));
                 }
             }
             if values.is_unknown("inline_policy") {
-                match self.evaluated_inline_policies(index) {
+                match self.evaluated_inline_policies(id) {
                     Some(policies) => identity.inline.items.extend(policies),
                     None => identity
                         .unknown
@@ -56,8 +58,8 @@ impl InventoryBuilder<'_, '_> {
         }
         if let Some((_, exact)) = counts("managed_policy_arns") {
             identity.attached.exact |= exact;
-            for item in self.policies(index, self.time(), "managed_policy_arns") {
-                self.insert(index, item, &mut identity, false);
+            for item in self.policies(id, self.plan.time(), "managed_policy_arns") {
+                self.insert(id, item, &mut identity, false);
             }
         }
         identity
@@ -66,13 +68,14 @@ impl InventoryBuilder<'_, '_> {
     /// The targets that an attribute names, be it one or a list, and whether there are more.
     fn targets(
         &self,
-        index: usize,
+        id: InstanceId,
         time: Time,
-        of: TargetType,
+        target_type: TargetType,
         attribute: &str,
     ) -> (Vec<(Named, Option<String>)>, bool) {
-        let values = if time == self.time() { self.values_for(index, attribute) } else { None };
-        let Some(values) = values.or(self.instance(index).naming_values(time)) else {
+        let values =
+            if time == self.plan.time() { self.plan.values_for(id, attribute) } else { None };
+        let Some(values) = values.or(self.plan.instance(id).naming_values(time)) else {
             return (Vec::new(), false);
         };
         let texts = values
@@ -81,18 +84,19 @@ impl InventoryBuilder<'_, '_> {
             .flat_map(crate::util::json::Node::one_or_many)
             .filter_map(|node| node.string());
         // A role's copy still has the old ARN of a policy that the apply renames.
-        let may_be_stale = self.view == PlanStage::After && attribute == "managed_policy_arns";
+        let may_be_stale =
+            self.plan.stage == PlanStage::After && attribute == "managed_policy_arns";
         let known = texts.filter(|text| !text.is_empty()).filter_map(|text| {
-            let named = self.names.named(index, time, of, &text)?;
+            let named = self.names.named(id, time, target_type, &text)?;
             let renamed = (may_be_stale && named.parent.is_none())
-                .then(|| self.names.named(index, Time::Before, of, &text));
+                .then(|| self.names.named(id, Time::Before, target_type, &text));
             Some((renamed.flatten().unwrap_or(named), Some(text.into_owned())))
         });
         let mut targets: Vec<_> = known.collect();
         let mut has_more = false;
         if let Some(evaluated) = values
             .is_unknown(attribute)
-            .then(|| self.evaluated_targets(index, of, attribute))
+            .then(|| self.evaluated_targets(id, target_type, attribute))
             .flatten()
         {
             targets = evaluated;
@@ -101,7 +105,7 @@ impl InventoryBuilder<'_, '_> {
                 |parent: &Named| targets.iter().all(|(known, _)| known.target != parent.target);
             let referred: Vec<_> = self
                 .names
-                .referred_parents(index, of, attribute)
+                .referred_parents(id, target_type, attribute)
                 .into_iter()
                 .filter(is_new)
                 .collect();
@@ -113,35 +117,35 @@ impl InventoryBuilder<'_, '_> {
         (targets.into_iter().map(|(named, text)| (self.keyed(named), text)).collect(), has_more)
     }
 
-    fn unknown(&self, index: usize, attribute: &str) -> Item {
+    fn unknown(&self, id: InstanceId, attribute: &str) -> Item {
         Item::Unknown(format!(
             "{}.{attribute} is known only after apply",
-            self.instance(index).address
+            self.plan.instance(id).address
         ))
     }
 
-    fn policies(&self, index: usize, time: Time, attribute: &str) -> Vec<Item> {
-        let (policies, has_more) = self.targets(index, time, TargetType::ManagedPolicy, attribute);
+    fn policies(&self, id: InstanceId, time: Time, attribute: &str) -> Vec<Item> {
+        let (policies, has_more) = self.targets(id, time, TargetType::ManagedPolicy, attribute);
         let known = policies.into_iter().map(|(named, arn)| Item::Policy(named.target, arn));
-        known.chain(has_more.then(|| self.unknown(index, attribute))).collect()
+        known.chain(has_more.then(|| self.unknown(id, attribute))).collect()
     }
 
-    fn groups(&self, index: usize, time: Time, attribute: &str) -> Vec<Item> {
-        let (groups, has_more) = self.targets(index, time, TargetType::Group, attribute);
+    fn groups(&self, id: InstanceId, time: Time, attribute: &str) -> Vec<Item> {
+        let (groups, has_more) = self.targets(id, time, TargetType::Group, attribute);
         groups
             .into_iter()
             .map(|(named, _)| Item::Group(named.target))
-            .chain(has_more.then(|| self.unknown(index, attribute)))
+            .chain(has_more.then(|| self.unknown(id, attribute)))
             .collect()
     }
 
     /// What a resource attaches at `time`, and to whom.
-    fn links(&self, index: usize, time: Time, shape: Shape) -> Vec<(Named, Vec<Item>)> {
-        let instance = self.instance(index);
+    fn links(&self, id: InstanceId, time: Time, shape: Shape) -> Vec<(Named, Vec<Item>)> {
+        let instance = self.plan.instance(id);
         let Some(values) = instance.naming_values(time) else { return Vec::new() };
-        let to_each = |of: TargetType, attribute: &str, items: &[Item]| {
-            let (holders, has_more) = self.targets(index, time, of, attribute);
-            let target = Target::new(of, instance.address.as_ref(), None, None);
+        let to_each = |target_type: TargetType, attribute: &str, items: &[Item]| {
+            let (holders, has_more) = self.targets(id, time, target_type, attribute);
+            let target = Target::new(target_type, instance.address.as_ref(), None, None);
             let nobody_yet = has_more.then_some(Named { target, parent: None, unnamed: true });
             holders
                 .into_iter()
@@ -151,18 +155,18 @@ impl InventoryBuilder<'_, '_> {
                 .collect::<Vec<_>>()
         };
         match shape {
-            Shape::Link { of, holder, link } => {
+            Shape::Link { target_type, holder, link } => {
                 let items = match link {
                     Link::Inline => vec![Item::Inline(
                         values
                             .text("name")
                             .map_or_else(|| instance.address.to_string(), String::from),
                     )],
-                    Link::Attached => self.policies(index, time, "policy_arn"),
-                    Link::Groups => self.groups(index, time, "groups"),
-                    Link::OnlyTheseAttached => self.policies(index, time, "policy_arns"),
+                    Link::Attached => self.policies(id, time, "policy_arn"),
+                    Link::Groups => self.groups(id, time, "groups"),
+                    Link::OnlyTheseAttached => self.policies(id, time, "policy_arns"),
                     Link::OnlyTheseInline => {
-                        let values = self.values_for(index, "policy_names").unwrap_or(values);
+                        let values = self.plan.values_for(id, "policy_names").unwrap_or(values);
                         values
                             .texts("policy_names")
                             .into_iter()
@@ -170,35 +174,35 @@ impl InventoryBuilder<'_, '_> {
                             .collect()
                     }
                 };
-                self.resolve(index, time, of, holder)
+                self.resolve(id, time, target_type, holder)
                     .map(|named| (named, items))
                     .into_iter()
                     .collect()
             }
             Shape::SharedAttachment => {
-                let items = self.policies(index, time, "policy_arn");
+                let items = self.policies(id, time, "policy_arn");
                 [
                     (TargetType::Role, "roles"),
                     (TargetType::User, "users"),
                     (TargetType::Group, "groups"),
                 ]
                 .iter()
-                .flat_map(|&(of, list)| to_each(of, list, &items))
+                .flat_map(|&(target_type, list)| to_each(target_type, list, &items))
                 .collect()
             }
             Shape::GroupMembers => {
-                to_each(TargetType::User, "users", &self.groups(index, time, "group"))
+                to_each(TargetType::User, "users", &self.groups(id, time, "group"))
             }
             _ => Vec::new(),
         }
     }
 
-    fn insert(&self, index: usize, item: Item, identity: &mut Identity, is_boundary: bool) {
+    fn insert(&self, id: InstanceId, item: Item, identity: &mut Identity, is_boundary: bool) {
         let policies: &mut Attached =
             if is_boundary { &mut identity.boundary } else { &mut identity.attached };
         match item {
             Item::Inline(name) => {
-                drop(identity.inline.items.insert(name, self.policy(index, "policy")))
+                drop(identity.inline.items.insert(name, self.policy(id, "policy")))
             }
             Item::Policy(policy, arn) => drop(policies.items.insert(policy, arn)),
             Item::Group(group) => drop(identity.groups.items.insert(group, ())),
@@ -207,8 +211,8 @@ impl InventoryBuilder<'_, '_> {
     }
 
     /// Changes the identity that `named` is, unless it does not exist in this view.
-    fn edit(&mut self, index: usize, named: &Named, change: impl FnOnce(&Self, &mut Identity)) {
-        let Some(entry) = self.holder(index, named, || Content::Identity(Box::default())) else {
+    fn edit(&mut self, id: InstanceId, named: &Named, change: impl FnOnce(&Self, &mut Identity)) {
+        let Some(entry) = self.holder(id, named, || Content::Identity(Box::default())) else {
             return;
         };
         let mut content = std::mem::replace(&mut entry.content, Content::Missing);
@@ -216,58 +220,52 @@ impl InventoryBuilder<'_, '_> {
             change(self, identity);
         }
         self.inventory
-            .aws
             .entries
             .entry(named.target.clone())
             .and_modify(|entry| entry.content = content);
     }
 
-    pub fn add_links(&mut self, shapes: &[Option<Shape>]) {
+    pub fn add_links(&mut self, links: Vec<(InstanceId, Shape)>) {
         let is_exclusive = |shape: &Shape| {
             matches!(
                 shape,
                 Shape::Link { link: Link::OnlyTheseInline | Link::OnlyTheseAttached, .. }
             )
         };
-        let linking =
-            shapes.iter().enumerate().filter_map(|(index, shape)| Some((index, (*shape)?)));
-        let linking = linking.filter(|(_, shape)| {
-            matches!(shape, Shape::Link { .. } | Shape::SharedAttachment | Shape::GroupMembers)
-        });
         let (exclusive, separate): (Vec<_>, Vec<_>) =
-            linking.partition(|(_, shape)| is_exclusive(shape));
-        for &(index, shape) in &separate {
-            self.clear_copies(index, shape);
+            links.into_iter().partition(|(_, shape)| is_exclusive(shape));
+        for &(id, shape) in &separate {
+            self.clear_copies(id, shape);
         }
-        for &(index, shape) in
-            separate.iter().filter(|&&(index, _)| self.values(index).is_some()).collect::<Vec<_>>()
+        for &(id, shape) in
+            separate.iter().filter(|&&(id, _)| self.plan.values(id).is_some()).collect::<Vec<_>>()
         {
-            for (named, items) in self.links(index, self.time(), shape) {
-                self.edit(index, &named, |builder, identity| {
-                    items.into_iter().for_each(|item| builder.insert(index, item, identity, false))
+            for (named, items) in self.links(id, self.plan.time(), shape) {
+                self.edit(id, &named, |builder, identity| {
+                    items.into_iter().for_each(|item| builder.insert(id, item, identity, false))
                 });
             }
         }
-        for (index, shape) in exclusive {
-            self.add_exclusive(index, shape);
+        for (id, shape) in exclusive {
+            self.add_exclusive(id, shape);
         }
     }
 
     /// A role's copies are out of date once separate resources change, so those speak for themselves.
-    fn clear_copies(&mut self, index: usize, shape: Shape) {
-        let instance = self.instance(index);
-        let is_state = self.file.form == Form::State;
-        if self.view == PlanStage::Declared && !is_state {
+    fn clear_copies(&mut self, id: InstanceId, shape: Shape) {
+        let instance = self.plan.instance(id);
+        let is_state = self.plan.file.form == Form::State;
+        if self.plan.stage == PlanStage::Declared && !is_state {
             return;
         }
         // An identity must be on both sides of a plan, even if only one side attaches anything.
-        let other = if self.time() == Time::After { Time::Before } else { Time::After };
-        for (named, items) in self.links(index, other, shape) {
-            self.edit(index, &named, |builder, identity| {
-                let removes = builder.view == PlanStage::After && instance.before.is_some();
+        let other = self.plan.time().other();
+        for (named, items) in self.links(id, other, shape) {
+            self.edit(id, &named, |builder, identity| {
+                let removes = builder.plan.stage == PlanStage::After && instance.before.is_some();
                 let is_copy = |attribute| {
                     named.parent.is_none_or(|parent| {
-                        builder.intent(parent, attribute) == Intent::Undeclared
+                        builder.plan.intent(parent, attribute) == Intent::Undeclared
                     })
                 };
                 for item in items {
@@ -287,27 +285,32 @@ impl InventoryBuilder<'_, '_> {
         }
     }
 
-    fn add_exclusive(&mut self, index: usize, shape: Shape) {
-        let instance = self.instance(index);
+    fn add_exclusive(&mut self, id: InstanceId, shape: Shape) {
+        let instance = self.plan.instance(id);
         let is_inline = matches!(shape, Shape::Link { link: Link::OnlyTheseInline, .. });
         // A list that is no longer managed detaches nothing.
-        let time = if self.values(index).is_some() || self.view != PlanStage::After {
-            self.time()
+        let time = if self.plan.values(id).is_some() || self.plan.stage != PlanStage::After {
+            self.plan.time()
         } else {
             Time::Before
         };
-        let exists = self.values(index).is_some()
-            || (self.view == PlanStage::After && instance.before.is_some());
-        let is_open = self.values(index).is_none_or(|values| {
+        let exists = self.plan.values(id).is_some()
+            || (self.plan.stage == PlanStage::After && instance.before.is_some());
+        let is_open = self.plan.values(id).is_none_or(|values| {
             values.is_unknown(if is_inline { "policy_names" } else { "policy_arns" })
         });
-        for (named, items) in self.links(index, if exists { time } else { Time::After }, shape) {
-            self.edit(index, &named, |builder, identity| {
+        for (named, items) in self.links(id, if exists { time } else { Time::After }, shape) {
+            self.edit(id, &named, |builder, identity| {
                 if !exists {
                     if named.target.target_type != TargetType::Role || named.parent.is_none() {
-                        identity.unknown.extend((builder.view == PlanStage::Before).then(|| {
-                            format!("the plan does not hold what {} will detach", instance.address)
-                        }));
+                        identity.unknown.extend((builder.plan.stage == PlanStage::Before).then(
+                            || {
+                                format!(
+                                    "the plan does not hold what {} will detach",
+                                    instance.address
+                                )
+                            },
+                        ));
                     }
                     return;
                 }
@@ -317,12 +320,13 @@ impl InventoryBuilder<'_, '_> {
                         Item::Inline(name) => {
                             drop(listed.inline.items.insert(name, Content::TextNotGiven))
                         }
-                        other => builder.insert(index, other, &mut listed, false),
+                        other => builder.insert(id, other, &mut listed, false),
                     }
                 }
                 identity.unknown.append(&mut listed.unknown);
                 // The refresh lists all there is, and the apply leaves only what is listed.
-                let trims = builder.view == PlanStage::After && builder.values(index).is_some();
+                let trims =
+                    builder.plan.stage == PlanStage::After && builder.plan.values(id).is_some();
                 if is_inline {
                     restrict(&mut identity.inline, listed.inline, trims && !is_open);
                 } else {

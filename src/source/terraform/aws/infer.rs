@@ -7,10 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::types::POLICY_DOCUMENT;
 use crate::inventory::aws::{Content, Document, Guess, PLACEHOLDER};
-use crate::source::terraform::names::Names;
-use crate::source::terraform::plan::configuration::Origin;
-use crate::source::terraform::plan::file::File;
-use crate::source::terraform::plan::values::Values;
+use crate::source::terraform::plan::{File, InstanceId, References, Referent, Values};
 
 const MERGED: [&str; 2] = ["source_policy_documents", "override_policy_documents"];
 /// How many documents one guess may be built from.
@@ -18,33 +15,33 @@ const MAX_DOCUMENTS: usize = 64;
 
 struct Rebuilder<'f, 'a> {
     file: &'f File<'a>,
-    names: &'f Names<'f, 'a>,
-    visited: Vec<usize>,
+    references: &'f References<'f, 'a>,
+    visited: Vec<InstanceId>,
     partial: bool,
 }
 
-/// A guess at the unknown policy in `attribute` of the instance at `index`.
+/// A guess at the unknown policy in `attribute` of an instance.
 pub fn guess(
     file: &File<'_>,
-    names: &Names<'_, '_>,
-    index: usize,
+    references: &References<'_, '_>,
+    id: InstanceId,
     attribute: &str,
 ) -> Option<Guess> {
-    let mut rebuilder = Rebuilder { file, names, visited: Vec::new(), partial: false };
-    let instance = &file.instances[index];
-    let origins = names.origins(index, attribute);
-    let mut documents = rebuilder.documents(names.referred(index, attribute));
-    rebuilder.partial = origins.len() != 1;
+    let mut rebuilder = Rebuilder { file, references, visited: Vec::new(), partial: false };
+    let instance = &file.instances[id];
+    let referents = references.referents(id, attribute);
+    let mut documents = rebuilder.documents(references.referred(id, attribute));
+    rebuilder.partial = referents.len() != 1;
     if documents.is_empty()
         && !instance.module.is_empty()
-        && origins.iter().all(|origin| matches!(origin, Origin::Opaque { .. }))
+        && referents.iter().all(|referent| matches!(referent, Referent::Opaque { .. }))
     {
         // A local hides the way. In a module, the one document that feeds no other is the likely one.
-        let all = names.documents_in(&instance.module);
+        let all = rebuilder.documents(references.in_module(&instance.module));
         let merged: Vec<_> = all
             .iter()
             .take(MAX_DOCUMENTS)
-            .flat_map(|&document| MERGED.map(|list| names.referred(document, list)))
+            .flat_map(|&document| MERGED.map(|list| references.referred(document, list)))
             .flatten()
             .collect();
         documents = all.into_iter().filter(|document| !merged.contains(document)).collect();
@@ -67,22 +64,22 @@ pub fn guess(
 }
 
 impl Rebuilder<'_, '_> {
-    fn documents(&self, referred: Vec<usize>) -> Vec<usize> {
+    fn documents(&self, referred: Vec<InstanceId>) -> Vec<InstanceId> {
         referred
             .into_iter()
-            .filter(|&index| self.file.instances[index].of == POLICY_DOCUMENT)
+            .filter(|&id| self.file.instances[id].resource_type == POLICY_DOCUMENT)
             .collect()
     }
 
-    fn statements(&mut self, index: usize) -> Vec<Value> {
-        let values = self.file.instances[index].after.as_deref();
+    fn statements(&mut self, id: InstanceId) -> Vec<Value> {
+        let values = self.file.instances[id].after.as_deref();
         let Some(values) =
-            values.filter(|_| !self.visited.contains(&index) && self.visited.len() < MAX_DOCUMENTS)
+            values.filter(|_| !self.visited.contains(&id) && self.visited.len() < MAX_DOCUMENTS)
         else {
             self.partial = true;
             return Vec::new();
         };
-        self.visited.push(index);
+        self.visited.push(id);
         if let Some(text) = values.text("json") {
             return statements_of(&text);
         }
@@ -91,7 +88,7 @@ impl Rebuilder<'_, '_> {
                 values.texts(list).iter().flat_map(|text| statements_of(text)).collect();
             if values.is_unknown(list) {
                 self.partial = true;
-                for document in self.documents(self.names.referred(index, list)) {
+                for document in self.documents(self.references.referred(id, list)) {
                     statements.extend(self.statements(document));
                 }
             }

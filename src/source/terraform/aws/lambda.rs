@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::builder::InventoryBuilder;
+use super::names::Named;
 use crate::inventory::aws::{Content, DeclaredSet, Document, PLACEHOLDER, TargetType};
 use crate::policy::aws::Principal;
-use crate::source::terraform::names::{Named, Time};
-use crate::source::terraform::plan::values::Values;
-use crate::source::terraform::view::{InventoryBuilder, PlanStage};
+use crate::source::terraform::plan::{InstanceId, Time, Values};
+use crate::source::terraform::stage::PlanStage;
 
 /// Attribute, operator and key.
 pub const CONDITIONS: [(&str, &str, &str); 6] = [
@@ -19,36 +20,36 @@ pub const CONDITIONS: [(&str, &str, &str); 6] = [
 ];
 
 impl InventoryBuilder<'_, '_> {
-    pub fn add_permission(&mut self, index: usize) {
-        let instance = self.instance(index);
+    pub fn add_permission(&mut self, id: InstanceId) {
+        let instance = self.plan.instance(id);
         let blank = || Content::Statements(DeclaredSet::default());
         // The function must be on both sides of a plan, even if only one side has the permission.
         for time in [Time::Before, Time::After]
             .into_iter()
-            .filter(|_| self.view != PlanStage::Declared)
+            .filter(|_| self.plan.stage != PlanStage::Declared)
             .collect::<Vec<_>>()
         {
-            if let Some(function) = self.function(index, time) {
-                self.holder(index, &function, blank);
+            if let Some(function) = self.function(id, time) {
+                self.holder(id, &function, blank);
             }
         }
         let (Some(values), Some(function)) =
-            (self.values(index), self.function(index, self.time()))
+            (self.plan.values(id), self.function(id, self.plan.time()))
         else {
             return;
         };
         let sid =
             values.text("statement_id").map_or_else(|| instance.address.to_string(), String::from);
         let arn =
-            function.target.arn(self.inventory.aws.home.partition()).filter(|_| !function.unnamed);
+            function.target.arn(self.inventory.home.partition()).filter(|_| !function.unnamed);
         let evaluated = |attribute: &str| {
             // The cloud may have the real ids by now.
-            let gap = if self.view == PlanStage::Declared {
+            let gap = if self.plan.stage == PlanStage::Declared {
                 PLACEHOLDER
             } else {
                 &crate::source::terraform::eval::some_account()
             };
-            self.evaluated_text(index, attribute).filter(|text| !text.contains(gap))
+            self.plan.evaluated_text(id, attribute).filter(|text| !text.contains(gap))
         };
         let text = statement(values, &sid, arn.as_deref(), &evaluated).to_string();
         let attributes =
@@ -56,7 +57,7 @@ impl InventoryBuilder<'_, '_> {
         let sensitive = attributes().any(|attribute| values.is_sensitive(attribute));
         let mut content = Content::Policy(Document {
             sensitive,
-            ..Document::new(text, format!("{}: {}", self.file.label, instance.address))
+            ..Document::new(text, format!("{}: {}", self.plan.file.label, instance.address))
         });
         if let Some(attribute) = attributes()
             .find(|attribute| values.is_unknown(attribute) && evaluated(attribute).is_none())
@@ -65,21 +66,21 @@ impl InventoryBuilder<'_, '_> {
                 .into_guess(format!("{}.{attribute} is known only after apply", instance.address));
         }
         if let Some(Content::Statements(statements)) =
-            self.holder(index, &function, blank).map(|entry| &mut entry.content)
+            self.holder(id, &function, blank).map(|entry| &mut entry.content)
         {
             statements.items.insert(sid, content);
         }
     }
 
     /// Each version and alias has a policy of its own.
-    fn function(&self, index: usize, time: Time) -> Option<Named> {
-        let values = self.instance(index).naming_values(time)?;
-        let function = self.parent(index, time, TargetType::Function, "function_name")?;
+    fn function(&self, id: InstanceId, time: Time) -> Option<Named> {
+        let values = self.plan.instance(id).naming_values(time)?;
+        let function = self.parent(id, time, TargetType::Function, "function_name")?;
         let qualified = match values.text("qualifier") {
             _ if function.unnamed => function,
             Some(qualifier) => {
                 let alias = self.names.named(
-                    index,
+                    id,
                     time,
                     TargetType::Function,
                     &format!("{}:{qualifier}", function.target.name),
@@ -91,7 +92,7 @@ impl InventoryBuilder<'_, '_> {
                 if alias.parent.is_some() { alias } else { Named { target, ..alias } }
             }
             None if values.is_unknown("qualifier") => {
-                self.parent(index, time, TargetType::Function, "qualifier")?
+                self.parent(id, time, TargetType::Function, "qualifier")?
             }
             None => function,
         };

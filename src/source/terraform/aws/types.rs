@@ -1,20 +1,20 @@
 //! The table of Terraform types.
 
 use crate::inventory::aws::TargetType;
-use crate::source::terraform::plan::values::Values;
+use crate::source::terraform::plan::Instance;
 
 /// What a Terraform type says about access.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// The resource itself: the attribute that names it, and the one that may hold its policy.
     Parent {
-        of: TargetType,
+        target_type: TargetType,
         name: &'static str,
         policy: Option<&'static str>,
     },
     /// The policy of the resource that `parent` names.
     Policy {
-        of: TargetType,
+        target_type: TargetType,
         parent: &'static str,
     },
     LambdaPermission,
@@ -22,7 +22,7 @@ pub enum Shape {
     PublicAccessBlock,
     /// Something that is attached to the identity that `holder` names.
     Link {
-        of: TargetType,
+        target_type: TargetType,
         holder: &'static str,
         link: Link,
     },
@@ -46,9 +46,9 @@ pub enum Link {
 pub const POLICY_DOCUMENT: &str = "aws_iam_policy_document";
 
 pub fn shape(name: &str) -> Option<Shape> {
-    let parent = |of, name, policy| Shape::Parent { of, name, policy };
-    let policy = |of, parent| Shape::Policy { of, parent };
-    let link = |of, holder, link| Shape::Link { of, holder, link };
+    let parent = |target_type, name, policy| Shape::Parent { target_type, name, policy };
+    let policy = |target_type, parent| Shape::Policy { target_type, parent };
+    let link = |target_type, holder, link| Shape::Link { target_type, holder, link };
     Some(match name.strip_prefix("aws_")? {
         "s3_bucket" => parent(TargetType::Bucket, "bucket", Some("policy")),
         "s3_bucket_policy" => policy(TargetType::Bucket, "bucket"),
@@ -109,79 +109,17 @@ pub fn shape(name: &str) -> Option<Shape> {
     })
 }
 
-pub fn is_covered(name: &str, is_data: bool) -> bool {
-    if crate::source::terraform::azure::is_covered(name) {
-        !is_data || name.contains("policy_definition") || name == "azurerm_user_assigned_identity"
-    } else if is_data {
+/// The shape of a resource. A data source has none, though it may share a resource's type.
+pub fn shape_of(instance: &Instance<'_>) -> Option<Shape> {
+    if instance.is_data { None } else { shape(&instance.resource_type) }
+}
+
+/// Whether an instance becomes part of the inventory, or tells something about one that does.
+pub fn is_mapped(instance: &Instance<'_>) -> bool {
+    let name = &*instance.resource_type;
+    if instance.is_data {
         matches!(name, POLICY_DOCUMENT | "aws_iam_policy" | "aws_caller_identity")
     } else {
         shape(name).is_some()
     }
-}
-
-/// Types that grant access without a policy document, by the start of their names.
-const GRANTING: [&str; 19] = [
-    "aws_kms_grant",
-    "aws_lambda_layer_version_permission",
-    "aws_lambda_function_url",
-    "aws_cloudwatch_event_permission",
-    "aws_s3_account_public_access_block",
-    "aws_s3control_access_grant",
-    "aws_iam_saml_provider",
-    "aws_ssoadmin_account_assignment",
-    "aws_ssoadmin_managed_policy_attachment",
-    "aws_ssoadmin_customer_managed_policy_attachment",
-    "aws_ssoadmin_permissions_boundary_attachment",
-    "aws_ram_principal_association",
-    "aws_lakeformation_permissions",
-    "aws_ami_launch_permission",
-    "aws_snapshot_create_volume_permission",
-    "aws_eks_access_policy_association",
-    "aws_iot_policy_attachment",
-    "aws_organizations_delegated_administrator",
-    "azurerm_role_definition",
-];
-
-/// Attributes that hold an access policy, for when their values are unknown.
-const POLICY_ATTRIBUTES: [&str; 7] = [
-    "policy",
-    "policy_document",
-    "resource_policy",
-    "access_policy",
-    "access_policies",
-    "inline_policy",
-    "policy_text",
-];
-
-/// For a type that is not covered: whether its policy changes, or `None` if it bears none.
-pub fn uncovered_change(name: &str, [before, after]: [Option<&Values<'_>>; 2]) -> Option<bool> {
-    let is_azure_policy = |values: &Values<'_>| {
-        name.starts_with("azapi_")
-            && values.text("type").is_some_and(|of| of.starts_with("Microsoft.Authorization/"))
-    };
-    let grants = GRANTING.iter().any(|start| name.starts_with(start))
-        || (name.starts_with("google_") && name.contains("_iam_"));
-    if grants || before.into_iter().chain(after).any(is_azure_policy) {
-        return Some(true);
-    }
-    if !name.starts_with("aws") || name.contains("lifecycle") || name.contains("data_protection") {
-        return None;
-    }
-    let documents = |values: Option<&Values<'_>>| -> Vec<String> {
-        let known = values.into_iter().flat_map(Values::known);
-        let documents = known.filter(|(attribute, value)| {
-            (attribute.contains("polic") || *attribute == "template_body")
-                && value.text().contains("Statement")
-        });
-        documents.map(|(_, value)| value.text().to_owned()).collect()
-    };
-    let (old, new) = (documents(before), documents(after));
-    // On a new resource, an unknown attribute that is only computed is no change of policy.
-    let may_be_declared = name.contains("polic") || !old.is_empty();
-    let is_unknown = may_be_declared
-        && after
-            .into_iter()
-            .flat_map(Values::unknown_names)
-            .any(|attribute| POLICY_ATTRIBUTES.contains(&attribute));
-    (is_unknown || !old.is_empty() || !new.is_empty()).then_some(is_unknown || old != new)
 }

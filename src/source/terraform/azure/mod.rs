@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::names::Time;
-use super::plan::configuration::Origin as Reference;
-use super::plan::values::Values;
-use super::view::InventoryBuilder;
+use super::plan::{Instance, InstanceId, Referent, Time, Values};
+use super::stage::StageReader;
 use crate::inventory::Member;
-use crate::inventory::azure::{Grant, Item};
+use crate::inventory::azure::{AzureInventory, Grant, Item};
 use crate::policy::azure::{Kind, Object, get, items, roles, scope, text};
 use crate::util::json::Node;
 
@@ -67,8 +65,43 @@ fn shape_by_name(name: &str) -> Option<Shape> {
     })
 }
 
-pub fn is_covered(name: &str) -> bool {
-    name == "azapi_resource" || shape_by_name(name).is_some()
+/// Whether an instance becomes part of the inventory, or has an id that such a one refers to.
+pub fn is_mapped(instance: &Instance<'_>) -> bool {
+    let name = &*instance.resource_type;
+    let is_covered = name == "azapi_resource" || shape_by_name(name).is_some();
+    let is_read = name.contains("policy_definition") || name == "azurerm_user_assigned_identity";
+    is_covered && (!instance.is_data || is_read)
+}
+
+/// Says how a change takes a subscription out from under its policies without touching a policy.
+pub fn escape(instance: &Instance<'_>) -> Option<String> {
+    match &*instance.resource_type {
+        "azurerm_management_group" => {
+            instance.moving("management group", "parent_management_group_id").or_else(|| {
+                let dropped = instance.dropped("subscription_ids");
+                Some(format!("subscription {} leaves the management group", dropped.first()?))
+            })
+        }
+        "azurerm_management_group_subscription_association" if instance.after.is_none() => {
+            Some("the subscription leaves the management group".to_owned())
+        }
+        "azurerm_management_group_subscription_association" => {
+            instance.moving("subscription", "management_group_id")
+        }
+        _ => None,
+    }
+}
+
+/// The Azure objects that exist at one stage of a plan.
+pub fn build(plan: &StageReader<'_, '_>) -> AzureInventory {
+    let mut builder = AzureBuilder { plan, inventory: AzureInventory::default() };
+    builder.add_all();
+    builder.inventory
+}
+
+struct AzureBuilder<'f, 'a> {
+    plan: &'f StageReader<'f, 'a>,
+    inventory: AzureInventory,
 }
 
 fn json_of(node: Option<Node<'_>>) -> Value {
@@ -94,13 +127,13 @@ fn selectors(block: &Values<'_>) -> Value {
     each.collect()
 }
 
-impl InventoryBuilder<'_, '_> {
-    fn azure_shape(&self, index: usize) -> Option<Shape> {
-        let instance = self.instance(index);
-        if instance.of != "azapi_resource" {
-            return shape_by_name(&instance.of);
+impl AzureBuilder<'_, '_> {
+    fn azure_shape(&self, instance_id: InstanceId) -> Option<Shape> {
+        let instance = self.plan.instance(instance_id);
+        if instance.resource_type != "azapi_resource" {
+            return shape_by_name(&instance.resource_type);
         }
-        let of = instance.naming_values(self.time())?.text("type")?.to_lowercase();
+        let of = instance.naming_values(self.plan.time())?.text("type")?.to_lowercase();
         Some(match of.split('@').next()? {
             "microsoft.authorization/roleassignments" => Shape::Grant,
             "microsoft.management/managementgroups" => Shape::Group,
@@ -110,86 +143,85 @@ impl InventoryBuilder<'_, '_> {
     }
 
     /// The subscription of a resource's provider.
-    fn subscription(&self, index: usize) -> String {
-        let configuration = self.file.configuration.as_ref();
-        let configured = configuration.and_then(|own| {
-            own.constant(own.provider_setting(self.instance(index), "subscription_id")?)?.string()
-        });
+    fn subscription(&self, instance_id: InstanceId) -> String {
+        let configured =
+            self.plan.file.provider_text(self.plan.instance(instance_id), "subscription_id");
         format!("/subscriptions/{}", configured.as_deref().unwrap_or(LATER))
     }
 
     /// A resource's id: as known, or built from its name.
-    pub(super) fn azure_id(&self, index: usize, depth: usize) -> Option<String> {
-        let values = self.instance(index).naming_values(self.time())?;
+    fn azure_id(&self, instance_id: InstanceId, depth: usize) -> Option<String> {
+        let values = self.plan.instance(instance_id).naming_values(self.plan.time())?;
         let name = || values.text("name");
         let own_scope = || match SCOPE_ATTRIBUTES.iter().find(|attribute| {
-            values.text(attribute).is_some() || self.is_set_later(index, values, attribute)
+            values.text(attribute).is_some() || self.is_set_later(instance_id, values, attribute)
         }) {
             Some(attribute) => self
-                .id_in(index, values, attribute, depth + 1)
+                .id_in(instance_id, values, attribute, depth + 1)
                 .map(|id| if id.starts_with('/') { id } else { scope::of_group(&id) }),
-            None => Some(self.subscription(index)),
+            None => Some(self.subscription(instance_id)),
         };
-        match self.azure_shape(index)? {
+        match self.azure_shape(instance_id)? {
             _ if values.text("id").is_some() => values.text("id").map(String::from),
             _ if depth > MAX_DEPTH => None,
             Shape::Group => Some(scope::of_group(&name()?)),
             Shape::Policy(kind) => {
                 Some(kind.id(&own_scope().unwrap_or_else(|| format!("/{LATER}")), &name()?))
             }
-            _ if self.instance(index).of == "azurerm_resource_group" => {
-                Some(format!("{}/resourceGroups/{}", self.subscription(index), name()?))
+            _ if self.plan.instance(instance_id).resource_type == "azurerm_resource_group" => {
+                Some(format!("{}/resourceGroups/{}", self.subscription(instance_id), name()?))
             }
             _ => None,
         }
     }
 
     /// Whether the configuration sets it to something unknown; the provider computes others.
-    fn is_set_later(&self, index: usize, values: &Values<'_>, attribute: &str) -> bool {
+    fn is_set_later(&self, instance_id: InstanceId, values: &Values<'_>, attribute: &str) -> bool {
         values.is_unknown(attribute)
-            && self
-                .file
-                .configuration
-                .as_ref()
-                .is_none_or(|configuration| configuration.names(self.instance(index), attribute))
+            && self.plan.file.configuration.as_ref().is_none_or(|configuration| {
+                configuration.names(self.plan.instance(instance_id), attribute)
+            })
     }
 
     /// The id in an attribute, or that of the one resource which it refers to.
     fn id_in(
         &self,
-        index: usize,
+        instance_id: InstanceId,
         values: &Values<'_>,
         attribute: &str,
         depth: usize,
     ) -> Option<String> {
-        let evaluated = || self.evaluated_text(index, attribute).filter(|id| !id.contains(LATER));
+        let evaluated =
+            || self.plan.evaluated_text(instance_id, attribute).filter(|id| !id.contains(LATER));
         values.text(attribute).map(String::from).or_else(evaluated).or_else(|| {
-            match self.names.referred(index, attribute)[..] {
+            match self.plan.references.referred(instance_id, attribute)[..] {
                 [only] => self.azure_id(only, depth),
                 _ => None,
             }
         })
     }
 
-    pub fn add_azure(&mut self) {
-        for index in 0..self.file.instances.len() {
-            let (Some(shape), Some(values)) = (self.azure_shape(index), self.values(index)) else {
+    fn add_all(&mut self) {
+        for (instance_id, _) in self.plan.file.mapped() {
+            let (Some(shape), Some(values)) =
+                (self.azure_shape(instance_id), self.plan.values(instance_id))
+            else {
                 continue;
             };
             let last = |id: String| id.rsplit('/').next().unwrap_or_default().to_owned();
-            let id_in = |attribute| self.id_in(index, values, attribute, 0).map(last);
+            let id_in = |attribute| self.id_in(instance_id, values, attribute, 0).map(last);
             let mut members = Vec::new();
             match shape {
                 Shape::Policy(kind) => {
-                    let item = self.azure_item(index, kind, values);
-                    self.inventory.azure.add(item);
+                    let item = self.azure_item(instance_id, kind, values);
+                    self.inventory.add(item);
                 }
                 Shape::Grant => {
-                    let grant = self.grant(index, values);
-                    self.inventory.azure.grants.insert(grant);
+                    let grant = self.grant(instance_id, values);
+                    self.inventory.grants.insert(grant);
                 }
                 Shape::Group => {
-                    let Some(id) = self.azure_id(index, 0).map(last) else { continue };
+                    let Some(id) = self.azure_id(instance_id, 0).map(last) else { continue };
                     let by_body = decoded(values, "body")
                         .pointer("/properties/details/parent/id")
                         .and_then(Value::as_str)
@@ -214,40 +246,49 @@ impl InventoryBuilder<'_, '_> {
                 })),
                 Shape::Other => {}
             }
-            members.into_iter().for_each(|member| self.inventory.azure.tree.place(member));
+            members.into_iter().for_each(|member| self.inventory.tree.place(member));
         }
     }
 
-    fn azure_item(&self, index: usize, kind: Kind, values: &Values<'_>) -> Item {
-        let instance = self.instance(index);
+    fn azure_item(&self, instance_id: InstanceId, kind: Kind, values: &Values<'_>) -> Item {
+        let instance = self.plan.instance(instance_id);
         let id = self
-            .azure_id(index, 0)
+            .azure_id(instance_id, 0)
             .unwrap_or_else(|| kind.id(&format!("/{LATER}"), &instance.address));
-        let (mut body, mut unknown) = if instance.of == "azapi_resource" {
-            self.azapi_body(index, values)
+        let (mut body, mut unknown) = if instance.resource_type == "azapi_resource" {
+            self.azapi_body(instance_id, values)
         } else {
-            self.azurerm_body(index, kind, values)
+            self.azurerm_body(instance_id, kind, values)
         };
         let mut principals = vec![instance.address.to_string()];
         if let Some(identity) = values.blocks("identity").first() {
             // A user-assigned identity's principal is on that identity's own resource.
-            let is_listed = |other: &usize| {
-                self.values(*other).and_then(|values| values.text("id")).is_some_and(|id| {
+            let is_listed = |other: &InstanceId| {
+                self.plan.values(*other).and_then(|values| values.text("id")).is_some_and(|id| {
                     identity.texts("identity_ids").iter().any(|own| own.eq_ignore_ascii_case(&id))
                 })
             };
-            let by_id = (0..self.file.instances.len())
+            let by_id = self
+                .plan
+                .file
+                .mapped()
+                .map(|(other, _)| other)
                 .filter(|_| !identity.texts("identity_ids").is_empty())
                 .filter(is_listed);
-            for other in
-                self.names.referred(index, "identity.0.identity_ids").into_iter().chain(by_id)
+            for other in self
+                .plan
+                .references
+                .referred(instance_id, "identity.0.identity_ids")
+                .into_iter()
+                .chain(by_id)
             {
                 principals.extend(
-                    self.values(other)
+                    self.plan
+                        .values(other)
                         .and_then(|values| values.text("principal_id"))
                         .map(|id| id.to_lowercase()),
                 );
-                principals.push(self.instance(other).address.to_string());
+                principals.push(self.plan.instance(other).address.to_string());
             }
             let assigned: serde_json::Map<_, _> = identity
                 .texts("identity_ids")
@@ -273,7 +314,7 @@ impl InventoryBuilder<'_, '_> {
             name,
             body,
         });
-        let item = Item::new(object, self.origin(index));
+        let item = Item::new(object, self.plan.origin(instance_id));
         let sensitive = ["parameters", "policy_rule", "body"]
             .iter()
             .any(|attribute| values.is_sensitive(attribute));
@@ -289,7 +330,7 @@ impl InventoryBuilder<'_, '_> {
     /// The properties, and the paths of those that are not known.
     fn azurerm_body(
         &self,
-        index: usize,
+        instance_id: InstanceId,
         kind: Kind,
         values: &Values<'_>,
     ) -> (Value, Vec<Vec<String>>) {
@@ -298,11 +339,11 @@ impl InventoryBuilder<'_, '_> {
             unknown.extend(is_unknown.then(|| vec![property.to_owned()]))
         };
         for (attribute, property, is_json) in PROPERTIES {
-            let own = self.values_for(index, attribute).unwrap_or(values);
+            let own = self.plan.values_for(instance_id, attribute).unwrap_or(values);
             body[property] =
                 if is_json { decoded(own, attribute) } else { json_of(own.get(attribute)) };
             mark(
-                self.is_set_later(index, own, attribute)
+                self.is_set_later(instance_id, own, attribute)
                     && !matches!(attribute, "display_name" | "description"),
                 property,
             );
@@ -312,17 +353,18 @@ impl InventoryBuilder<'_, '_> {
             (Kind::Exemption, "policy_assignment_id", "policyAssignmentId"),
         ];
         for (_, attribute, property) in referring.into_iter().filter(|(own, ..)| *own == kind) {
-            body[property] = json!(self.id_in(index, values, attribute, 0));
+            body[property] = json!(self.id_in(instance_id, values, attribute, 0));
             mark(body[property].is_null(), property);
         }
         let switch = ["enforce", "enforcement_mode"]
             .into_iter()
-            .find_map(|attribute| self.values_for(index, attribute)?.get(attribute));
+            .find_map(|attribute| self.plan.values_for(instance_id, attribute)?.get(attribute));
         body["enforcementMode"] =
             json!(switch.map(|on| if on.is_true() { "Default" } else { "DoNotEnforce" }));
-        mark(self.is_set_later(index, values, "enforce"), "enforcementMode");
+        mark(self.is_set_later(instance_id, values, "enforce"), "enforcementMode");
         let blocks = |name: &str, convert: &dyn Fn(&Values<'_>) -> Value| {
-            self.values_for(index, name)
+            self.plan
+                .values_for(instance_id, name)
                 .unwrap_or(values)
                 .blocks(name)
                 .iter()
@@ -363,8 +405,8 @@ impl InventoryBuilder<'_, '_> {
         }
         let mut members = Vec::new();
         for (position, block) in values.blocks("policy_definition_reference").iter().enumerate() {
-            let referred = || match self.names.referred(
-                index,
+            let referred = || match self.plan.references.referred(
+                instance_id,
                 &format!("policy_definition_reference.{position}.policy_definition_id"),
             )[..]
             {
@@ -386,12 +428,16 @@ impl InventoryBuilder<'_, '_> {
         body.as_object_mut()
             .into_iter()
             .for_each(|members| members.retain(|_, value| !crate::policy::azure::is_blank(value)));
-        self.see_through(index, &mut body, &mut unknown);
+        self.see_through(instance_id, &mut body, &mut unknown);
         (body, unknown)
     }
 
-    fn azapi_body(&self, index: usize, values: &Values<'_>) -> (Value, Vec<Vec<String>>) {
-        let values = self.values_for(index, "body").unwrap_or(values);
+    fn azapi_body(
+        &self,
+        instance_id: InstanceId,
+        values: &Values<'_>,
+    ) -> (Value, Vec<Vec<String>>) {
+        let values = self.plan.values_for(instance_id, "body").unwrap_or(values);
         let body = Some(get(&decoded(values, "body"), "properties").clone())
             .filter(Value::is_object)
             .unwrap_or(json!({}));
@@ -436,7 +482,7 @@ impl InventoryBuilder<'_, '_> {
         (body, unknown)
     }
 
-    fn grant(&self, index: usize, values: &Values<'_>) -> Grant {
+    fn grant(&self, instance_id: InstanceId, values: &Values<'_>) -> Grant {
         let body = get(&decoded(values, "body"), "properties").clone();
         let either = |attribute: &str, property: &str| {
             values
@@ -444,44 +490,47 @@ impl InventoryBuilder<'_, '_> {
                 .map(String::from)
                 .or(Some(text(&body, property).to_owned()).filter(|text| !text.is_empty()))
         };
-        let is_azapi = self.instance(index).of == "azapi_resource";
+        let is_azapi = self.plan.instance(instance_id).resource_type == "azapi_resource";
         let attribute = if is_azapi { "body" } else { "principal_id" };
-        let references = self.names.origins(index, attribute);
-        let is_resource =
-            |reference: &Reference<'_>| matches!(reference, Reference::Resource { .. });
-        let holds_identity = |other: &usize| {
+        let references = self.plan.references.referents(instance_id, attribute);
+        let is_resource = |reference: &Referent<'_>| matches!(reference, Referent::Resource { .. });
+        let holds_identity = |other: &InstanceId| {
             matches!(self.azure_shape(*other), Some(Shape::Policy(Kind::Assignment) | Shape::Other))
         };
         let (linked, is_guess) = match self
-            .names
-            .referred(index, attribute)
+            .plan
+            .references
+            .referred(instance_id, attribute)
             .into_iter()
             .filter(holds_identity)
             .collect::<Vec<_>>()[..]
         {
-            _ if self.time() == Time::Before => (None, false),
-            _ if let Some(address) = self.evaluated_principal(index) => (Some(address), false),
+            _ if self.plan.time() == Time::Before => (None, false),
+            _ if let Some(address) = self.evaluated_principal(instance_id) => {
+                (Some(address), false)
+            }
             [only] if references.iter().all(is_resource) => {
-                let is_by_key = self.instance(only).index.is_some()
-                    && references.iter().all(|reference| {
-                        matches!(reference, Reference::Resource { index: None, .. })
-                    });
-                (Some(self.instance(only).address.to_string()), is_by_key)
+                let is_by_key = self.plan.instance(only).key.is_some()
+                    && references
+                        .iter()
+                        .all(|reference| matches!(reference, Referent::Resource { key: None, .. }));
+                (Some(self.plan.instance(only).address.to_string()), is_by_key)
             }
             _ => (None, false),
         };
         let known = either("principal_id", "principalId").map(|id| id.to_lowercase());
         // A definition with one role leaves no doubt which of its `role_definition_ids` is meant.
-        let of_definition = || match self.names.referred(index, "role_definition_id")[..] {
-            [only] => match items(
-                get(get(&decoded(self.values(only)?, "policy_rule"), "then"), "details"),
-                "roleDefinitionIds",
-            ) {
-                [role] => role.as_str().map(roles::guid),
+        let of_definition =
+            || match self.plan.references.referred(instance_id, "role_definition_id")[..] {
+                [only] => match items(
+                    get(get(&decoded(self.plan.values(only)?, "policy_rule"), "then"), "details"),
+                    "roleDefinitionIds",
+                ) {
+                    [role] => role.as_str().map(roles::guid),
+                    _ => None,
+                },
                 _ => None,
-            },
-            _ => None,
-        };
+            };
         let by_name = || roles::named(&values.text("role_definition_name")?);
         Grant {
             is_guess: is_guess && known.is_none(),
@@ -491,9 +540,41 @@ impl InventoryBuilder<'_, '_> {
                 .or_else(by_name)
                 .or_else(of_definition),
             scope: self
-                .id_in(index, values, if is_azapi { "parent_id" } else { "scope" }, 0)
+                .id_in(instance_id, values, if is_azapi { "parent_id" } else { "scope" }, 0)
                 .map(|id| scope::key(&id)),
             is_conditional: either("condition", "condition").is_some(),
         }
+    }
+
+    /// Fills in an Azure object's JSON attributes. One unknown id then hides one parameter, not all.
+    fn see_through(
+        &self,
+        instance_id: InstanceId,
+        body: &mut Value,
+        unknown: &mut Vec<Vec<String>>,
+    ) {
+        for (attribute, property) in [("parameters", "parameters"), ("policy_rule", "policyRule")] {
+            let Some(at) = unknown.iter().position(|path| *path == [property]) else { continue };
+            let evaluated = self.plan.evaluated(instance_id, attribute).and_then(Result::ok);
+            let Some(Value::Object(members)) = evaluated
+                .and_then(|evaluated| serde_json::from_str(evaluated.value.as_str()?).ok())
+            else {
+                continue;
+            };
+            let open = members.iter().filter(|(_, member)| member.to_string().contains(LATER));
+            unknown.splice(
+                at..=at,
+                open.map(|(name, _)| vec![property.to_owned(), name.clone()]).collect::<Vec<_>>(),
+            );
+            body[property] = members.into();
+        }
+    }
+
+    /// Who a grant is for: an id, or the resource whose identity it will be.
+    fn evaluated_principal(&self, instance_id: InstanceId) -> Option<String> {
+        let text = self.plan.evaluated_text(instance_id, "principal_id")?;
+        let Some(name) = text.strip_suffix(LATER) else { return Some(text.to_lowercase()) };
+        let holder = name.strip_suffix(".principal_id")?.trim_end_matches(".identity.0");
+        Some(self.plan.instance(self.plan.source?.behind_placeholder(holder)?).address.to_string())
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::Evaluator;
+use super::evaluator::Evaluator;
 use super::functions::go_escaped;
 use super::value::{Outcome, Value, stuck};
+use crate::source::terraform::plan::InstanceId;
 
 fn member<'v>(block: &'v Value, name: &str) -> &'v Value {
     if let Value::Map(members) = block {
@@ -55,9 +56,9 @@ fn merge(merged: &mut Vec<Json>, statements: impl IntoIterator<Item = Json>) {
 }
 
 impl Evaluator<'_, '_> {
-    pub(super) fn policy_document(&self, index: usize, is_indented: bool) -> Outcome<String> {
-        let block = self.within(index, |body, scope| self.body(body, scope))?;
-        self.hold_against_plan(index, member(&block, "statement"))?;
+    pub(super) fn policy_document(&self, id: InstanceId, is_indented: bool) -> Outcome<String> {
+        let block = self.within(id, |body, scope| self.body(body, scope))?;
+        self.hold_against_plan(id, member(&block, "statement"))?;
         let mut version = optional(&block, "version")?.unwrap_or_else(|| "2012-10-17".to_owned());
         let mut merged = Vec::new();
         for list in ["source_policy_documents", "statement", "override_policy_documents"] {
@@ -97,9 +98,8 @@ impl Evaluator<'_, '_> {
 
     /// The plan keeps the known parts of each statement. Locals are not in it, so this is how an
     /// edit to one since the plan shows.
-    fn hold_against_plan(&self, index: usize, statements: &Value) -> Outcome<()> {
-        let planned =
-            self.instance(index).after.as_ref().and_then(|values| values.get("statement"));
+    fn hold_against_plan(&self, id: InstanceId, statements: &Value) -> Outcome<()> {
+        let planned = self.instance(id).after.as_ref().and_then(|values| values.get("statement"));
         let [mut theirs, mut ours] = [BTreeSet::new(), BTreeSet::new()];
         strings(
             &planned.and_then(|node| serde_json::from_str(node.text()).ok()).unwrap_or_default(),
@@ -111,8 +111,7 @@ impl Evaluator<'_, '_> {
         {
             return Ok(());
         }
-        let why =
-            format!("the statements of {} are not as in the plan", self.instance(index).address);
+        let why = format!("the statements of {} are not as in the plan", self.instance(id).address);
         self.mismatch.replace(Some(why.clone()));
         stuck(&why)
     }

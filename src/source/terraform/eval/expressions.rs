@@ -11,36 +11,10 @@ use hcl::edit::expr::{
 use hcl::edit::template::{Directive, Element, Strip};
 use hcl::edit::{Decorated, Ident};
 
+use super::evaluator::Evaluator;
+use super::scope::Scope;
 use super::sources::Text;
-use super::value::{Fault, Outcome, Value, invalid, stuck};
-use super::{Evaluator, Frame};
-
-/// Where an expression stands.
-#[derive(Clone, Copy)]
-pub struct Scope<'s> {
-    pub frame: &'s Frame,
-    pub text: &'s Text,
-    pub bindings: &'s [(&'s str, Value)],
-    pub outer: Option<&'s Scope<'s>>,
-}
-
-impl<'s> Scope<'s> {
-    pub fn new(frame: &'s Frame, text: &'s Text) -> Self {
-        Self { frame, text, bindings: &[], outer: None }
-    }
-
-    pub fn with(&'s self, bindings: &'s [(&'s str, Value)]) -> Self {
-        Self { bindings, outer: Some(self), ..*self }
-    }
-
-    fn bound(&self, name: &str) -> Option<&Value> {
-        self.bindings
-            .iter()
-            .find(|(own, _)| *own == name)
-            .map(|(_, value)| value)
-            .or_else(|| self.outer?.bound(name))
-    }
-}
+use super::value::{Fault, Outcome, Reason, Value, invalid, stuck};
 
 impl Evaluator<'_, '_> {
     /// What we cannot tell comes back as an unknown value, so that the rest is still worked out.
@@ -61,8 +35,12 @@ impl Evaluator<'_, '_> {
         match self.nested(|| self.unlocated(expression, scope)) {
             Err(Fault::Stuck(why)) => Ok(Value::Unknown(located(&why).into())),
             Err(Fault::Unknown(why)) => Ok(Value::Unknown(why)),
-            Err(Fault::Invalid(why)) if !why.starts_with('`') => Err(Fault::Invalid(located(&why))),
-            Err(Fault::Limit(why)) if !why.starts_with('`') => Err(Fault::Limit(located(&why))),
+            Err(Fault::Invalid(Reason::Bare(why))) => {
+                Err(Fault::Invalid(Reason::Located(located(&why))))
+            }
+            Err(Fault::Limit(Reason::Bare(why))) => {
+                Err(Fault::Limit(Reason::Located(located(&why))))
+            }
             other => other,
         }
     }
@@ -297,10 +275,14 @@ impl Evaluator<'_, '_> {
         let found = match holder.known()? {
             Value::List(items) => items.get(key.position()?),
             Value::Map(members) => members.get(&key.plain()?),
-            Value::Resource(index) => return self.attribute(*index, &key.plain()?),
+            Value::Resource(id) => return self.attribute(*id, &key.plain()?),
             Value::Module(address) => return self.output(address, &key.plain()?),
-
-            _ => None,
+            Value::Null
+            | Value::Bool(_)
+            | Value::Number(_)
+            | Value::Text(_)
+            | Value::Set(_)
+            | Value::Unknown(_) => None,
         };
         found.cloned().map_or_else(|| invalid("there is no such attribute or element"), Ok)
     }
@@ -419,7 +401,9 @@ impl Evaluator<'_, '_> {
             .iter()
             .map(|argument| self.value(argument, scope))
             .collect::<Outcome<Vec<_>>>()?;
-        if let Some(last) = arguments.pop_if(|_| call.args.expand_final()) {
+        if call.args.expand_final()
+            && let Some(last) = arguments.pop()
+        {
             arguments.extend_from_slice(last.items()?);
         }
         self.function(name, &arguments, scope)

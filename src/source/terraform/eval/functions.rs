@@ -1,23 +1,24 @@
 //! The functions that real modules use on the way to a policy. None of them runs a program.
 
-use super::expressions::Scope;
+use super::evaluator::Evaluator;
+use super::scope::Scope;
 use super::sources::Text;
 use super::value::{CLOSE, Fault, OPEN, Outcome, Value, invalid, stuck};
-use super::{Evaluator, collections, texts};
-use crate::source::aws::policy_file::MAX_POLICY_BYTES;
+use super::{collections, texts};
 use crate::source::input::Input;
+
+/// The most that `file` and `templatefile` read.
+const MAX_READ_BYTES: usize = 4 << 20;
 
 impl Evaluator<'_, '_> {
     pub(super) fn function(&self, name: &str, arguments: &[Value], scope: &Scope<'_>) -> Outcome {
-        let located = |path: &Value| {
-            self.sources.locate(&path.plain()?, &scope.frame.module).map_err(Fault::Stuck)
-        };
+        let located = |path: &Value| self.sources.locate(&path.plain()?, &scope.frame.module);
         // The file may be missing only here, so that is no error for `try` to pass over.
         let read = |path: &Value| {
             let path = Some(located(path)?)
                 .filter(|path| path.is_file())
                 .ok_or_else(|| Fault::Stuck("the file is not there".to_owned()))?;
-            Input::read_at_most(&path, MAX_POLICY_BYTES)
+            Input::read_at_most(&path, MAX_READ_BYTES)
                 .map_err(|error| Fault::Stuck(format!("{error:#}")))
         };
         match (name, arguments) {
@@ -151,7 +152,9 @@ impl Evaluator<'_, '_> {
                 }
                 _ => return stuck("this verb of format is not covered"),
             };
-            next += usize::from(verb != "%");
+            if verb != "%" {
+                next += 1;
+            }
             self.spend(piece.len() / 8)?;
             text.extend([before, &piece]);
         }

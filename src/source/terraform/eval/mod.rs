@@ -1,288 +1,33 @@
-//! Works out, from the Terraform source, what a plan calls "(known after apply)".
+//! Works out, from the `.tf` files, what a plan calls "(known after apply)".
 //!
 //! It evaluates only the expressions that are asked for, and takes from the plan every value that
 //! the plan knows. It runs no program.
+//!
+//! - A *frame* is one instance of a module. A *scope* is a frame with the variables of the `for`
+//!   expressions and `dynamic` blocks around an expression.
+//! - A *placeholder* stands in a string for an id that the provider picks, such as a key's. It is not
+//!   empty and holds no wildcard.
+//! - A *gap* is a part that could be anything at all, such as the result of a provider's function.
+//! - An *obstacle* is what stopped a whole evaluation: an expression, its line, and the reason.
+//! - A *prediction* is a value that the provider will compute by a known rule, such as a queue's ARN.
+//!
+//! For example, `"${aws_s3_bucket.logs.arn}/*"` is unknown in the plan that creates the bucket. The
+//! bucket's name is known, so its ARN is predicted, and the result is `arn:aws:s3:::logs/*`.
 
 mod collections;
 mod document;
+mod evaluator;
 mod expressions;
 mod functions;
 mod matching;
 mod modules;
+mod predictions;
 mod resources;
+mod scope;
 mod sources;
 mod texts;
 mod value;
 
-use std::cell::{Cell, RefCell};
-use std::path::Path;
-use std::rc::Rc;
-
-use foldhash::HashMap;
-use hcl::edit::Span;
-
+pub use evaluator::{Evaluated, Evaluator, Obstacle};
+pub use predictions::some_account;
 pub use sources::{Trouble, files_in};
-pub use value::plain_name;
-
-use self::sources::{Module, Sources};
-use self::value::{CLOSE, Fault, LOOSE, OPEN, Outcome, Value};
-use super::names::Names;
-use super::plan::configuration::Configuration;
-use super::plan::file::{File, Instance};
-use crate::inventory::Place;
-use crate::inventory::aws::PLACEHOLDER;
-
-/// For one attribute, and for all of a plan's together besides a little for each.
-const MAX_STEPS: usize = 1_000_000;
-const MAX_STEPS_IN_ALL: usize = 20 * MAX_STEPS;
-const MIN_STEPS: usize = 20_000;
-const MAX_DEPTH: usize = 160;
-
-/// One instance of a module.
-struct Frame {
-    address: Rc<str>,
-    module: Rc<Module>,
-}
-
-/// What an attribute comes to.
-#[derive(Clone, Debug)]
-pub struct Evaluated {
-    /// Its strings hold `PLACEHOLDER`, after a name, for each id that is known only after apply.
-    pub value: serde_json::Value,
-    /// What stopped a part of it, which is then a placeholder for anything at all.
-    pub gap: Option<String>,
-    pub is_sensitive: bool,
-}
-
-/// How the placeholder of an account that the plan does not tell reads in an evaluated text.
-pub fn some_account() -> String {
-    format!("{}{PLACEHOLDER}", resources::SOME_ACCOUNT)
-}
-
-pub struct Evaluator<'f, 'a> {
-    file: &'f File<'a>,
-    names: &'f Names<'f, 'a>,
-    configuration: &'f Configuration<'a>,
-    sources: Sources,
-    /// By module instance and address there: the instances that exist after the apply.
-    by_address: HashMap<(String, String), Vec<usize>>,
-    /// By module: how its files differ from the plan.
-    matched: RefCell<HashMap<String, Option<String>>>,
-    mismatch: RefCell<Option<String>>,
-    /// By address: the outcome and whether it is sensitive, or `None` while it is being worked out.
-    memory: RefCell<HashMap<String, Option<(Outcome, bool)>>>,
-    /// The reasons that loose placeholders stand for, by their number.
-    gaps: RefCell<Vec<String>>,
-    is_sensitive: Cell<bool>,
-    /// How many calls of `try` and `can` are under way.
-    trying: Cell<usize>,
-    depth: Cell<usize>,
-    steps_left: Cell<usize>,
-    steps_spent: Cell<usize>,
-}
-
-impl<'f, 'a> Evaluator<'f, 'a> {
-    pub fn new(root: &Path, file: &'f File<'a>, names: &'f Names<'f, 'a>) -> Result<Self, Trouble> {
-        let configuration = file
-            .configuration
-            .as_ref()
-            .ok_or_else(|| Trouble::Unreadable("a state has no configuration".to_owned()))?;
-        let mut by_address = HashMap::<_, Vec<_>>::default();
-        for (index, instance) in file
-            .instances
-            .iter()
-            .chain(&file.others)
-            .enumerate()
-            .filter(|(_, instance)| instance.after.is_some())
-        {
-            by_address
-                .entry((instance.module.to_string(), instance.local_address()))
-                .or_default()
-                .push(index);
-        }
-        let evaluator = Self {
-            file,
-            names,
-            configuration,
-            sources: Sources::new(root),
-            by_address,
-            matched: RefCell::default(),
-            mismatch: RefCell::default(),
-            memory: RefCell::default(),
-            gaps: RefCell::default(),
-            is_sensitive: Cell::new(false),
-            trying: Cell::new(0),
-            depth: Cell::new(0),
-            steps_left: Cell::new(0),
-            steps_spent: Cell::new(0),
-        };
-        evaluator.frame("").map(|_| evaluator)
-    }
-
-    /// How the files that were read differ from the plan, if they do.
-    pub fn mismatch(&self) -> Option<String> {
-        self.matched
-            .borrow()
-            .values()
-            .flatten()
-            .min()
-            .cloned()
-            .or_else(|| self.mismatch.borrow().clone())
-    }
-
-    pub fn place(&self, index: usize) -> Option<Place> {
-        let instance = self.instance(index);
-        let frame = instance.after.as_ref().and_then(|_| self.frame(&instance.module).ok())?;
-        let (block, text) = frame.module.blocks.get(&instance.local_address())?;
-        Some(text.place(block.span()))
-    }
-
-    /// What the source sets an attribute, or a type of nested block, to: null if it does not. An
-    /// error names the expression and the line that stopped it.
-    pub fn evaluate(&self, index: usize, name: &str) -> Result<Evaluated, String> {
-        let allowance =
-            MAX_STEPS_IN_ALL.saturating_sub(self.steps_spent.get()).clamp(MIN_STEPS, MAX_STEPS);
-        self.steps_left.set(allowance);
-        self.is_sensitive.set(false);
-        let of_blocks = || {
-            self.within(index, |body, scope| {
-                let is_wanted = |block: &&hcl::edit::structure::Block| {
-                    block.ident.as_str() == name
-                        || block.labels.first().is_some_and(|label| label.as_str() == name)
-                };
-                let blocks =
-                    self.body(&body.blocks().filter(is_wanted).cloned().collect(), scope)?;
-                Ok(blocks.members()?.get(name).cloned().unwrap_or(Value::Null))
-            })
-        };
-        let value = self.written(index, name).and_then(|value| value.map_or_else(of_blocks, Ok));
-        let text = value.and_then(|value| match value {
-            Value::Unknown(why) => Err(Fault::Unknown(why)),
-            value => Ok(value.to_json(&|why| self.loose(why))?.to_string()),
-        });
-        self.steps_spent.set(self.steps_spent.get() + allowance - self.steps_left.get());
-        let text = text.map_err(|fault| match fault {
-            Fault::Invalid(why) | Fault::Stuck(why) | Fault::Limit(why) => why,
-            Fault::Unknown(why) => why.to_string(),
-        })?;
-        let first_gap = text
-            .split(LOOSE)
-            .nth(1)
-            .and_then(|rest| rest.split(CLOSE).next()?.parse::<usize>().ok());
-        let readable = text.replace(LOOSE, "value-").replace(OPEN, "").replace(CLOSE, PLACEHOLDER);
-        let gap = first_gap.and_then(|number| self.gaps.borrow().get(number).cloned());
-        Ok(Evaluated {
-            value: serde_json::from_str(&readable).unwrap_or_default(),
-            gap,
-            is_sensitive: self.is_sensitive.get(),
-        })
-    }
-
-    fn instance(&self, index: usize) -> &'f Instance<'a> {
-        self.file
-            .instances
-            .get(index)
-            .unwrap_or_else(|| &self.file.others[index - self.file.instances.len()])
-    }
-
-    /// The account and region that an instance's provider reaches.
-    fn home(&self, index: usize) -> (Option<String>, Option<String>) {
-        let instance = self.instance(index);
-        let provider = self.configuration.provider_key(instance);
-        let siblings = || {
-            self.file
-                .instances
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| self.configuration.provider_key(other) == provider)
-        };
-        let account = self
-            .names
-            .account(index)
-            .or_else(|| siblings().find_map(|(other, _)| self.names.account(other)));
-        let own = instance.after.as_ref().and_then(|values| values.text("region"));
-        let configured = || {
-            self.configuration
-                .constant(self.configuration.provider_setting(instance, "region")?)?
-                .string()
-        };
-        // A region that comes from the environment shows only in the resources that do not set their own.
-        let of_siblings = || {
-            siblings()
-                .filter(|(_, other)| !self.configuration.names(other, "region"))
-                .find_map(|(_, other)| other.after.as_ref()?.text("region"))
-        };
-        (account.map(str::to_owned), own.or_else(configured).or_else(of_siblings).map(String::from))
-    }
-
-    fn spend(&self, steps: usize) -> Outcome<()> {
-        let left = self.steps_left.get().checked_sub(steps);
-        self.steps_left.set(left.unwrap_or(0));
-        left.map(drop).ok_or_else(|| Fault::Limit("it expands too far".to_owned()))
-    }
-
-    /// Charges for a value's whole size, since parts that are shared would let it grow unseen.
-    fn weigh(&self, value: &Value, depth: usize) -> Outcome<()> {
-        self.spend(if depth > MAX_DEPTH { usize::MAX } else { 1 })?;
-        match value {
-            Value::Text(text) => self.spend(text.len() / 16),
-            Value::List(items) | Value::Set(items) => {
-                items.iter().try_for_each(|item| self.weigh(item, depth + 1))
-            }
-            Value::Map(members) => {
-                members.values().try_for_each(|member| self.weigh(member, depth + 1))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn nested<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-        self.spend(1)?;
-        if self.depth.get() == MAX_DEPTH {
-            return Err(Fault::Limit("it is nested too deeply".to_owned()));
-        }
-        self.depth.set(self.depth.get() + 1);
-        let outcome = work();
-        self.depth.set(self.depth.get() - 1);
-        outcome
-    }
-
-    fn remembered(&self, address: &str, work: impl FnOnce() -> Outcome) -> Outcome {
-        let held = self.memory.borrow().get(address).cloned();
-        let (outcome, is_sensitive) = match held {
-            Some(Some(held)) => held,
-            Some(None) => return value::stuck("it depends on itself"),
-            None => {
-                self.memory.borrow_mut().insert(address.to_owned(), None);
-                let (was_sensitive, was_trying) =
-                    (self.is_sensitive.replace(false), self.trying.replace(0));
-                // An error in something else is not one that a `try` here could pass over.
-                let outcome = work().map_err(|fault| match fault {
-                    Fault::Invalid(why) if why.starts_with('`') => Fault::Unknown(why.into()),
-                    other => other,
-                });
-                self.trying.set(was_trying);
-                let held = (outcome, self.is_sensitive.replace(was_sensitive));
-                if matches!(held.0, Err(Fault::Limit(_))) {
-                    self.memory.borrow_mut().remove(address);
-                } else {
-                    self.memory.borrow_mut().insert(address.to_owned(), Some(held.clone()));
-                }
-                held
-            }
-        };
-        self.is_sensitive.set(self.is_sensitive.get() || is_sensitive);
-        outcome
-    }
-
-    /// A placeholder for a value that could be anything.
-    fn loose(&self, why: &str) -> String {
-        let mut gaps = self.gaps.borrow_mut();
-        gaps.push(why.to_owned());
-        format!("{OPEN}{LOOSE}{}{CLOSE}", gaps.len() - 1)
-    }
-
-    fn interpolated(&self, value: &Value) -> Outcome<String> {
-        if let Value::Unknown(why) = value { Ok(self.loose(why)) } else { value.text() }
-    }
-}

@@ -6,11 +6,12 @@ use hcl::edit::expr::{Expression, ObjectKey};
 use hcl::edit::structure::Block;
 
 use super::collections::unified;
-use super::expressions::Scope;
+use super::evaluator::Evaluator;
+use super::matching;
+use super::scope::{Frame, Scope};
 use super::sources::Trouble;
 use super::value::{Fault, Outcome, Value, invalid, stuck};
-use super::{Evaluator, Frame, matching};
-use crate::source::terraform::plan::configuration::{steps, without_index};
+use crate::source::terraform::plan::{steps, without_index};
 
 /// `module.a["k"]` for the call `module.a` and the key `k`.
 fn indexed(address: &str, key: &Value) -> Outcome<String> {
@@ -181,51 +182,51 @@ impl Evaluator<'_, '_> {
         match block
             .body
             .get_attribute("type")
-            .map_or(Ok(value.clone()), |of| self.converted(value, &of.value, &scope))
+            .map_or(Ok(value.clone()), |declared| self.converted(value, &declared.value, &scope))
         {
             // The plan was made, so Terraform did convert it.
-            Err(Fault::Invalid(why)) => stuck(&why),
+            Err(fault @ Fault::Invalid(_)) => stuck(&fault.into_reason()),
             other => other,
         }
     }
 
     /// Converts a value to a variable's type, and fills in its optional attributes.
-    fn converted(&self, value: Value, of: &Expression, scope: &Scope<'_>) -> Outcome {
-        let (name, arguments) = match of {
+    fn converted(&self, value: Value, declared: &Expression, scope: &Scope<'_>) -> Outcome {
+        let (name, arguments) = match declared {
             _ if matches!(value, Value::Null | Value::Unknown(_)) => return Ok(value),
             Expression::Variable(name) => (name.as_str(), Vec::new()),
             Expression::FuncCall(call) => (call.name.name.as_str(), call.args.iter().collect()),
             _ => return stuck("its type is not covered"),
         };
-        let inner = |value: &Value, of: &Expression| {
-            self.nested(|| self.converted(value.clone(), of, scope))
+        let inner = |value: &Value, declared: &Expression| {
+            self.nested(|| self.converted(value.clone(), declared, scope))
         };
-        let each = |items: &[Value], of: &Expression| {
-            unified(&items.iter().map(|item| inner(item, of)).collect::<Outcome<Vec<_>>>()?)
+        let each = |items: &[Value], declared: &Expression| {
+            unified(&items.iter().map(|item| inner(item, declared)).collect::<Outcome<Vec<_>>>()?)
         };
         match (name, &arguments[..]) {
             ("string", _) => value.text().map(Value::from),
             ("number", _) => value.number().map(Value::Number),
             ("bool", _) => value.truth().map(Value::Bool),
-            ("list", [of]) => each(value.items()?, of).map(Value::list),
-            ("set", [of]) => Value::set(each(value.items()?, of)?),
-            ("map", [of]) => Ok(Value::map(
+            ("list", [declared]) => each(value.items()?, declared).map(Value::list),
+            ("set", [declared]) => Value::set(each(value.items()?, declared)?),
+            ("map", [declared]) => Ok(Value::map(
                 value
                     .members()?
                     .keys()
                     .cloned()
-                    .zip(each(&Vec::from_iter(value.members()?.values().cloned()), of)?),
+                    .zip(each(&Vec::from_iter(value.members()?.values().cloned()), declared)?),
             )),
             ("tuple", [Expression::Array(types)]) => value
                 .items()?
                 .iter()
                 .zip(types)
-                .map(|(item, of)| inner(item, of))
+                .map(|(item, declared)| inner(item, declared))
                 .collect::<Outcome<_>>()
                 .map(Value::List),
-            ("optional", [of, ..]) => inner(&value, of),
+            ("optional", [declared, ..]) => inner(&value, declared),
             ("object", [Expression::Object(types)]) => {
-                let attributes = types.iter().map(|(key, of)| {
+                let attributes = types.iter().map(|(key, declared)| {
                     let name = if let ObjectKey::Ident(name) = key {
                         name.as_str().to_owned()
                     } else {
@@ -236,7 +237,7 @@ impl Evaluator<'_, '_> {
                     } else {
                         self.member(&value, &name.as_str().into())?
                     };
-                    let default = of
+                    let default = declared
                         .expr()
                         .as_func_call()
                         .filter(|call| {
@@ -247,7 +248,7 @@ impl Evaluator<'_, '_> {
                         name,
                         inner(
                             &default.map_or(Ok(given), |default| self.value(default, scope))?,
-                            of.expr(),
+                            declared.expr(),
                         )?,
                     ))
                 });

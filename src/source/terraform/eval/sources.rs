@@ -9,6 +9,7 @@ use std::rc::Rc;
 use hcl::edit::expr::Expression;
 use hcl::edit::structure::{Block, Structure};
 
+use super::value::{Outcome, stuck};
 use crate::inventory::Place;
 use crate::source::input::Input;
 
@@ -43,18 +44,13 @@ pub struct Module {
 }
 
 /// Why a module cannot be used.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum Trouble {
-    /// It is not the source of the plan.
+    /// Its files are not those that the plan was made from.
+    #[error("{0}")]
     Mismatch(String),
+    #[error("{0}")]
     Unreadable(String),
-}
-
-impl std::fmt::Display for Trouble {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (Self::Mismatch(why) | Self::Unreadable(why)) = self;
-        f.write_str(why)
-    }
 }
 
 pub struct Sources {
@@ -203,18 +199,22 @@ impl Sources {
 
     /// For the file functions, which read only below the configuration's repository, or the folder
     /// of the module that asks.
-    pub fn locate(&self, path: &str, module: &Module) -> Result<PathBuf, String> {
-        let root = self.root.canonicalize().map_err(|error| error.to_string())?;
-        let repository = root.ancestors().find(|folder| folder.join(".git").exists());
-        let allowed = [repository.unwrap_or(&root).to_owned()]
-            .into_iter()
-            .chain(root.join(&module.folder).canonicalize().ok().filter(|_| repository.is_none()));
+    pub fn locate(&self, path: &str, module: &Module) -> Outcome<PathBuf> {
+        let root = self.root.canonicalize().or_else(|error| stuck(&error.to_string()))?;
+        let allowed = match root.ancestors().find(|folder| folder.join(".git").exists()) {
+            Some(repository) => vec![repository.to_owned()],
+            None => {
+                root.join(&module.folder).canonicalize().into_iter().chain([root.clone()]).collect()
+            }
+        };
         let written = tidy(&root.join(path));
         let real = written.canonicalize().unwrap_or(written);
-        let is_inside = allowed.into_iter().any(|folder| real.starts_with(folder))
-            && !real.iter().any(|step| step == ".git");
-        is_inside
-            .then_some(real)
-            .ok_or_else(|| "it reads a file outside the configuration's repository".to_owned())
+        if allowed.iter().any(|folder| real.starts_with(folder))
+            && !real.iter().any(|step| step == ".git")
+        {
+            Ok(real)
+        } else {
+            stuck("it reads a file outside the configuration's repository")
+        }
     }
 }

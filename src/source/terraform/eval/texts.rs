@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use ipnet::Ipv4Net;
 use regex::Regex;
+use sha2::{Digest, Sha256};
 
 use super::value::{Outcome, Value, invalid, stuck};
 use crate::source::input::Input;
@@ -112,7 +113,7 @@ pub fn call(name: &str, arguments: &[Value]) -> Outcome<Option<Value>> {
             .ok()
             .and_then(|bytes| String::from_utf8(bytes).ok())
             .map_or_else(|| invalid("it is not text in base64"), |text| Ok(text.into()))?,
-        ("sha256", [text]) => crate::source::folder::snapshot::checksum(text.as_bytes()).into(),
+        ("sha256", [text]) => hex::encode(Sha256::digest(text)).into(),
         ("urlencode", [text]) => {
             const UNSAFE: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
                 .remove(b'-')

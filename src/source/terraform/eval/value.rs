@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
+use crate::source::terraform::plan::InstanceId;
+
 /// Enclose, in a string, the name of an id that is known only after apply. It equals itself, is not
 /// empty, and holds no wildcard.
 pub const OPEN: char = '\u{f0000}';
@@ -23,7 +25,7 @@ pub enum Value {
     Set(Rc<[Self]>),
     Map(Rc<BTreeMap<String, Self>>),
     /// An instance in the plan. Its attributes are worked out when they are asked for.
-    Resource(usize),
+    Resource(InstanceId),
     /// A module instance, by address. So are its outputs.
     Module(Rc<str>),
     /// With the expression and line that it is stuck on.
@@ -33,19 +35,39 @@ pub enum Value {
 #[derive(Clone, Debug)]
 pub enum Fault {
     /// Terraform fails here too, so `try` moves on.
-    Invalid(String),
+    Invalid(Reason),
     /// We cannot tell. It becomes an unknown value at the expression that is being evaluated.
     Stuck(String),
     /// An operand is unknown, and has the place already.
     Unknown(Rc<str>),
     /// A limit is passed, and the whole evaluation ends.
-    Limit(String),
+    Limit(Reason),
+}
+
+/// Why an expression failed. The innermost expression adds its own text and line, once.
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Bare(String),
+    Located(String),
+}
+
+impl Fault {
+    pub fn into_reason(self) -> String {
+        match self {
+            Self::Invalid(reason) | Self::Limit(reason) => {
+                let (Reason::Bare(why) | Reason::Located(why)) = reason;
+                why
+            }
+            Self::Stuck(why) => why,
+            Self::Unknown(why) => why.to_string(),
+        }
+    }
 }
 
 pub type Outcome<T = Value> = Result<T, Fault>;
 
 pub fn invalid<T>(why: &str) -> Outcome<T> {
-    Err(Fault::Invalid(why.to_owned()))
+    Err(Fault::Invalid(Reason::Bare(why.to_owned())))
 }
 
 pub fn stuck<T>(why: &str) -> Outcome<T> {

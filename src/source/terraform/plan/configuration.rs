@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::file::Instance;
+use super::instance::Instance;
 use crate::util::json::Node;
 
 /// References are followed through this many modules and arguments.
@@ -85,20 +85,28 @@ fn by_address<'de: 'a, 'a, D: serde::Deserializer<'de>>(
 
 /// Something that an attribute's value may come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin<'a> {
+pub enum Referent<'a> {
     Constant(Node<'a>),
     /// An expression of constants that Terraform did not keep, such as a call of `jsonencode`.
     Computed,
-    /// A resource or data source: its module instance, its address there, and its index if given.
+    /// A resource or data source: its module instance, its address there, and its key if given.
     Resource {
         module: String,
         address: String,
-        index: Option<String>,
+        key: Option<String>,
     },
     /// A local or another value that the plan says nothing of, in this module instance.
     Opaque {
         module: String,
     },
+}
+
+/// What one reference leads to.
+enum Lead<'a> {
+    /// `None` for a variable that has no value.
+    End(Option<Referent<'a>>),
+    /// An argument or an output: an expression in another module instance.
+    Onward { module: String, expression: Node<'a> },
 }
 
 /// Whether the configuration sets an attribute that the provider otherwise computes.
@@ -136,7 +144,9 @@ impl<'a> Configuration<'a> {
                 module.variables.iter().filter(|(_, variable)| variable.sensitive)
             {
                 values.extend(variable.default);
-                values.extend(self.variables.get(name).filter(|_| is_root));
+                if is_root {
+                    values.extend(self.variables.get(name));
+                }
                 values.extend(
                     arguments.and_then(|arguments| arguments.get(name)?.get("constant_value")),
                 );
@@ -178,16 +188,19 @@ impl<'a> Configuration<'a> {
             Some(blocks) if blocks.is_array() => return Intent::Declared,
             Some(_) => {}
         }
-        let each = self.origins(instance, attribute).into_iter().map(|origin| match origin {
+        let each = self.referents(instance, attribute).into_iter().map(|referent| match referent {
             // A switch or a count can choose a value, but cannot be one.
-            Origin::Constant(value)
+            Referent::Constant(value)
                 if value.string().is_none() && !value.is_array() && !value.is_object() =>
             {
                 Intent::Undeclared
             }
-            Origin::Constant(value) if value.text() == "\"\"" => Intent::Undeclared,
-            Origin::Opaque { module } if !module.is_empty() => Intent::Unclear,
-            _ => Intent::Declared,
+            Referent::Constant(value) if value.text() == "\"\"" => Intent::Undeclared,
+            Referent::Opaque { module } if !module.is_empty() => Intent::Unclear,
+            Referent::Constant(_)
+            | Referent::Computed
+            | Referent::Resource { .. }
+            | Referent::Opaque { .. } => Intent::Declared,
         });
         let intents: Vec<_> = each.collect();
         [Intent::Declared, Intent::Unclear]
@@ -197,8 +210,8 @@ impl<'a> Configuration<'a> {
     }
 
     /// All that an attribute refers to, followed through module arguments and outputs.
-    pub fn origins(&self, instance: &Instance<'_>, attribute: &str) -> Vec<Origin<'a>> {
-        let mut origins = Vec::new();
+    pub fn referents(&self, instance: &Instance<'_>, attribute: &str) -> Vec<Referent<'a>> {
+        let mut referents = Vec::new();
         let for_each = self.resource(instance).and_then(|resource| resource.for_each_expression);
         let mut pending: Vec<_> = self
             .expression(instance, attribute)
@@ -209,8 +222,8 @@ impl<'a> Configuration<'a> {
             let Some((module, expression, hops)) = pending.pop() else { break };
             let references = expression.get("references").and_then(Node::items).unwrap_or_default();
             if references.is_empty() {
-                origins.push(
-                    expression.get("constant_value").map_or(Origin::Computed, Origin::Constant),
+                referents.push(
+                    expression.get("constant_value").map_or(Referent::Computed, Referent::Constant),
                 );
             }
             let mut earlier = Cow::Borrowed("");
@@ -226,56 +239,52 @@ impl<'a> Configuration<'a> {
                     }
                     ["each", "key"] | ["count" | "path" | "terraform", ..] => {}
                     ref steps => match self.follow(&module, steps) {
-                        Err((module, next)) if hops < MAX_HOPS => {
-                            pending.push((module, next, hops + 1))
+                        Lead::Onward { module, expression } if hops < MAX_HOPS => {
+                            pending.push((module, expression, hops + 1))
                         }
-                        Err((module, _)) => origins.push(Origin::Opaque { module }),
-                        Ok(origin) => origins.extend(origin),
+                        Lead::Onward { module, .. } => referents.push(Referent::Opaque { module }),
+                        Lead::End(referent) => referents.extend(referent),
                     },
                 }
                 earlier = reference;
             }
         }
-        origins
+        referents
     }
 
-    /// What a reference leads to: an origin, or an expression in another module instance.
-    fn follow(
-        &self,
-        module: &str,
-        reference: &[&str],
-    ) -> Result<Option<Origin<'a>>, (String, Node<'a>)> {
+    fn follow(&self, module: &str, reference: &[&str]) -> Lead<'a> {
         let join = |steps: &[&str]| {
             steps.iter().filter(|step| !step.is_empty()).copied().collect::<Vec<_>>().join(".")
         };
-        let resource = |prefix: &[&str], name: &str| Origin::Resource {
+        let resource = |prefix: &[&str], name: &str| Referent::Resource {
             module: module.to_owned(),
             address: join(&[&join(prefix), without_index(name)]),
-            index: name.split_once('[').map(|(_, index)| index.trim_end_matches(']').to_owned()),
+            key: name.split_once('[').map(|(_, key)| key.trim_end_matches(']').to_owned()),
         };
-        let opaque = Origin::Opaque { module: module.to_owned() };
-        Ok(Some(match *reference {
+        let opaque = Referent::Opaque { module: module.to_owned() };
+        Lead::End(Some(match *reference {
             ["var", name, ..] => {
                 let name = without_index(name);
                 let path = steps(module);
                 let [outer @ .., _, call] = &path[..] else {
-                    return Ok(self.variables.get(name).copied().map(Origin::Constant));
+                    return Lead::End(self.variables.get(name).copied().map(Referent::Constant));
                 };
                 let Some(call) = self
                     .module(&join(outer))
                     .and_then(|outer| outer.module_calls.get(without_index(call)))
                 else {
-                    return Ok(Some(opaque));
+                    return Lead::End(Some(opaque));
                 };
                 if let Some(argument) = call.expressions.and_then(|arguments| arguments.get(name)) {
-                    return Err((join(outer), argument));
+                    return Lead::Onward { module: join(outer), expression: argument };
                 }
-                return Ok(call
-                    .module
-                    .variables
-                    .get(name)
-                    .and_then(|variable| variable.default)
-                    .map(Origin::Constant));
+                return Lead::End(
+                    call.module
+                        .variables
+                        .get(name)
+                        .and_then(|variable| variable.default)
+                        .map(Referent::Constant),
+                );
             }
             ["module", call, output, ..] => {
                 let inner = join(&[module, "module", call]);
@@ -283,12 +292,14 @@ impl<'a> Configuration<'a> {
                     .module(&inner)
                     .and_then(|inner| inner.outputs.get(without_index(output))?.expression)
                 {
-                    Some(expression) => return Err((inner, expression)),
+                    Some(expression) => return Lead::Onward { module: inner, expression },
                     None => opaque,
                 }
             }
-            ["data", of, name, ..] => resource(&["data", of], name),
-            [of, name, ..] if of.contains('_') => resource(&[of], name),
+            ["data", data_type, name, ..] => resource(&["data", data_type], name),
+            [resource_type, name, ..] if resource_type.contains('_') => {
+                resource(&[resource_type], name)
+            }
             _ => opaque,
         }))
     }
@@ -334,13 +345,6 @@ impl<'a> Configuration<'a> {
                 _ => None,
             }
         })
-    }
-}
-
-impl Instance<'_> {
-    /// Its address within its module, with no index.
-    pub fn local_address(&self) -> String {
-        [if self.is_data { "data." } else { "" }, &self.of, ".", &self.name].concat()
     }
 }
 

@@ -1,43 +1,19 @@
 //! Reads what `terraform show -json` prints for a plan or a state, and a raw state file, into one
-//! list of resource instances. Types that it does not know are passed over.
+//! list of resource instances.
 
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
 use foldhash::HashMap;
 
 use super::configuration::Configuration;
-use super::schema::{Change, Module, RawResource, Resource, Root};
+use super::instance::{Action, ByInstance, Instance, InstanceId, Usage};
+use super::schema::{Change, HOW_TO_PLAN, Module, RawInstance, RawResource, Resource, Root};
 use super::secrets::Secrets;
 use super::values::Values;
-use crate::inventory::Unchecked;
 use crate::source::input::Input;
-use crate::source::terraform::aws::types;
-use crate::source::terraform::{HOW_TO_PLAN, hierarchy};
+use crate::util::Problem;
 use crate::util::json::Node;
-
-/// One instance of a resource or data source.
-#[derive(Default)]
-pub struct Instance<'a> {
-    pub address: Cow<'a, str>,
-    /// The address of its module instance; empty in the root module.
-    pub module: Cow<'a, str>,
-    pub is_data: bool,
-    pub of: Cow<'a, str>,
-    pub name: Cow<'a, str>,
-    pub index: Option<Node<'a>>,
-    /// As of the last apply, if the refresh found it changed or gone.
-    pub applied: Option<Rc<Values<'a>>>,
-    /// As refreshed.
-    pub before: Option<Rc<Values<'a>>>,
-    pub after: Option<Rc<Values<'a>>>,
-    /// Whether the apply leaves it in place and stops managing it.
-    pub is_forgotten: bool,
-    pub is_replaced: bool,
-    /// Its account, as the provider records it.
-    pub account: Option<Cow<'a, str>>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -50,130 +26,135 @@ pub enum Form {
 pub struct File<'a> {
     pub label: &'a str,
     pub form: Form,
-    pub instances: Vec<Instance<'a>>,
-    /// Those of types that bear no policy, kept only for expressions to refer to.
-    pub others: Vec<Instance<'a>>,
-    keeps_others: bool,
+    pub instances: ByInstance<Instance<'a>>,
+    /// `None` for a state.
     pub configuration: Option<Configuration<'a>>,
     pub secrets: Secrets,
-    /// Resources that bear policies and are not covered: address, type, and whether they change.
-    pub uncovered: Vec<(String, String, bool)>,
-    /// Changes that take something out from under its policies.
-    pub escapes: Vec<Unchecked>,
 }
 
+/// Says why an instance is kept, or `None` to drop it. Most of a large plan is of no use.
+pub type Triage<'t> = &'t dyn Fn(&Instance<'_>) -> Option<Usage>;
+
 impl<'a> File<'a> {
-    pub fn read(input: &'a Input, keeps_others: bool) -> Result<Self> {
+    pub fn read(input: &'a Input, triage: Triage<'_>) -> Result<Self, Problem> {
         let root = Root::read(input)?;
         let label = input.label.as_str();
-        let mut file = Self {
+        let file = Self {
             label,
             form: Form::State,
-            instances: Vec::new(),
-            others: Vec::new(),
-            keeps_others,
+            instances: ByInstance::default(),
             configuration: None,
             secrets: Secrets::default(),
-            uncovered: Vec::new(),
-            escapes: Vec::new(),
         };
+        let mut reader = Reader { file, triage, seen: HashMap::default() };
         match root.format_version {
-            Some(_) if root.is_plan() => file.read_plan(root)?,
-            Some(_) => {
-                file.add_state(root.values.unwrap_or_default().root_module, &HashMap::default())
-            }
+            Some(_) if root.is_plan() => reader.read_plan(root)?,
+            Some(_) => reader.add_state(root.values.unwrap_or_default().root_module),
             None if root.encrypted_data.is_some() => {
-                bail!("{label} is encrypted; pass the output of `tofu show -json` instead")
+                let hint = "pass the output of `tofu show -json` instead";
+                return Err(Problem::about(label, "is encrypted", hint));
             }
             None if root.lineage.is_none() => {
-                bail!("{label} is neither a plan nor a state; {HOW_TO_PLAN}")
+                return Err(Problem::about(label, "is neither a plan nor a state", HOW_TO_PLAN));
             }
             None if root.version.map(Node::text) == Some("4") => {
-                file.read_raw_state(root.resources.unwrap_or_default())
+                reader.read_raw_state(root.resources.unwrap_or_default())
             }
-            None => bail!(
-                "{label} is a state in a format other than 4; pass the output of `terraform show \
-                 -json` instead"
-            ),
+            None => {
+                let hint = "pass the output of `terraform show -json` instead";
+                return Err(Problem::about(label, "is a state in a format other than 4", hint));
+            }
         }
-        Ok(file)
+        Ok(reader.file)
     }
 
-    fn read_plan(&mut self, root: Root<'a>) -> Result<()> {
-        let label = self.label;
+    /// The instances that become entries of an inventory.
+    pub fn mapped(&self) -> impl Iterator<Item = (InstanceId, &Instance<'a>)> + Clone {
+        self.instances.iter().filter(|(_, instance)| instance.usage == Usage::Mapped)
+    }
+
+    /// Whether the instance's block names an attribute. A state has no blocks.
+    pub fn names(&self, instance: &Instance<'_>, attribute: &str) -> bool {
+        self.configuration.as_ref().is_some_and(|own| own.names(instance, attribute))
+    }
+
+    /// A setting of the instance's provider, if it is a constant string or just a root variable.
+    pub fn provider_text(&self, instance: &Instance<'_>, setting: &str) -> Option<Cow<'a, str>> {
+        let configuration = self.configuration.as_ref()?;
+        configuration.constant(configuration.provider_setting(instance, setting)?)?.string()
+    }
+}
+
+struct Reader<'a, 't> {
+    file: File<'a>,
+    triage: Triage<'t>,
+    /// The addresses that were read, each with its id if it was kept.
+    seen: HashMap<Cow<'a, str>, Option<InstanceId>>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn read_plan(&mut self, root: Root<'a>) -> Result<(), Problem> {
+        let File { label, secrets, .. } = &mut self.file;
         if root.errored.is_some_and(Node::is_true) {
             let reasons = failed_checks(root.checks);
-            bail!(
-                "{label} is a plan that failed, so it lacks changes{reasons}; mend what \
-                 `terraform plan` reports and plan again"
-            );
+            return Err(Problem::about(
+                label,
+                format!("is a plan that failed, so it lacks changes{reasons}"),
+                "mend what `terraform plan` reports and plan again",
+            ));
         }
         let Some(configuration) = root.configuration else {
-            bail!(
-                "{label} has no \"configuration\", which tells what is declared from what is \
-                 computed; pass the whole output of `terraform show -json PLANFILE`"
-            );
+            return Err(Problem::about(
+                label,
+                "has no \"configuration\", which tells what is declared from what is computed",
+                "pass the whole output of `terraform show -json PLANFILE`",
+            ));
         };
         let configuration = Configuration::new(configuration, root.variables);
-        configuration.sensitive_variables().for_each(|value| self.secrets.add_all(value));
-        self.configuration = Some(configuration);
-        for output in root.output_changes.and_then(Node::members).unwrap_or_default() {
-            self.secrets
-                .add_marked(output.value.get("before"), output.value.get("before_sensitive"));
-            self.secrets.add_marked(output.value.get("after"), output.value.get("after_sensitive"));
+        for value in configuration.sensitive_variables() {
+            secrets.add_all(value);
         }
+        for output in root.output_changes.and_then(Node::members).unwrap_or_default() {
+            secrets.add_marked(output.value.get("before"), output.value.get("before_sensitive"));
+            secrets.add_marked(output.value.get("after"), output.value.get("after_sensitive"));
+        }
+        self.file.configuration = Some(configuration);
 
         let changes = root.resource_changes.unwrap_or_default();
         let plans_nothing = changes.iter().all(|resource| resource.mode == "data");
-        let mut seen = HashMap::default();
         for resource in changes.into_iter().filter(|resource| resource.deposed.is_none()) {
-            seen.insert(resource.address.clone(), self.add_change(resource));
+            self.add_change(resource);
         }
         let prior = root.prior_state.unwrap_or_default().values.root_module;
         let has_unplanned = prior.any_managed(&|resource| {
-            resource.deposed.is_none() && !seen.contains_key(&resource.address)
+            resource.deposed.is_none() && !self.seen.contains_key(&resource.address)
         });
-        let first_unplanned = self.instances.len();
-        self.add_state(prior, &seen);
-        seen.extend(
-            self.instances
-                .iter()
-                .enumerate()
-                .skip(first_unplanned)
-                .map(|(index, instance)| (instance.address.clone(), Some(index))),
-        );
+        self.add_state(prior);
         let drift = root.resource_drift.unwrap_or_default();
-        self.form = match root.complete.map(Node::text) {
+        self.file.form = match root.complete.map(Node::text) {
             _ if plans_nothing && (has_unplanned || !drift.is_empty()) => Form::RefreshOnly,
             Some("false") => Form::Targeted,
             _ if has_unplanned => Form::Targeted,
             _ => Form::Plan,
         };
         for resource in drift.into_iter().filter(|resource| resource.deposed.is_none()) {
-            let Change { before, before_sensitive, .. } = resource.change;
-            self.secrets.add_marked(before, before_sensitive);
-            let index = match seen.get(&resource.address) {
-                Some(&index) => index,
-                // It is gone, and nothing in this plan makes it again.
-                None if self.form == Form::Plan => None,
-                None => self.push(resource, Instance::default()),
-            };
-            if let Some(index) = index {
-                self.instances[index].applied =
-                    Values::new(before, None, before_sensitive).map(Rc::new);
-            }
+            self.add_drift(resource);
         }
         Ok(())
     }
 
-    fn add_change(&mut self, resource: Resource<'a>) -> Option<usize> {
+    fn add_change(&mut self, resource: Resource<'a>) {
         let change = &resource.change;
-        self.secrets.add_marked(change.before, change.before_sensitive);
-        self.secrets.add_marked(change.after, change.after_sensitive);
-        let is_forgotten = change.actions == ["forget"];
-        let is_idle = is_forgotten || change.actions == ["no-op"];
+        self.file.secrets.add_marked(change.before, change.before_sensitive);
+        self.file.secrets.add_marked(change.after, change.after_sensitive);
+        let action = match change.actions[..] {
+            ["no-op"] => Action::Keep,
+            ["forget"] => Action::Forget,
+            [_, _, ..] => Action::Replace,
+            _ => Action::Change,
+        };
         let before = Values::new(change.before, None, change.before_sensitive).map(Rc::new);
-        let is_same = change.actions == ["no-op"]
+        let is_same = action == Action::Keep
             && change.after == change.before
             && change.after_sensitive == change.before_sensitive;
         let after = if is_same {
@@ -181,82 +162,53 @@ impl<'a> File<'a> {
         } else {
             Values::new(change.after, change.after_unknown, change.after_sensitive).map(Rc::new)
         };
-        let instance = Instance {
-            before,
-            after,
-            is_forgotten,
-            is_replaced: change.actions.len() > 1,
-            ..Instance::default()
+        self.push(resource, Instance { before, after, action, ..Instance::default() });
+    }
+
+    fn add_drift(&mut self, resource: Resource<'a>) {
+        let Change { before, before_sensitive, .. } = resource.change;
+        self.file.secrets.add_marked(before, before_sensitive);
+        let id = match self.seen.get(&resource.address) {
+            Some(&id) => id,
+            // The resource is gone, and nothing in this plan makes it again.
+            None if self.file.form == Form::Plan => None,
+            None => self.push(resource, Instance::default()),
         };
-        self.note_uncovered(&resource, &instance, is_idle);
-        if let Some(before) =
-            instance.before.as_deref().filter(|_| !is_idle && resource.mode != "data")
-            && let Some(reason) = hierarchy::escape(&resource.of, before, instance.after.as_deref())
-        {
-            self.escapes.push(Unchecked {
-                address: resource.address.to_string(),
-                of: resource.of.to_string(),
-                reason,
-            });
-        }
-        self.push(resource, instance)
-    }
-
-    fn note_uncovered(&mut self, resource: &Resource<'a>, instance: &Instance<'a>, is_idle: bool) {
-        if resource.mode != "data" && !types::is_covered(&resource.of, false) {
-            let sides = [&instance.before, &instance.after].map(Option::as_deref);
-            if let Some(changes) = types::uncovered_change(&resource.of, sides) {
-                self.uncovered.push((
-                    resource.address.to_string(),
-                    resource.of.to_string(),
-                    changes && !is_idle,
-                ));
-            }
+        if let Some(id) = id {
+            self.file.instances[id].applied =
+                Values::new(before, None, before_sensitive).map(Rc::new);
         }
     }
 
-    /// Adds the resources of a state that are not among `planned`, as unchanged.
-    fn add_state(&mut self, module: Module<'a>, planned: &HashMap<Cow<'a, str>, Option<usize>>) {
+    /// Adds the resources of a state that have no planned change, as unchanged.
+    fn add_state(&mut self, module: Module<'a>) {
         for mut resource in module.resources {
-            if resource.deposed.is_none() && !planned.contains_key(&resource.address) {
-                self.secrets.add_marked(resource.values, resource.sensitive_values);
+            if resource.deposed.is_none() && !self.seen.contains_key(&resource.address) {
+                self.file.secrets.add_marked(resource.values, resource.sensitive_values);
                 let values = Values::new(resource.values, None, resource.sensitive_values);
                 resource.module_address = module.address.clone();
                 self.push_unchanged(resource, values);
             }
         }
-        module.child_modules.into_iter().for_each(|child| self.add_state(child, planned));
+        for child in module.child_modules {
+            self.add_state(child);
+        }
     }
 
     fn read_raw_state(&mut self, resources: Vec<RawResource<'a>>) {
-        for RawResource { module, mode, of, name, instances } in resources {
+        for RawResource { module, mode, resource_type, name, instances } in resources {
+            let data = if mode == "data" { "data" } else { "" };
+            let steps = [module.as_str(), data, &resource_type, &name];
+            let address =
+                Vec::from_iter(steps.into_iter().filter(|step| !step.is_empty())).join(".");
             for raw in instances.into_iter().filter(|raw| raw.deposed.is_none()) {
-                let mut values = Values::new(raw.attributes, None, None);
-                for path in &raw.sensitive_attributes {
-                    let steps: Vec<_> = path
-                        .one_or_many()
-                        .into_iter()
-                        .filter_map(|step| step.get("value"))
-                        .collect();
-                    if let (Some(values), Some(attribute)) =
-                        (&mut values, steps.first().and_then(|step| step.string()))
-                    {
-                        values.mark_sensitive(attribute);
-                    }
-                    raw.attributes
-                        .and_then(|root| steps.into_iter().try_fold(root, follow))
-                        .into_iter()
-                        .for_each(|value| self.secrets.add_all(value));
-                }
-                let prefix = [module.as_str(), if mode == "data" { "data" } else { "" }]
-                    .map(|part| if part.is_empty() { String::new() } else { format!("{part}.") });
-                let index =
-                    raw.index_key.map(|key| format!("[{}]", key.text())).unwrap_or_default();
+                let values = self.raw_values(&raw);
+                let key = raw.index_key.map(|key| format!("[{}]", key.text())).unwrap_or_default();
                 let resource = Resource {
-                    address: format!("{}{of}.{name}{index}", prefix.concat()).into(),
+                    address: format!("{address}{key}").into(),
                     module_address: module.clone().into(),
                     mode: mode.clone().into(),
-                    of: of.clone().into(),
+                    resource_type: resource_type.clone().into(),
                     name: name.clone().into(),
                     index: raw.index_key,
                     identity: raw.identity,
@@ -270,39 +222,44 @@ impl<'a> File<'a> {
         }
     }
 
+    /// A raw state lists the paths of its sensitive values, where other files have a tree of marks.
+    fn raw_values(&mut self, raw: &RawInstance<'a>) -> Option<Values<'a>> {
+        let mut values = Values::new(raw.attributes, None, None)?;
+        for path in &raw.sensitive_attributes {
+            let steps: Vec<_> =
+                path.one_or_many().into_iter().filter_map(|step| step.get("value")).collect();
+            if let Some(attribute) = steps.first().and_then(|step| step.string()) {
+                values.mark_sensitive(attribute);
+            }
+            if let Some(value) = steps.into_iter().try_fold(raw.attributes?, follow) {
+                self.file.secrets.add_all(value);
+            }
+        }
+        Some(values)
+    }
+
     fn push_unchanged(&mut self, resource: Resource<'a>, values: Option<Values<'a>>) {
         let values = values.map(Rc::new);
         let instance = Instance { before: values.clone(), after: values, ..Instance::default() };
-        self.note_uncovered(&resource, &instance, true);
         self.push(resource, instance);
     }
 
-    /// Keeps the instance if its type is of use, and says where.
-    fn push(&mut self, resource: Resource<'a>, instance: Instance<'a>) -> Option<usize> {
-        let Resource {
-            address,
-            module_address: module,
-            mode,
-            of,
-            name,
-            index,
-            identity,
-            change,
-            ..
-        } = resource;
-        let is_data = mode == "data";
-        let is_covered = types::is_covered(&of, is_data);
-        let account = identity
-            .or(change.before_identity)
-            .filter(|_| is_covered)
-            .and_then(|identity| identity.get("account_id")?.string());
-        let instance = Instance { address, module, is_data, of, name, index, account, ..instance };
-        if !is_covered {
-            self.others.extend(self.keeps_others.then_some(instance));
-            return None;
-        }
-        self.instances.push(instance);
-        Some(self.instances.len() - 1)
+    /// Gives the instance the resource's names, and keeps it if it is of use.
+    fn push(&mut self, resource: Resource<'a>, instance: Instance<'a>) -> Option<InstanceId> {
+        let instance = Instance {
+            address: resource.address.clone(),
+            module: resource.module_address,
+            is_data: resource.mode == "data",
+            resource_type: resource.resource_type,
+            name: resource.name,
+            key: resource.index,
+            identity: resource.identity.or(resource.change.before_identity),
+            ..instance
+        };
+        let usage = (self.triage)(&instance);
+        let id = usage.map(|usage| self.file.instances.push(Instance { usage, ..instance }));
+        self.seen.insert(resource.address, id);
+        id
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::configuration;
 use crate::source::input::Input;
-use crate::source::terraform::HOW_TO_PLAN;
-use crate::util::json;
 use crate::util::json::{Node, TextError};
+use crate::util::{Problem, json};
+
+pub const HOW_TO_PLAN: &str =
+    "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
 
 /// A state has none of these.
 pub const PLAN_MEMBERS: [&str; 5] =
@@ -26,7 +27,7 @@ pub struct Resource<'a> {
     #[serde(borrow, default)]
     pub mode: Cow<'a, str>,
     #[serde(borrow, rename = "type")]
-    pub of: Cow<'a, str>,
+    pub resource_type: Cow<'a, str>,
     #[serde(borrow, default)]
     pub name: Cow<'a, str>,
     pub index: Option<Node<'a>>,
@@ -79,7 +80,7 @@ pub struct RawResource<'a> {
     pub module: String,
     pub mode: String,
     #[serde(rename = "type")]
-    pub of: String,
+    pub resource_type: String,
     pub name: String,
     #[serde(borrow, default)]
     pub instances: Vec<RawInstance<'a>>,
@@ -119,29 +120,32 @@ pub struct Root<'a> {
 }
 
 impl<'a> Root<'a> {
-    pub fn read(input: &'a Input) -> Result<Self> {
+    pub fn read(input: &'a Input) -> Result<Self, Problem> {
         let Input { label, text } = input;
         let head = &text[..text.floor_char_boundary(4096)];
         if head.contains("\"@level\"") && head.contains("\"@message\"") {
-            bail!(
-                "{label} is the event stream of `terraform plan -json`, which holds no policies; \
-                 {HOW_TO_PLAN}"
-            );
+            let cause = "is the event stream of `terraform plan -json`, which holds no policies";
+            return Err(Problem::about(label, cause, HOW_TO_PLAN));
         }
-        let root = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
-        let root: Self = root.flatten().map_or_else(|| Self::read_with_care(input), Ok)?;
+        let root: Self = match serde_json::from_str(text) {
+            // serde would also read a list as a struct.
+            Ok(root) if text.trim_start().starts_with('{') => root,
+            _ => Self::read_with_care(input)?,
+        };
         ensure_readable(label, root.format_version)?;
         Ok(root)
     }
 
     /// Finds the object among the lines that a wrapper such as Terragrunt or a CI action prints,
     /// or says what is wrong.
-    fn read_with_care(Input { label, text }: &'a Input) -> Result<Self> {
+    fn read_with_care(Input { label, text }: &'a Input) -> Result<Self, Problem> {
         if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
-            bail!(
-                "{label} holds several plans; save each to a file of its own, as `terragrunt run \
-                 --all plan --json-out-dir DIR` does"
-            );
+            return Err(Problem::about(
+                label,
+                "holds several plans",
+                "save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` \
+                 does",
+            ));
         }
         let key = text.find("\"format_version\"");
         let among_lines = || {
@@ -151,9 +155,9 @@ impl<'a> Root<'a> {
         let object = match Node::parse(text).or_else(|error| among_lines().ok_or(error)) {
             Ok(object) if object.is_object() => object,
             Err(error) if text.trim_start().starts_with('{') || key.is_some() => {
-                bail!("{}", error.in_place(label))
+                return Err(Problem::in_text(label, error));
             }
-            _ => bail!("{label} is not a plan in JSON; {HOW_TO_PLAN}"),
+            _ => return Err(Problem::about(label, "is not a plan in JSON", HOW_TO_PLAN)),
         };
         ensure_readable(label, object.get("format_version"))?;
         serde_json::from_str(object.text()).map_err(|error| {
@@ -163,7 +167,7 @@ impl<'a> Root<'a> {
             let name = members.last().map(|member| member.key).unwrap_or_default();
             // serde quotes the value that it did not expect, and that may be a secret.
             let message = format!("{name:?} is not as Terraform writes it; {HOW_TO_PLAN}");
-            anyhow!(TextError::at(text, offset, message).in_place(label))
+            Problem::in_text(label, TextError::at(text, offset, message))
         })
     }
 
@@ -176,12 +180,15 @@ impl<'a> Root<'a> {
     }
 }
 
-fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<()> {
+fn ensure_readable(label: &str, version: Option<Node<'_>>) -> Result<(), Problem> {
     match version.and_then(Node::scalar) {
-        Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => bail!(
-            "{label} has format version {version}, and this poldrift reads 1.x; upgrade poldrift \
-             with `cargo install --locked poldrift`"
-        ),
+        Some(version) if !matches!(version.split('.').next(), Some("0" | "1")) => {
+            Err(Problem::about(
+                label,
+                format!("has format version {version}, and this poldrift reads 1.x"),
+                "upgrade poldrift with `cargo install --locked poldrift`",
+            ))
+        }
         _ => Ok(()),
     }
 }

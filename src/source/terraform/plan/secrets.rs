@@ -26,10 +26,9 @@ impl Secrets {
             self.add_all(value);
         } else if !is_marked(marks) {
         } else if let (Some(values), Some(marks)) = (value.items(), marks.items()) {
-            values
-                .into_iter()
-                .zip(marks)
-                .for_each(|(value, marks)| self.walk(value, marks, depth - 1));
+            for (value, marks) in values.into_iter().zip(marks) {
+                self.walk(value, marks, depth - 1);
+            }
         } else {
             for member in marks
                 .members()
@@ -55,7 +54,9 @@ impl Secrets {
                 .iter()
                 .filter(|member| !(is_statement_block && VOCABULARY.contains(&&*member.key)));
             let parts = parts.map(|member| member.value).chain(value.items().unwrap_or_default());
-            pending.extend(parts.filter(|_| depth < MAX_DEPTH).map(|part| (part, depth + 1)));
+            if depth < MAX_DEPTH {
+                pending.extend(parts.map(|part| (part, depth + 1)));
+            }
             // A policy that is marked whole is masked value by value, where it is compared.
             let is_secret = |text: &std::borrow::Cow<'_, str>| {
                 !matches!(&**text, "" | "true" | "false") && !text.contains("\"Statement\"")

@@ -92,7 +92,9 @@ impl<'a> Values<'a> {
         let mut blocks: Vec<_> = blocks
             .filter_map(|(index, block)| Self::new(Some(block), marks.get(index).copied(), None))
             .collect();
-        blocks.iter_mut().for_each(|block| block.all_sensitive = self.is_sensitive(name));
+        for block in &mut blocks {
+            block.all_sensitive = self.is_sensitive(name);
+        }
         blocks
     }
 

@@ -1,0 +1,198 @@
+//! Builds the AWS inventory of one stage.
+
+use super::infer;
+use super::names::{Named, Names};
+use super::types::{self, Shape};
+use crate::inventory::aws::{AwsInventory, Claim, Content, Document, Entry, TargetType};
+use crate::policy::aws::arn::{Arn, partition_of_region};
+use crate::source::terraform::options::Options;
+use crate::source::terraform::plan::{InstanceId, Time, Values};
+use crate::source::terraform::stage::{PlanStage, StageReader};
+
+/// The AWS targets that exist at one stage of a plan.
+pub fn build<'f, 'a>(
+    plan: &'f StageReader<'f, 'a>,
+    names: &'f Names<'f, 'a>,
+    options: &'f Options,
+) -> AwsInventory {
+    let mut builder = InventoryBuilder { plan, names, options, inventory: AwsInventory::default() };
+    builder.inventory.home.account = names.only_account().map(str::to_owned);
+    builder.inventory.home.partition = builder.partition();
+    builder.add_all();
+    builder.inventory
+}
+
+pub struct InventoryBuilder<'f, 'a> {
+    pub plan: &'f StageReader<'f, 'a>,
+    pub names: &'f Names<'f, 'a>,
+    pub options: &'f Options,
+    pub inventory: AwsInventory,
+}
+
+impl InventoryBuilder<'_, '_> {
+    fn partition(&self) -> Option<String> {
+        self.plan.file.mapped().find_map(|(id, instance)| {
+            let values = instance.naming_values(Time::After)?;
+            let of_arn =
+                values.text("arn").and_then(|arn| Some(Arn::parse(&arn)?.partition.to_owned()));
+            of_arn.or_else(|| Some(partition_of_region(&self.names.region(id, values)?).to_owned()))
+        })
+    }
+
+    fn add_all(&mut self) {
+        let mut shapes = Vec::new();
+        // Parents come first, so that what is attached to them finds them.
+        for (id, instance) in self.plan.file.mapped() {
+            match types::shape_of(instance) {
+                Some(Shape::Parent { policy, .. }) => self.add_parent(id, policy),
+                Some(shape) => shapes.push((id, shape)),
+                None => self.add_read_policy(id),
+            }
+        }
+        for &(id, shape) in &shapes {
+            if let Shape::Policy { target_type, parent } = shape {
+                self.drop_policy(id, target_type, parent);
+            }
+        }
+        let mut links = Vec::new();
+        for (id, shape) in shapes {
+            match shape {
+                Shape::Policy { target_type, parent } => self.add_policy(id, target_type, parent),
+                Shape::LambdaPermission => self.add_permission(id),
+                Shape::BucketAcl | Shape::PublicAccessBlock => self.add_bucket_access(id, shape),
+                Shape::GuardrailAttachment => self.add_guardrail(id),
+                Shape::Link { .. } | Shape::SharedAttachment | Shape::GroupMembers => {
+                    links.push((id, shape));
+                }
+                Shape::Parent { .. } | Shape::Organization => {}
+            }
+        }
+        self.add_links(links);
+    }
+
+    /// The key of a target at this stage. A parent that is replaced keeps one key, so that the two
+    /// sides of a plan pair by address.
+    pub fn keyed(&self, named: Named) -> Named {
+        let time = if self.plan.stage == PlanStage::Current { Time::Before } else { Time::After };
+        named.parent.and_then(|parent| self.names.own(parent, time)).unwrap_or(named)
+    }
+
+    pub fn resolve(
+        &self,
+        id: InstanceId,
+        time: Time,
+        target_type: TargetType,
+        attribute: &str,
+    ) -> Option<Named> {
+        Some(self.keyed(self.parent(id, time, target_type, attribute)?))
+    }
+
+    /// The target that an attribute names. References end at a local, which the source sees through.
+    pub fn parent(
+        &self,
+        id: InstanceId,
+        time: Time,
+        target_type: TargetType,
+        attribute: &str,
+    ) -> Option<Named> {
+        let named = self.names.resolve(id, time, target_type, attribute)?;
+        if named.unnamed
+            && named.parent.is_none()
+            && let Some(mut evaluated) = self.evaluated_targets(id, target_type, attribute)
+            && let Some((parent, _)) = evaluated.pop()
+        {
+            return Some(parent);
+        }
+        Some(named)
+    }
+
+    /// Whether the file has the target's own resource, and that does not exist at this stage.
+    pub fn is_absent(&self, named: &Named) -> bool {
+        match named.parent {
+            Some(parent) => {
+                self.plan.values(parent).is_none()
+                    && !self.inventory.entries.contains_key(&named.target)
+            }
+            None => named.unnamed && self.plan.time() == Time::Before,
+        }
+    }
+
+    /// An entry with the origin of the instance, and the ARN of the target's resource.
+    pub fn entry(&self, id: InstanceId, named: &Named, content: Content, claim: Claim) -> Entry {
+        let parent = named.parent.and_then(|parent| Some((parent, self.plan.values(parent)?)));
+        let (holder, values) = parent
+            .or_else(|| Some((id, self.plan.instance(id).naming_values(self.plan.time())?)))
+            .unzip();
+        let arn = parent
+            .and_then(|(_, values)| values.text("arn"))
+            .or_else(|| values?.text("secret_arn"));
+        let is_bucket =
+            matches!(named.target.target_type, TargetType::Bucket | TargetType::BucketAccess);
+        Entry {
+            origin: self.plan.origin(id),
+            home_region: match holder.zip(values) {
+                Some((holder, values)) if is_bucket => self.names.region(holder, values),
+                _ => None,
+            },
+            unnamed: named.unnamed,
+            claim,
+            ..Entry::from(content).with_arn(arn.as_deref())
+        }
+    }
+
+    /// The entry that something is attached to, made from `blank` if this is its first part.
+    pub fn holder(
+        &mut self,
+        id: InstanceId,
+        named: &Named,
+        blank: impl FnOnce() -> Content,
+    ) -> Option<&mut Entry> {
+        if !self.inventory.entries.contains_key(&named.target) && !self.is_absent(named) {
+            let entry = self.entry(id, named, blank(), Claim::Explicit);
+            self.inventory.entries.insert(named.target.clone(), entry);
+        }
+        self.inventory.entries.get_mut(&named.target)
+    }
+
+    /// Whether a resource without an `*_exclusive` list still declares all that is attached to it.
+    pub fn is_exclusive_by_default(&self) -> bool {
+        self.plan.stage == PlanStage::Declared && !self.options.only_marked_exclusive
+    }
+
+    /// The policy in an attribute.
+    pub fn policy(&self, id: InstanceId, attribute: &str) -> Content {
+        let Some(values) = self.plan.values_for(id, attribute) else { return Content::NoPolicy };
+        if values.is_unknown(attribute) {
+            let obstacle = match self.evaluated_policy(id, attribute) {
+                Some(Ok(content)) => return content,
+                Some(Err(obstacle)) => format!(", because of {obstacle}"),
+                None => " (with --module DIR, its source may tell)".to_owned(),
+            };
+            let guess =
+                infer::guess(self.plan.file, self.plan.references, id, attribute).map(Box::new);
+            let basis = if guess.is_some() {
+                "; what is shown is inferred from the policy document that it refers to"
+            } else {
+                ""
+            };
+            return Content::Unknown {
+                reason: format!("the policy is known only after apply{obstacle}{basis}"),
+                guess,
+            };
+        }
+        self.document(id, values, attribute).map_or(Content::NoPolicy, Content::Policy)
+    }
+
+    pub fn document(
+        &self,
+        id: InstanceId,
+        values: &Values<'_>,
+        attribute: &str,
+    ) -> Option<Document> {
+        // The provider takes an empty object to mean "remove the policy".
+        let text = values.text(attribute).filter(|text| !matches!(text.trim(), "{}" | "null"))?;
+        let place =
+            format!("{}: {}.{attribute}", self.plan.file.label, self.plan.instance(id).address);
+        Some(Document { sensitive: values.is_sensitive(attribute), ..Document::new(text, place) })
+    }
+}
