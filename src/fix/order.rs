@@ -2,7 +2,7 @@
 
 /// What a policy does. One whose text is not known counts as a guardrail that allows nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Role {
+pub struct Effects {
     pub allows: bool,
     pub denies: bool,
 }
@@ -19,9 +19,9 @@ pub enum Move {
 /// some order can keep one, and an old guardrail goes only when nothing else makes room.
 /// `None` if no order keeps to the limits.
 pub fn moves(
-    staying: &[Role],
-    attach: &[Role],
-    detach: &[Role],
+    staying: &[Effects],
+    attach: &[Effects],
+    detach: &[Effects],
     quota: usize,
 ) -> Option<Vec<Move>> {
     let (mut pending, mut leaving): (Vec<_>, Vec<_>) =
@@ -42,9 +42,8 @@ pub fn moves(
         let urgency = |&index: &usize| {
             (needs_allow && !attach[index].allows, !attach[index].denies, !attach[index].allows)
         };
-        if let Some(place) = (0..pending.len())
-            .min_by_key(|&place| urgency(&pending[place]))
-            .filter(|_| held < quota)
+        if held < quota
+            && let Some(place) = (0..pending.len()).min_by_key(|&place| urgency(&pending[place]))
         {
             has_lasting_allow |= attach[pending[place]].allows;
             moves.push(Move::Attach(pending.remove(place)));
@@ -58,8 +57,10 @@ pub fn moves(
                 detach[index].denies,
             )
         };
-        let place =
-            (0..leaving.len()).min_by_key(|&place| cost(&leaving[place])).filter(|_| held > 1)?;
+        if held <= 1 {
+            return None;
+        }
+        let place = (0..leaving.len()).min_by_key(|&place| cost(&leaving[place]))?;
         moves.push(Move::Detach(leaving.remove(place)));
         held -= 1;
     }
@@ -71,9 +72,9 @@ mod tests {
     use super::*;
 
     struct Level {
-        staying: Vec<Role>,
-        attach: Vec<Role>,
-        detach: Vec<Role>,
+        staying: Vec<Effects>,
+        attach: Vec<Effects>,
+        detach: Vec<Effects>,
         quota: usize,
     }
 
@@ -81,8 +82,10 @@ mod tests {
         /// Whether the order keeps to the limits; if so, whether it keeps an Allow throughout, and
         /// whether every old guardrail outlasts the attaching of every new one.
         fn judge(&self, moves: &[Move]) -> Option<(bool, bool)> {
-            let mut held: Vec<_> = self.staying.iter().map(|&role| (None, role)).collect();
-            held.extend(self.detach.iter().enumerate().map(|(index, &role)| (Some(index), role)));
+            let mut held: Vec<_> = self.staying.iter().map(|&effects| (None, effects)).collect();
+            held.extend(
+                self.detach.iter().enumerate().map(|(index, &effects)| (Some(index), effects)),
+            );
             let (mut keeps_allow, mut keeps_guardrails, mut has_gap) = (true, true, false);
             for &step in moves {
                 match step {
@@ -98,7 +101,7 @@ mod tests {
                 if !(1..=self.quota).contains(&held.len()) {
                     return None;
                 }
-                keeps_allow &= held.iter().any(|(_, role)| role.allows);
+                keeps_allow &= held.iter().any(|(_, effects)| effects.allows);
             }
             Some((keeps_allow, keeps_guardrails))
         }
@@ -120,26 +123,26 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(7);
         for round in 0..4000 {
             let quota = rng.usize(1..=5);
-            let mut roles = |number: usize| -> Vec<_> {
+            let mut policies = |number: usize| -> Vec<_> {
                 (0..number)
                     .map(|_| {
                         [(true, false), (false, true), (false, true), (true, true)][rng.usize(..4)]
                     })
-                    .map(|(allows, denies)| Role { allows, denies })
+                    .map(|(allows, denies)| Effects { allows, denies })
                     .collect()
             };
             let mut sizes = fastrand::Rng::with_seed(round);
-            let staying = roles(sizes.usize(..quota));
+            let staying = policies(sizes.usize(..quota));
             let room = (quota - staying.len()).min(3);
             let level = Level {
-                attach: roles(sizes.usize(..=room)),
-                detach: roles(sizes.usize(..=room)),
+                attach: policies(sizes.usize(..=room)),
+                detach: policies(sizes.usize(..=room)),
                 staying,
                 quota,
             };
 
             let has_allow =
-                |more: &[Role]| level.staying.iter().chain(more).any(|role| role.allows);
+                |more: &[Effects]| level.staying.iter().chain(more).any(|effects| effects.allows);
             let all: Vec<_> = (0..level.attach.len())
                 .map(Move::Attach)
                 .chain((0..level.detach.len()).map(Move::Detach))
@@ -163,7 +166,7 @@ mod tests {
     #[test]
     fn swaps_a_full_set() {
         let set: Vec<_> =
-            (0..10).map(|index| Role { allows: index == 4, denies: index != 4 }).collect();
+            (0..10).map(|index| Effects { allows: index == 4, denies: index != 4 }).collect();
         let level = Level { staying: Vec::new(), attach: set.clone(), detach: set, quota: 10 };
         let moves = moves(&[], &level.attach, &level.detach, 10).unwrap();
         assert_eq!(

@@ -6,11 +6,26 @@ use crate::util::text::{printable, shell_quoted, steers};
 #[derive(Clone, Debug)]
 pub struct Call {
     text: String,
-    /// Why it must not run.
-    hold: Option<&'static str>,
+    hold: Option<Hold>,
 }
 
-pub const PRUNE: &str = "no source declares this, so it may be someone else's; --prune removes it";
+/// Why a call is written as a comment.
+#[derive(Clone, Copy, Debug)]
+pub enum Hold {
+    Undeclared,
+    UnsafeValue,
+}
+
+impl Hold {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Undeclared => {
+                "no source declares this, so it may be someone else's; --prune removes it"
+            }
+            Self::UnsafeValue => "a value here cannot be passed safely; do this by hand",
+        }
+    }
+}
 
 impl Call {
     pub fn new(command: &str) -> Self {
@@ -20,7 +35,7 @@ impl Call {
     pub fn with(mut self, option: &str, value: &str) -> Self {
         // The CLI would read a file for the first, and a comment cannot hold the second.
         if value.starts_with("file://") || value.starts_with("fileb://") || value.contains(steers) {
-            self.hold = Some("a value here cannot be passed safely; do this by hand");
+            self.hold = Some(Hold::UnsafeValue);
         }
         self.raw(&format!(
             "--{option}{}{}",
@@ -45,8 +60,9 @@ impl Call {
         self
     }
 
-    pub fn held_if(mut self, is_held: bool, reason: &'static str) -> Self {
-        self.hold = self.hold.or(is_held.then_some(reason));
+    /// An earlier reason to hold the call stands.
+    pub fn held(mut self, hold: Hold) -> Self {
+        self.hold.get_or_insert(hold);
         self
     }
 }
@@ -63,9 +79,13 @@ impl Steps {
         self.lines.push(format!("# {}", printable(text)));
     }
 
+    pub fn by_hand(&mut self) {
+        self.comment("No call restores this; do it by hand.");
+    }
+
     pub fn call(&mut self, call: Call) {
-        if let Some(reason) = call.hold {
-            self.comment(&format!("Not run: {reason}."));
+        if let Some(hold) = call.hold {
+            self.comment(&format!("Not run: {}.", hold.reason()));
             self.comment(&call.text);
         } else {
             self.active += 1;
@@ -83,7 +103,9 @@ pub fn one_line(json: &str) -> String {
             _ if steers(letter) => line.push_str(&format!("\\u{:04x}", u32::from(letter))),
             _ => line.push(letter),
         }
-        in_string ^= letter == '"' && !escaped;
+        if letter == '"' && !escaped {
+            in_string = !in_string;
+        }
         escaped = letter == '\\' && !escaped;
     }
     line

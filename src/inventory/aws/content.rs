@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
+use super::{Target, TargetType};
 
 /// The text of a policy. It is parsed when it is compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,13 +89,24 @@ impl Content {
         match self {
             Self::Policy(document) => visit(document),
             Self::Statements(DeclaredSet { items, .. }) => {
-                items.values().for_each(|item| item.each_document(visit))
+                for item in items.values() {
+                    item.each_document(visit);
+                }
             }
             Self::Identity(identity) => {
-                identity.inline.items.values().for_each(|item| item.each_document(visit))
+                for item in identity.inline.items.values() {
+                    item.each_document(visit);
+                }
             }
             Self::Unknown { guess: Some(guess), .. } => guess.content.each_document(visit),
-            _ => {}
+            Self::Unknown { guess: None, .. }
+            | Self::NoPolicy
+            | Self::BucketAccess(_)
+            | Self::OidcClients(_)
+            | Self::Guardrails(_)
+            | Self::Missing
+            | Self::TextNotGiven
+            | Self::ReadFailed(_) => {}
         }
     }
 }
@@ -134,8 +145,15 @@ impl<K: Ord + Clone, V: Clone> DeclaredSet<K, V> {
 
     /// This set, completed with what it leaves to `found`.
     pub fn completed(&self, found: &Self) -> Self {
-        let extras = found.items.iter().filter(|_| !self.exact);
-        Self::exactly(extras.chain(&self.items).map(|(key, value)| (key.clone(), value.clone())))
+        if self.exact {
+            return self.clone();
+        }
+        Self::exactly(found.items.clone().into_iter().chain(self.items.clone()))
+    }
+
+    /// What this set has that `found` lacks.
+    pub fn lacking_in<'a>(&'a self, found: &'a Self) -> impl Iterator<Item = (&'a K, &'a V)> {
+        self.items.iter().filter(|(key, _)| !found.items.contains_key(key))
     }
 
     /// What `found` has that this set rules out.
@@ -155,7 +173,7 @@ pub type Attached = DeclaredSet<Target, Option<String>>;
 impl Attached {
     pub fn of_arns(arns: impl IntoIterator<Item = String>) -> Self {
         Self::exactly(arns.into_iter().filter_map(|arn| {
-            Some((Target::from_arn(super::TargetType::ManagedPolicy, &arn)?, Some(arn)))
+            Some((Target::from_arn(TargetType::ManagedPolicy, &arn)?, Some(arn)))
         }))
     }
 }

@@ -54,6 +54,7 @@ impl Entry {
         });
         Self { aws_owned, ..Self::from(content).with_arn(arn) }
     }
+
     pub fn with_arn(self, arn: Option<&str>) -> Self {
         Self { arn: arn.map(str::to_owned), ..self }
     }

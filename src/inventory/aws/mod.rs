@@ -24,5 +24,7 @@ pub use content::{
     PLACEHOLDER, PublicAccessBlock,
 };
 pub use entry::{Claim, Entry};
-pub use target::{AWS_MANAGED, Extent, Target, TargetType};
+pub use target::{AWS_MANAGED, Target};
 pub use targets::AwsInventory;
+
+pub use crate::service::{Extent, Holds, TargetType};

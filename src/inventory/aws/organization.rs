@@ -69,7 +69,7 @@ impl AwsInventory {
         }
         placed.sort_by_key(|(_, below)| below.len());
         for (rule, below) in placed {
-            let (of, level) = if rule.kind == Family::Rcp {
+            let (policy_type, level) = if rule.kind == Family::Rcp {
                 (TargetType::Rcp, TargetType::RcpTarget)
             } else {
                 (TargetType::Scp, TargetType::ScpTarget)
@@ -85,7 +85,9 @@ impl AwsInventory {
                 };
                 if !self.entries.get(&target).is_some_and(is_settled) {
                     let attached = DeclaredSet::exactly(
-                        rule.policies.iter().map(|name| (Target::new(of, name, None, None), ())),
+                        rule.policies
+                            .iter()
+                            .map(|name| (Target::new(policy_type, name, None, None), ())),
                     );
                     let content =
                         Content::Guardrails(Guardrails { attached, ..Guardrails::default() });
@@ -104,12 +106,12 @@ pub const FULL_ACCESS_SCP: &str =
     r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}"#;
 const FULL_ACCESS_RCP: &str = r#"{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":"*","Action":"*","Resource":"*"}]}"#;
 
-/// The policy of type `of` that allows everything, and its text.
-pub fn full_access(of: TargetType) -> (Target, &'static str) {
-    let (name, text) = if of == TargetType::Rcp {
+/// The policy that AWS attaches to allow everything, and its text.
+pub fn full_access(policy_type: TargetType) -> (Target, &'static str) {
+    let (name, text) = if policy_type == TargetType::Rcp {
         ("RCPFullAWSAccess", FULL_ACCESS_RCP)
     } else {
         ("FullAWSAccess", FULL_ACCESS_SCP)
     };
-    (Target::new(of, name, None, None), text)
+    (Target::new(policy_type, name, None, None), text)
 }

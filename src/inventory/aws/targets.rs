@@ -62,22 +62,22 @@ impl AwsInventory {
 
     /// An organization's policy by its name, or by its id, which is all that Terraform may know.
     pub fn guardrail(&self, target: &Target) -> Option<(&Target, &Entry)> {
-        self.entries
-            .get_key_value(target)
-            .filter(|(_, entry)| entry.content != Content::Missing)
-            .or_else(|| {
-                let has_id = |entry: &Entry| {
-                    entry.arn.as_deref().and_then(|arn| arn.rsplit('/').next())
-                        == Some(&target.name)
-                };
-                let is_id = target.name.starts_with("p-");
-                is_id.then(|| self.of_type(target.target_type).find(|(_, entry)| has_id(entry)))?
-            })
+        if let Some((named, entry)) = self.entries.get_key_value(target)
+            && entry.content != Content::Missing
+        {
+            return Some((named, entry));
+        }
+        if !target.name.starts_with("p-") {
+            return None;
+        }
+        self.of_type(target.target_type).find(|(_, entry)| {
+            entry.arn.as_deref().and_then(|arn| arn.rsplit('/').next()) == Some(&target.name)
+        })
     }
 
-    pub fn of_type(&self, of: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
-        let from_first = self.entries.range(Target::new(of, "", None, None)..);
-        from_first.take_while(move |(target, _)| target.target_type == of)
+    pub fn of_type(&self, target_type: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
+        let from_first = self.entries.range(Target::new(target_type, "", None, None)..);
+        from_first.take_while(move |(target, _)| target.target_type == target_type)
     }
 
     /// Gives each target that names no account or region the current one, or failing that, that of
@@ -85,10 +85,10 @@ impl AwsInventory {
     pub fn locate(&mut self, home: &Home, other: &Self) {
         self.home = std::mem::take(&mut self.home).or(home);
         let by_id = |target: &Target| {
-            other
-                .guardrail(target)
-                .filter(|_| target.target_type.row().extent == Extent::Organization)
-                .map(|(named, _)| named.clone())
+            if target.target_type.row().extent != Extent::Organization {
+                return None;
+            }
+            other.guardrail(target).map(|(named, _)| named.clone())
         };
         let locate = |target: &Target| {
             other.namesake(target, home).or_else(|| by_id(target)).unwrap_or_else(|| {
@@ -115,7 +115,8 @@ impl AwsInventory {
     fn namesake(&self, target: &Target, home: &Home) -> Option<Target> {
         // Bucket names are unique across accounts.
         let is_bucket = matches!(target.target_type, TargetType::Bucket | TargetType::BucketAccess);
-        let account = target.account.as_ref().or(home.account.as_ref().filter(|_| !is_bucket));
+        let assumed = if is_bucket { None } else { home.account.as_ref() };
+        let account = target.account.as_ref().or(assumed);
         let region = target.region.as_ref().or(home.region.as_ref());
         let agrees = |own: Option<&String>, theirs: &Option<String>| {
             own.is_none() || theirs.is_none() || own == theirs.as_ref()
@@ -131,7 +132,7 @@ impl AwsInventory {
                     && agrees(account, &other.account)
                     && agrees(region, &other.region)
             });
-        let only = alike.next().filter(|_| alike.next().is_none())?;
+        let (Some(only), None) = (alike.next(), alike.next()) else { return None };
         let account = account.or(only.account.as_ref()).or(home.account.as_ref());
         let region = region.or(only.region.as_ref());
         Some(Target::new(

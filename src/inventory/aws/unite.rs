@@ -40,7 +40,7 @@ impl Entry {
                     theirs.grants.filter(|grants| !grants.is_empty() || own.grants.is_none());
                 own.grants.take_if(|own| own.is_empty() && grants.is_some());
                 fill(&mut own.grants, grants)
-                    & fill(&mut own.public_access_block, theirs.public_access_block)
+                    && fill(&mut own.public_access_block, theirs.public_access_block)
             }
             (own, theirs) => rank != Ordering::Equal || own.is_alike(&theirs),
         };

@@ -1,0 +1,27 @@
+//! SQS queues.
+
+use crate::policy::aws::Kind;
+use crate::service::model::*;
+
+pub static QUEUE: Service = Service {
+    kind: "sqs",
+    noun: "queue",
+    folder: "sqs",
+    extent: Extent::Region,
+    arn: ArnShape::new("sqs:{region}:{account}:{name}").with(Naming::AfterPath),
+    holds: Holds::Policy,
+    policy: Some(Kind::Sqs),
+    fetch: Fetch::Code(
+        Fetcher::Sqs,
+        Actions {
+            service: "sqs",
+            read: &["GetQueueUrl", "GetQueueAttributes"],
+            list: &["ListQueues"],
+        },
+    ),
+    terraform: &[
+        TerraformType::with_inline("aws_sqs_queue", "name", "policy"),
+        TerraformType::policy("aws_sqs_queue_policy", "queue_url"),
+    ],
+    restore: Restore::Queue,
+};

@@ -1,0 +1,96 @@
+//! How a target's name and its ARN follow from each other.
+
+use crate::policy::aws::arn::{Arn, partition_of_region};
+
+#[derive(Clone, Copy, Debug)]
+pub struct ArnShape {
+    /// The ARN after its partition, such as `ecr:{region}:{account}:repository/{name}`.
+    pub template: &'static str,
+    pub naming: Naming,
+    service: (&'static str,),
+}
+
+/// Lets callers write `.0` for the service.
+impl std::ops::Deref for ArnShape {
+    type Target = (&'static str,);
+
+    fn deref(&self) -> &Self::Target {
+        &self.service
+    }
+}
+
+/// What stands in an ARN where the template has `{name}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// The name, which may hold `/` and `:`.
+    Whole,
+    /// The name, perhaps after a path.
+    AfterPath,
+    /// The name of a bucket. With a `/` or an account, the ARN is of something else.
+    Bucket,
+    /// The name, a hyphen and six random characters.
+    BeforeSuffix,
+    /// Ids that the name does not tell.
+    Unrelated,
+}
+
+impl ArnShape {
+    pub const fn new(template: &'static str) -> Self {
+        let mut colon = 0;
+        while template.as_bytes()[colon] != b':' {
+            colon += 1;
+        }
+        Self { template, naming: Naming::Whole, service: (template.split_at(colon).0,) }
+    }
+
+    pub const fn with(self, naming: Naming) -> Self {
+        Self { naming, ..self }
+    }
+
+    pub fn service(&self) -> &'static str {
+        self.service.0
+    }
+
+    /// The name of the target, if `arn` has this shape.
+    pub fn name_in<'a>(&self, arn: &Arn<'a>) -> Option<&'a str> {
+        let prefix = self.template.splitn(4, ':').last()?.strip_suffix("{name}")?;
+        let rest = arn.resource.strip_prefix(prefix)?;
+        if arn.service != self.service() || rest.is_empty() {
+            return None;
+        }
+        match self.naming {
+            Naming::Whole => Some(rest),
+            Naming::AfterPath | Naming::Unrelated => Some(arn.name()),
+            Naming::Bucket if rest.contains('/') || !arn.account.is_empty() => None,
+            Naming::Bucket => Some(rest),
+            Naming::BeforeSuffix => match rest.rsplit_once('-') {
+                Some((name, suffix)) if suffix.len() == 6 => Some(name),
+                _ => Some(rest),
+            },
+        }
+    }
+
+    /// A target's ARN, with no path. `None` where the name and the place are too little to tell it.
+    pub fn filled(
+        &self,
+        name: &str,
+        partition: &str,
+        account: Option<&str>,
+        region: Option<&str>,
+    ) -> Option<String> {
+        if matches!(self.naming, Naming::BeforeSuffix | Naming::Unrelated) {
+            return None;
+        }
+        let mut arn = format!("arn:{}", region.map_or(partition, |own| partition_of_region(own)));
+        for part in self.template.splitn(4, ':') {
+            arn.push(':');
+            match (part, part.strip_suffix("{name}")) {
+                ("{region}", _) => arn.push_str(region?),
+                ("{account}", _) => arn.push_str(account?),
+                (_, Some(prefix)) => arn.extend([prefix, name]),
+                (_, None) => arn.push_str(part),
+            }
+        }
+        Some(arn)
+    }
+}

@@ -1,0 +1,45 @@
+//! One row of the service table.
+
+use super::{ArnShape, Fetch, Restore, TerraformType};
+use crate::policy::aws::Kind;
+
+pub struct Service {
+    /// The `kind` of its findings, which `--kind` selects.
+    pub kind: &'static str,
+    /// What one target is called in a sentence.
+    pub noun: &'static str,
+    /// Its place in a policy folder.
+    pub folder: &'static str,
+    pub extent: Extent,
+    pub arn: ArnShape,
+    pub holds: Holds,
+    /// The kind of its documents, if they are in the IAM language.
+    pub policy: Option<Kind>,
+    pub fetch: Fetch,
+    pub terraform: &'static [TerraformType],
+    pub restore: Restore,
+}
+
+/// What a name is unique within.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Region,
+    Account,
+    Organization,
+}
+
+/// The form of a target's content, which decides how it is stored and compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// One document in the IAM language.
+    Policy,
+    /// Inline and attached policies, and a boundary.
+    Identity,
+    /// The SCPs or RCPs that are attached to a root, OU or account.
+    Guardrails,
+    /// An ACL and a public access block.
+    BucketAccess,
+    OidcClients,
+    /// One document in another language, which is compared as JSON.
+    PlainJson,
+}
