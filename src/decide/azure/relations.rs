@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::search::{Answer, Search, tests_by_subject};
 use crate::decide::budget::Metered;
-use crate::policy::azure::formula::{Formula, Subject, Test, UNIT, shape_and_digits};
+use crate::policy::azure::formula::{Bound, Formula, Subject, Test, UNIT, shape_and_digits};
 
+/// Tells whether the search can prove that no resource meets a formula.
+type IsImpossible<'a> = &'a dyn Fn(&Formula) -> Metered<bool>;
 type Subjects<'f> = BTreeMap<&'f Subject, BTreeSet<&'f Test>>;
 
 /// What holds between the subjects of `formula` for every real resource.
-pub fn within(formula: &Formula, search: &Search<'_>) -> Metered<Formula> {
-    let subjects = tests_by_subject(formula);
-    Ok(Formula::all([between_counts(&subjects, search)?, with_fields(&subjects)]))
+pub fn within(formula: &Formula, is_impossible: IsImpossible<'_>) -> Metered<Formula> {
+    let subjects = formula.tests_by_subject();
+    Ok(Formula::all([between_counts(&subjects, is_impossible)?, with_fields(&subjects)]))
 }
 
 /// Where one count's condition implies another's, over the same array, it is never the larger.
-fn between_counts(subjects: &Subjects<'_>, search: &Search<'_>) -> Metered<Formula> {
+fn between_counts(subjects: &Subjects<'_>, is_impossible: IsImpossible<'_>) -> Metered<Formula> {
     let counts: Vec<_> = subjects
         .iter()
         .filter_map(|(&subject, tests)| {
@@ -31,11 +32,7 @@ fn between_counts(subjects: &Subjects<'_>, search: &Search<'_>) -> Metered<Formu
         for (more, _, wide, tests) in
             counts.iter().filter(|(other, other_array, ..)| other != fewer && other_array == array)
         {
-            search.budget.spend(64)?;
-            if matches!(
-                search.find(&Formula::all([(***narrow).clone(), wide.negated()])),
-                Answer::Never
-            ) {
+if is_impossible(&Formula::all([(***narrow).clone(), wide.negated()]))? {
                 let implies = |&test: &&Test| {
                     Formula::any([
                         Formula::Test((*fewer).clone(), test.clone(), false),
@@ -57,9 +54,9 @@ fn with_fields(subjects: &Subjects<'_>) -> Formula {
         match subject {
             Subject::Count(array, inner) => {
                 let some = some_element(array, inner).filter(|some| {
-                    tests_by_subject(some).keys().any(|each| subjects.contains_key(each))
+                    some.tests_by_subject().keys().any(|each| subjects.contains_key(each))
                 });
-                relations.extend(some.map(|some| same(test(Test::Greater(UNIT, true)), some)));
+                relations.extend(some.map(|some| same(test(Test::Greater(UNIT, Bound::Included)), some)));
             }
             Subject::Ordered(name, shape) => {
                 let field = Subject::One(name.clone());
@@ -69,14 +66,14 @@ fn with_fields(subjects: &Subjects<'_>) -> Formula {
                 relations.extend(texts.filter_map(|text| {
                     let (_, digits) = shape_and_digits(text).filter(|(own, _)| own == shape)?;
                     let at = [Test::Less, Test::Greater]
-                        .map(|bound| test(bound(i128::from(digits) * UNIT, true)));
+                        .map(|bound| test(bound(i128::from(digits) * UNIT, Bound::Included)));
                     Some(same(
                         Formula::all(at),
                         Formula::Test(field.clone(), Test::In(vec![text.clone()]), true),
                     ))
                 }));
             }
-            _ => {}
+Subject::One(_) | Subject::Each(_) | Subject::Fact(_) | Subject::Opaque(_) | Subject::Scope => {}
         }
     }
     Formula::all(relations)
@@ -99,6 +96,6 @@ fn some_element(array: &str, condition: &Formula) -> Option<Formula> {
             let fails = if *wanted { Test::Not(Box::new(test.clone())) } else { test.clone() };
             Some(Formula::Test(Subject::Each(format!("{array}{rest}")), fails, false))
         }
-        _ => None,
+        Formula::All(_) | Formula::Test(..) => None,
     }
 }

@@ -2,39 +2,46 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::data::{Case, cases};
+use super::cases::{Case, Certainty, cases};
 use super::relations;
 use crate::decide::budget::{Budget, Exhausted, Metered};
-use crate::policy::azure::formula::{Datum, Formula, Resource, Subject, Test};
+use crate::policy::azure::formula::{Datum, Formula, Resource, Subject};
 
 /// Each subject is a level of recursion.
 const MAX_SUBJECTS: usize = 1000;
 
 pub enum Answer {
     Found(Resource),
-    /// There may be one, for this reason.
+    /// There may be such a resource, for this reason.
     Doubt(&'static str),
     Never,
 }
 
+/// A scope where a resource may be, followed by the management groups above it. All are keys.
+pub type Place = Vec<String>;
+
 pub struct Search<'a> {
-    /// Each scope that matters, with all that it lies in.
-    pub places: &'a [Vec<String>],
+    /// The places that the rules can tell apart.
+    pub places: &'a [Place],
     pub budget: &'a Budget,
 }
 
 impl Search<'_> {
-    pub fn find(&self, formula: &Formula) -> Answer {
+    pub(super) fn find(&self, formula: &Formula) -> Answer {
         let answer = || -> Metered<Answer> {
-            let formula = Formula::all([formula.clone(), relations::within(formula, self)?]);
+            let is_impossible = |part: &Formula| {
+                self.budget.spend(64)?;
+                Ok(matches!(self.find(part), Answer::Never))
+            };
+            let formula = Formula::all([formula.clone(), relations::within(formula, &is_impossible)?]);
             let domains = self.domains(&formula)?;
             if let Some(resource) = self
-                .assign(&formula, &domains, false, &mut BTreeSet::new(), 0)?
+                .assign(&formula, &domains, Certainty::Documented, &mut BTreeSet::new(), 0)?
                 .filter(|resource| formula.holds(resource))
             {
                 return Ok(Answer::Found(resource));
             }
-            let doubtful = self.assign(&formula, &domains, true, &mut BTreeSet::new(), 0)?;
+            let doubtful = self.assign(&formula, &domains, Certainty::Doubtful, &mut BTreeSet::new(), 0)?;
             Ok(doubtful.map_or(Answer::Never, |_| {
                 Answer::Doubt(
                     "it depends on how Azure tests a field that is absent or of another type",
@@ -45,7 +52,7 @@ impl Search<'_> {
     }
 
     fn domains<'f>(&self, formula: &'f Formula) -> Metered<BTreeMap<&'f Subject, Vec<Case>>> {
-        let each = tests_by_subject(formula).into_iter().map(|(subject, tests)| {
+        let each = formula.tests_by_subject().into_iter().map(|(subject, tests)| {
             Ok((subject, cases(subject, &Vec::from_iter(tests), self.places, self.budget)?))
         });
         each.collect()
@@ -56,7 +63,7 @@ impl Search<'_> {
         &self,
         formula: &Formula,
         domains: &BTreeMap<&Subject, Vec<Case>>,
-        takes_doubtful: bool,
+        least_certain: Certainty,
         refuted: &mut BTreeSet<Formula>,
         depth: usize,
     ) -> Metered<Option<Resource>> {
@@ -66,15 +73,15 @@ impl Search<'_> {
         if depth > MAX_SUBJECTS {
             return Err(Exhausted);
         }
-        for (datum, _) in
-            domains[subject].iter().filter(|(_, is_doubtful)| takes_doubtful || !is_doubtful)
+        for Case { datum, .. } in
+            domains[subject].iter().filter(|case| case.certainty <= least_certain)
         {
             let rest = self.given(formula, subject, datum)?;
             if refuted.contains(&rest) {
                 continue;
             }
             if let Some(mut resource) =
-                self.assign(&rest, domains, takes_doubtful, refuted, depth + 1)?
+                self.assign(&rest, domains, least_certain, refuted, depth + 1)?
             {
                 resource.insert(subject.clone(), datum.clone());
                 return Ok(Some(resource));
@@ -84,6 +91,7 @@ impl Search<'_> {
         Ok(None)
     }
 
+    /// What is left of `formula` once `subject` has the value `datum`.
     fn given(&self, formula: &Formula, subject: &Subject, datum: &Datum) -> Metered<Formula> {
         self.budget.spend(8)?;
         let each = |parts: &[Formula]| {
@@ -95,15 +103,9 @@ impl Search<'_> {
             Formula::Test(own, test, wanted) if own == subject => {
                 Formula::constant(test.holds(datum) == *wanted)
             }
-            other => other.clone(),
+            Formula::Test(..) => formula.clone(),
         })
     }
-}
-
-pub fn tests_by_subject(formula: &Formula) -> BTreeMap<&Subject, BTreeSet<&Test>> {
-    let mut tests = BTreeMap::<_, BTreeSet<_>>::new();
-    formula.each_test(&mut |subject, test| tests.entry(subject).or_default().extend([test]));
-    tests
 }
 
 /// A test that stands by itself decides the most, and those are sorted last.

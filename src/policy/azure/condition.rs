@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::expression::{Lookup, is_expression, is_open, literal};
-use super::formula::{Datum, Formula, Subject, Test, Token, UNIT, number, shape_and_digits};
-use super::{canonical, expression, get, scope, text};
+use super::comparison::{Comparison, Folding, scalar};
+use super::expression::{self, Lookup, is_expression};
+use super::formula::{Bound, Datum, Formula, Subject, Test, UNIT};
+use super::{Invalid, canonical, get, text};
+use crate::util::text::nearest;
 
 /// A count over a list of values is written out only up to this many tests.
 const MAX_EXPANDED: usize = 4096;
@@ -12,7 +14,7 @@ const MAX_EXPANDED: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub lookup: Lookup<'a>,
-    /// Put before the fields of a related resource.
+    /// The text that is put before the fields of a related resource.
     pub prefix: &'a str,
     /// The arrays that enclosing counts go through: there, `[*]` is the current element.
     pub counted: &'a [String],
@@ -45,22 +47,18 @@ impl<'a> Reader<'a> {
     }
 
     fn opaque(&self, condition: &Value) -> Formula {
-        Formula::opaque(format!("{}{}", self.prefix, canonical(&self.resolve(condition), false)))
+        Formula::opaque(format!("{}{}", self.prefix, canonical(&self.resolve(condition))))
     }
 
-    pub fn formula(&self, condition: &Value) -> Result<Formula, String> {
-        let members = condition.as_object().ok_or_else(|| {
-            format!("{condition} is not a condition; write an object with `field` and an operator")
-        })?;
+    pub fn formula(&self, condition: &Value) -> Result<Formula, Invalid> {
+        let members = condition.as_object().ok_or_else(|| Invalid::NotACondition(condition.clone()))?;
         let members: Vec<_> = members
             .iter()
             .filter(|(_, value)| !value.is_null())
             .map(|(name, value)| (name.to_lowercase(), value))
             .collect();
         let parts = |list: &Value| {
-            let list = list.as_array().ok_or_else(|| {
-                "allOf and anyOf take a list; put the conditions in brackets".to_owned()
-            })?;
+            let list = list.as_array().ok_or(Invalid::NotAList)?;
             list.iter().map(|part| self.formula(part)).collect::<Result<Vec<_>, _>>()
         };
         let is_subject = |name: &str| matches!(name, "field" | "value" | "count" | "source");
@@ -73,14 +71,9 @@ impl<'a> Reader<'a> {
                     .0
                     .strip_prefix("not")
                     .map_or((operator.0.as_str(), false), |name| (name, true));
-                if let Some(meant) =
-                    crate::util::text::nearest(name, OPERATORS).filter(|meant| *meant != name)
-                {
-                    return Err(format!(
-                        "unknown operator {:?}; did you mean {meant:?}?",
-                        operator.0
-                    ));
-                }
+if let Some(meant) = nearest(name, OPERATORS) && meant != name {
+return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
+}
                 let test = Comparison { name, is_negated, operand: &self.resolve(operator.1) };
                 Ok(self
                     .comparison(&subject.0, subject.1, test)?
@@ -90,13 +83,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `None` if it cannot be looked into.
+    /// The formula for one test of a subject. Returns `None` if the test cannot be looked into.
     fn comparison(
         &self,
         kind: &str,
         written: &Value,
         comparison: Comparison<'_>,
-    ) -> Result<Option<Formula>, String> {
+    ) -> Result<Option<Formula>, Invalid> {
         if kind == "count" {
             return self.count(written, comparison);
         }
@@ -107,7 +100,7 @@ impl<'a> Reader<'a> {
             && name != "location"
             && !name.contains("[*]")
             && !name.contains("[current]")
-            && let Some((test @ (Test::In(_) | Test::Pattern(_)), wanted)) = comparison.test(false)
+            && let Some((test @ (Test::In(_) | Test::Pattern(_)), wanted)) = comparison.test(Folding::Case)
             && !test.holds(&Datum::Blank)
         {
             return Ok(Some(Formula::Test(Subject::One(name), test, wanted)));
@@ -118,7 +111,7 @@ impl<'a> Reader<'a> {
             ("value", Some(name)) if is_expression(name) => name.to_owned(),
             ("source", Some(name)) => format!("source {}", name.to_lowercase()),
             ("value", _) => {
-                let known = scalar(&value).zip(comparison.test(false));
+                let known = scalar(&value).zip(comparison.test(Folding::Case));
                 return Ok(known.map(|(text, (test, wanted))| {
                     Formula::constant(test.holds(&Datum::Text(text)) == wanted)
                 }));
@@ -137,7 +130,8 @@ impl<'a> Reader<'a> {
         }
         let own_name =
             if kind == "field" { format!("{}{name}", self.prefix) } else { name.clone() };
-        Ok(match comparison.test(name == "location") {
+        let folding = if name == "location" { Folding::Location } else { Folding::Case };
+        Ok(match comparison.test(folding) {
             Some((test, wanted)) if is_each => Some(Formula::Test(
                 Subject::Each(own_name),
                 if wanted { test } else { Test::Not(Box::new(test)) },
@@ -151,6 +145,7 @@ impl<'a> Reader<'a> {
         })
     }
 
+    /// A field's name in one spelling.
     fn field(&self, written: &str) -> String {
         let mut name = written.to_lowercase();
         if let Some(tag) =
@@ -170,7 +165,7 @@ impl<'a> Reader<'a> {
         name
     }
 
-    fn count(&self, count: &Value, comparison: Comparison<'_>) -> Result<Option<Formula>, String> {
+    fn count(&self, count: &Value, comparison: Comparison<'_>) -> Result<Option<Formula>, Invalid> {
         let condition = get(count, "where");
         let read = |reader: Reader<'_>| {
             if condition.is_null() { Ok(Formula::TRUE) } else { reader.formula(condition) }
@@ -186,7 +181,7 @@ impl<'a> Reader<'a> {
                 Some(if least <= 0 {
                     Formula::TRUE
                 } else {
-                    Formula::Test(subject.clone(), Test::Greater(least * UNIT, true), true)
+                    Formula::Test(subject.clone(), Test::Greater(least * UNIT, Bound::Included), true)
                 })
             };
             return Ok(comparison.of_count(&at_least));
@@ -223,127 +218,3 @@ fn field_called(expression: &str) -> Option<&str> {
     expression.strip_prefix("[field('")?.strip_suffix("')]").filter(|name| !name.contains('\''))
 }
 
-/// A value as the text that it is compared by.
-fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => (!is_expression(text)).then(|| literal(text).to_owned()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Comparison<'a> {
-    name: &'a str,
-    is_negated: bool,
-    operand: &'a Value,
-}
-
-impl Comparison<'_> {
-    /// The test, and whether it must hold.
-    fn test(self, is_location: bool) -> Option<(Test, bool)> {
-        let folded =
-            |text: String| if is_location { scope::location(&text) } else { text.to_lowercase() };
-        let chars =
-            |text: &str| text.chars().map(|letter| Token::Char(letter, false)).collect::<Vec<_>>();
-        let operand = || scalar(self.operand);
-        let test = match self.name {
-            "exists" => {
-                return Some((
-                    Test::Exists,
-                    operand()?.to_lowercase().parse::<bool>().ok()? != self.is_negated,
-                ));
-            }
-            "equals" => Test::In(vec![folded(operand()?)]),
-            "in" => {
-                let values = self.operand.as_array()?.iter().map(|value| scalar(value).map(folded));
-                Test::In(
-                    values
-                        .collect::<Option<std::collections::BTreeSet<_>>>()?
-                        .into_iter()
-                        .collect(),
-                )
-            }
-            "like" => Test::Pattern(
-                chars(&folded(operand()?))
-                    .into_iter()
-                    .map(|token| if token == Token::Char('*', false) { Token::Star } else { token })
-                    .collect(),
-            ),
-            "contains" => Test::Pattern(
-                [vec![Token::Star], chars(&folded(operand()?)), vec![Token::Star]].concat(),
-            ),
-            "match" | "matchinsensitively" => {
-                let (pattern, has_case) = (operand()?, self.name == "match");
-                let token = |letter| match letter {
-                    '#' => Token::Digit,
-                    '?' => Token::Letter,
-                    '.' => Token::AnyOne,
-                    _ => Token::Char(letter, has_case),
-                };
-                Test::Pattern(
-                    if has_case { pattern } else { pattern.to_lowercase() }
-                        .chars()
-                        .map(token)
-                        .collect(),
-                )
-            }
-            // Strings are ordered as text or as dates, even if they look like numbers.
-            "less" | "lessorequals" if self.operand.is_number() => {
-                Test::Less(number(&operand()?)?, self.name != "less")
-            }
-            "greater" | "greaterorequals" if self.operand.is_number() => {
-                Test::Greater(number(&operand()?)?, self.name != "greater")
-            }
-            _ => return None,
-        };
-        Some((test, !self.is_negated))
-    }
-
-    fn in_text_order(self, subject: &str) -> Option<Formula> {
-        let (shape, digits) = shape_and_digits(&scalar(self.operand)?.to_lowercase())?;
-        let operand = &digits.into();
-        let (test @ (Test::Less(..) | Test::Greater(..)), wanted) =
-            (Comparison { operand, ..self }).test(false)?
-        else {
-            return None;
-        };
-        Some(Formula::Test(Subject::Ordered(subject.to_owned(), shape), test, wanted))
-    }
-
-    fn opaque(self, subject: &str) -> Formula {
-        let operand = if is_open(self.operand) {
-            canonical(self.operand, false).to_string()
-        } else {
-            canonical(self.operand, false).to_string().to_lowercase()
-        };
-        Formula::Test(
-            Subject::Opaque(format!("{subject} {} {operand}", self.name)),
-            Test::Holds,
-            !self.is_negated,
-        )
-    }
-
-    /// A count is an integer, so each comparison is made of "at least so many".
-    fn of_count(self, at_least: &dyn Fn(i128) -> Option<Formula>) -> Option<Formula> {
-        let integer = |value: &Value| scalar(value)?.parse::<i64>().ok().map(i128::from);
-        let exactly = |value: &Value| {
-            Some(Formula::all([
-                at_least(integer(value)?)?,
-                at_least(integer(value)? + 1)?.negated(),
-            ]))
-        };
-        let formula = match self.name {
-            "greaterorequals" => at_least(integer(self.operand)?)?,
-            "greater" => at_least(integer(self.operand)? + 1)?,
-            "less" => at_least(integer(self.operand)?)?.negated(),
-            "lessorequals" => at_least(integer(self.operand)? + 1)?.negated(),
-            "equals" => exactly(self.operand)?,
-            "in" => Formula::any(
-                self.operand.as_array()?.iter().map(exactly).collect::<Option<Vec<_>>>()?,
-            ),
-            _ => return None,
-        };
-        Some(if self.is_negated { formula.negated() } else { formula })
-    }
-}

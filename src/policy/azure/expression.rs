@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::get;
+use super::{canonical, get};
 
 const MAX_DEPTH: usize = 64;
 /// Past this, a call is left unevaluated rather than let a value grow.
@@ -50,7 +50,7 @@ pub fn resolve(value: &Value, lookup: Lookup<'_>) -> Value {
     match value {
         Value::String(text) if is_expression(text) => {
             let mut reader = Reader { rest: &text[1..text.len() - 1], lookup };
-            match reader.term(MAX_DEPTH).filter(|_| reader.rest.trim().is_empty()) {
+            match reader.whole() {
                 Some(Term::Known(value)) => value,
                 Some(Term::Open(text)) => format!("[{text}]").into(),
                 None => value.clone(),
@@ -88,7 +88,7 @@ impl Term {
             Self::Known(Value::String(text)) => quoted(literal(text)),
             Self::Known(Value::Number(number)) if number.is_i64() => number.to_string(),
             Self::Known(other) => {
-                format!("json({})", quoted(&super::canonical(other, false).to_string()))
+                format!("json({})", quoted(&canonical(other).to_string()))
             }
         }
     }
@@ -100,8 +100,17 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads all of the text as one term. Returns `None` if it is not well formed.
+    fn whole(&mut self) -> Option<Term> {
+        let term = self.term(MAX_DEPTH)?;
+        self.rest.trim().is_empty().then_some(term)
+    }
+
+    /// Moves past `sign` if it comes next.
     fn takes(&mut self, sign: char) -> bool {
-        self.rest.trim_start().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_start().strip_prefix(sign) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn word(&mut self) -> Option<&'a str> {
@@ -126,7 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `None` if it is not well formed.
+    /// Reads one term. Returns `None` if it is not well formed.
     fn term(&mut self, depth: usize) -> Option<Term> {
         let depth = depth.checked_sub(1)?;
         if self.takes('\'') {
@@ -138,7 +147,9 @@ impl<'a> Reader<'a> {
         }
         let mut arguments = Vec::new();
         while !self.takes(')') {
-            (arguments.is_empty() || self.takes(',')).then_some(())?;
+            if !arguments.is_empty() && !self.takes(',') {
+return None;
+}
             arguments.push(self.term(depth)?);
         }
         let mut term = self.call(&name, arguments);
@@ -146,7 +157,11 @@ impl<'a> Reader<'a> {
             let key = if self.takes('.') {
                 Term::Known(self.word()?.into())
             } else if self.takes('[') {
-                self.term(depth).filter(|_| self.takes(']'))?
+                let key = self.term(depth)?;
+if !self.takes(']') {
+return None;
+}
+key
             } else {
                 return Some(term);
             };
@@ -210,7 +225,7 @@ fn index(holder: &Term, key: &Term) -> Term {
     )
 }
 
-/// `None` for a function that is not covered, or arguments that do not fit it.
+/// Calls a function. Returns `None` if it is not covered, or the arguments do not fit it.
 fn apply(name: &str, arguments: &[&Value]) -> Option<Term> {
     let texts = || {
         arguments

@@ -1,6 +1,6 @@
 //! A rule's condition as a formula over tests, and the plain evaluator of one resource.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::scope;
 
@@ -8,7 +8,7 @@ use super::scope;
 pub enum Formula {
     All(Vec<Self>),
     Any(Vec<Self>),
-    /// With whether the test must hold or must not.
+    /// A test of a subject, and the result that the test must have.
     Test(Subject, Test, bool),
 }
 
@@ -34,28 +34,38 @@ pub enum Subject {
 pub enum Test {
     Holds,
     Exists,
-    /// In lower case, and sorted.
+    /// The value is one of these, which are in lower case and sorted.
     In(Vec<String>),
     Pattern(Vec<Token>),
-    /// Against a number in millionths; `true` if equal is enough.
-    Less(i128, bool),
-    Greater(i128, bool),
-    /// The key of a scope.
+    /// The value is below a number, which is in millionths.
+    Less(i128, Bound),
+    Greater(i128, Bound),
+    /// The resource lies in the scope with this key.
     Within(String),
-    /// Only as the test of each element.
+    /// The opposite of a test. It occurs only as the test of each element of an array.
     Not(Box<Self>),
 }
 
+/// Whether a value that equals the number of an ordering test passes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bound {
+    Excluded,
+    Included,
+}
+
+/// One step of a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Token {
-    /// With whether case counts. If not, it is in lower case.
-    Char(char, bool),
+    /// This letter in either case. It is held in lower case.
+    AnyCase(char),
+    Exact(char),
     Digit,
     Letter,
     AnyOne,
     Star,
 }
 
+/// Numbers are held in millionths, so this is 1.
 pub const UNIT: i128 = 1_000_000;
 
 /// What a resource has for one subject.
@@ -83,18 +93,18 @@ pub fn number(text: &str) -> Option<i128> {
 /// dates with slashes, do not.
 pub fn shape_and_digits(text: &str) -> Option<(String, u32)> {
     let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+    if digits.len() > 8 || text.contains(['#', '/', ':']) {
+        return None;
+    }
     let shape = text.replace(|letter: char| letter.is_ascii_digit(), "#");
-    Some((
-        shape,
-        digits.parse().ok().filter(|_| digits.len() <= 8 && !text.contains(['#', '/', ':']))?,
-    ))
+    Some((shape, digits.parse().ok()?))
 }
 
 impl Token {
     pub fn takes(self, letter: char) -> bool {
         match self {
-            Self::Char(own, true) => own == letter,
-            Self::Char(own, false) => letter.to_lowercase().eq([own]),
+            Self::Exact(own) => own == letter,
+            Self::AnyCase(own) => letter.to_lowercase().eq([own]),
             Self::Digit => letter.is_ascii_digit(),
             Self::Letter => letter.is_alphabetic(),
             Self::AnyOne | Self::Star => true,
@@ -138,13 +148,12 @@ impl Test {
             Self::Holds => text == "true",
             Self::In(ref values) => values.binary_search(&text.to_lowercase()).is_ok(),
             Self::Pattern(ref tokens) => matches(tokens, text),
-            Self::Less(bound, or_equal) => {
-                number(text).is_some_and(|own| own < bound + i128::from(or_equal))
-            }
-            Self::Greater(bound, or_equal) => {
-                number(text).is_some_and(|own| own > bound - i128::from(or_equal))
-            }
-            _ => *self == Self::Exists,
+            Self::Less(limit, Bound::Excluded) => number(text).is_some_and(|own| own < limit),
+            Self::Less(limit, Bound::Included) => number(text).is_some_and(|own| own <= limit),
+            Self::Greater(limit, Bound::Excluded) => number(text).is_some_and(|own| own > limit),
+            Self::Greater(limit, Bound::Included) => number(text).is_some_and(|own| own >= limit),
+            Self::Exists => true,
+            Self::Within(_) | Self::Not(_) => false,
         }
     }
 }
@@ -157,31 +166,36 @@ impl Formula {
         if holds { Self::TRUE } else { Self::FALSE }
     }
 
+    /// `all` and `any` flatten and sort their parts, so that formulas which differ only in order or
+    /// nesting are equal.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(parts, true)
+        let mut flat = Vec::new();
+        for part in parts {
+            match part {
+                Self::All(inner) => flat.extend(inner),
+                Self::Any(inner) if inner.is_empty() => return Self::FALSE,
+                Self::Any(_) | Self::Test(..) => flat.push(part),
+            }
+        }
+        Self::joined(flat, Self::All)
     }
 
     pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
-        Self::joined(parts, false)
-    }
-
-    /// Flattened and sorted, so that formulas which differ in order or nesting are equal.
-    fn joined(parts: impl IntoIterator<Item = Self>, is_all: bool) -> Self {
         let mut flat = Vec::new();
         for part in parts {
-            match (part, is_all) {
-                (Self::All(inner), true) | (Self::Any(inner), false) => flat.extend(inner),
-                (part, _) if part == Self::constant(!is_all) => return part,
-                (part, _) => flat.push(part),
+            match part {
+                Self::Any(inner) => flat.extend(inner),
+                Self::All(inner) if inner.is_empty() => return Self::TRUE,
+                Self::All(_) | Self::Test(..) => flat.push(part),
             }
         }
-        flat.sort();
-        flat.dedup();
-        match (flat.len(), is_all) {
-            (1, _) => flat.remove(0),
-            (_, true) => Self::All(flat),
-            (_, false) => Self::Any(flat),
-        }
+        Self::joined(flat, Self::Any)
+    }
+
+    fn joined(mut parts: Vec<Self>, join: fn(Vec<Self>) -> Self) -> Self {
+        parts.sort();
+        parts.dedup();
+        if parts.len() == 1 { parts.remove(0) } else { join(parts) }
     }
 
     pub fn negated(&self) -> Self {
@@ -211,10 +225,19 @@ impl Formula {
         }
     }
 
-    pub fn each_test<'a>(&'a self, visit: &mut dyn FnMut(&'a Subject, &'a Test)) {
+    /// The tests that the formula makes of each subject.
+    pub fn tests_by_subject(&self) -> BTreeMap<&Subject, BTreeSet<&Test>> {
+        let mut tests = BTreeMap::<_, BTreeSet<_>>::new();
+        self.each_test(&mut |subject, test| _ = tests.entry(subject).or_default().insert(test));
+        tests
+    }
+
+    fn each_test<'a>(&'a self, visit: &mut dyn FnMut(&'a Subject, &'a Test)) {
         match self {
             Self::All(parts) | Self::Any(parts) => {
-                parts.iter().for_each(|part| part.each_test(visit))
+                for part in parts {
+part.each_test(visit);
+}
             }
             Self::Test(subject, test, _) => visit(subject, test),
         }

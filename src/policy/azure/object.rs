@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use super::{entries, get, items, set, text, version};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Definition,
@@ -14,22 +16,39 @@ impl Kind {
     pub const ALL: [Self; 4] =
         [Self::Definition, Self::Initiative, Self::Assignment, Self::Exemption];
 
-    /// The `kind` of its findings.
+    /// The `kind` of the findings about such objects.
     pub fn name(self) -> &'static str {
-        ["azure-definition", "azure-initiative", "azure-assignment", "azure-exemption"]
-            [self as usize]
+        match self {
+            Self::Definition => "azure-definition",
+            Self::Initiative => "azure-initiative",
+            Self::Assignment => "azure-assignment",
+            Self::Exemption => "azure-exemption",
+        }
     }
 
-    /// Its segment in an id.
+    /// The segment of an id that names the kind.
     pub fn collection(self) -> &'static str {
-        ["policyDefinitions", "policySetDefinitions", "policyAssignments", "policyExemptions"]
-            [self as usize]
+        match self {
+            Self::Definition => "policyDefinitions",
+            Self::Initiative => "policySetDefinitions",
+            Self::Assignment => "policyAssignments",
+            Self::Exemption => "policyExemptions",
+        }
     }
 
-    /// The property that only this kind has.
-    fn sign(self) -> &'static str {
-        ["policyRule", "policyDefinitions", "policyDefinitionId", "policyAssignmentId"]
-            [self as usize]
+    /// The property by which the kind is told where there is no id.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Definition => "policyRule",
+            Self::Initiative => "policyDefinitions",
+            Self::Assignment => "policyDefinitionId",
+            Self::Exemption => "policyAssignmentId",
+        }
+    }
+
+    /// Whether an assignment can assign such an object.
+    pub fn is_assignable(self) -> bool {
+        matches!(self, Self::Definition | Self::Initiative)
     }
 
     pub fn id(self, scope: &str, name: &str) -> String {
@@ -104,49 +123,6 @@ pub struct Object {
     pub body: Value,
 }
 
-/// Azure ignores the case of member names.
-pub fn get<'a>(value: &'a Value, name: &str) -> &'a Value {
-    let members = value.as_object();
-    let by_case = || {
-        members?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, member)| member)
-    };
-    value.get(name).or_else(by_case).unwrap_or(&Value::Null)
-}
-
-/// A member's string, or nothing.
-pub fn text<'a>(value: &'a Value, name: &str) -> &'a str {
-    get(value, name).as_str().unwrap_or_default()
-}
-
-pub fn items<'a>(value: &'a Value, name: &str) -> &'a [Value] {
-    get(value, name).as_array().map_or(&[], Vec::as_slice)
-}
-
-/// Outside parameter values, these all mean "absent".
-pub fn is_blank(value: &Value) -> bool {
-    value.is_null()
-        || value == ""
-        || value.as_array().is_some_and(Vec::is_empty)
-        || value.as_object().is_some_and(Map::is_empty)
-}
-
-/// With member names in lower case and in order, and without blank members if `prunes`.
-pub fn canonical(value: &Value, prunes: bool) -> Value {
-    match value {
-        Value::Object(members) => {
-            let each = members
-                .iter()
-                .map(|(name, member)| (name.to_lowercase(), canonical(member, prunes)));
-            let mut members: Map<_, _> =
-                each.filter(|(_, member)| !(prunes && is_blank(member))).collect();
-            members.sort_keys();
-            members.into()
-        }
-        Value::Array(items) => items.iter().map(|item| canonical(item, prunes)).collect(),
-        other => other.clone(),
-    }
-}
-
 impl Object {
     /// Reads ARM's shape, the Azure CLI's flattened one, or a bare rule. `None` for anything else.
     pub fn read(mut value: Value) -> Option<Self> {
@@ -188,7 +164,7 @@ impl Object {
         let own_id = match kind {
             Kind::Assignment => "policyAssignmentId",
             Kind::Definition => "policyDefinitionId",
-            _ => "",
+            Kind::Initiative | Kind::Exemption => "",
         };
         body.retain(|key, member| {
             !is_among(&ENVELOPE, key) && !key.eq_ignore_ascii_case(own_id) && !member.is_null()
@@ -208,26 +184,11 @@ impl Object {
     }
 
     /// Replaces the member at `path`, however it is spelled. Null removes it.
-    pub fn set(&mut self, path: &[&str], new: Value) {
-        let Some((last, outer)) = path.split_last() else { return };
-        let mut holder = &mut self.body;
-        for name in outer {
-            let key = holder
-                .as_object()
-                .and_then(|members| members.keys().find(|key| key.eq_ignore_ascii_case(name)))
-                .map_or(*name, String::as_str)
-                .to_owned();
-            if !holder[&key].is_object() {
-                holder[&key] = Map::new().into();
-            }
-            holder = &mut holder[key];
-        }
-        if let Some(members) = holder.as_object_mut() {
-            members.retain(|key, _| !key.eq_ignore_ascii_case(last));
-            members.extend((!new.is_null()).then(|| ((*last).to_owned(), new)));
-        }
+    pub fn set(&mut self, path: &[impl AsRef<str>], new: Value) {
+        set(&mut self.body, path, new);
     }
 
+    /// The id in lower case, by which objects are looked up.
     pub fn key(&self) -> String {
         self.id.to_lowercase()
     }
@@ -253,10 +214,22 @@ impl Object {
         } else {
             items(&self.body, "policyDefinitions")
         };
-        holders.iter().map(|holder| (text(holder, "policyDefinitionId"), version_in_force(holder)))
+        holders.iter().map(|holder| (text(holder, "policyDefinitionId"), version::in_force(holder)))
     }
 
-    /// In ARM's shape.
+    pub fn has_identity(&self) -> bool {
+        !matches!(text(self.get("identity"), "type").to_lowercase().as_str(), "" | "none")
+    }
+
+    /// The principals that an assignment's identity names, in lower case.
+    pub fn principals(&self) -> Vec<String> {
+        let identity = self.get("identity");
+        let user_assigned = entries(get(identity, "userAssignedIdentities")).map(|(_, one)| one);
+        let ids = user_assigned.chain([identity]).map(|holder| text(holder, "principalId"));
+        ids.filter(|id| !id.is_empty()).map(str::to_lowercase).collect()
+    }
+
+    /// The object in ARM's shape.
     pub fn to_json(&self) -> Value {
         let mut properties = self.body.as_object().cloned().unwrap_or_default();
         let mut object = Map::new();
@@ -275,11 +248,4 @@ impl Object {
         object.insert("properties".to_owned(), properties.into());
         object.into()
     }
-}
-
-/// Of an assignment, or of an initiative's member.
-pub fn version_in_force(holder: &Value) -> &str {
-    Some(text(holder, "effectiveDefinitionVersion"))
-        .filter(|version| !version.is_empty())
-        .unwrap_or_else(|| text(holder, "definitionVersion"))
 }

@@ -1,12 +1,32 @@
-//! For one subject, a datum for each way in which its tests can come out.
+//! The cases of one subject: a value for each way in which its tests can come out.
 
 use std::collections::{BTreeSet, VecDeque};
 
 use crate::decide::budget::{Budget, Metered};
-use crate::policy::azure::formula::{Datum, Subject, Test, Token, UNIT};
+use crate::policy::azure::formula::{Datum, Subject, Test, Token, UNIT, number};
 
-/// A datum, and whether the way it comes out rests on a rule that Azure does not document.
-pub type Case = (Datum, bool);
+/// Whether Azure documents how the tests come out for a value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    Documented,
+    Doubtful,
+}
+
+#[derive(Clone)]
+pub struct Case {
+    pub datum: Datum,
+    pub certainty: Certainty,
+}
+
+impl Case {
+    fn sure(datum: Datum) -> Self {
+        Self { datum, certainty: Certainty::Documented }
+    }
+
+    fn doubtful(datum: Datum) -> Self {
+        Self { datum, certainty: Certainty::Doubtful }
+    }
+}
 
 fn spelled(millionths: i128) -> String {
     (millionths as f64 / UNIT as f64).to_string()
@@ -19,41 +39,45 @@ pub fn cases(
     places: &[Vec<String>],
     budget: &Budget,
 ) -> Metered<Vec<Case>> {
-    let sure = |text: String| (Datum::Text(text), false);
+    let sure = |text: String| Case::sure(Datum::Text(text));
     let cases = match subject {
         Subject::Fact(_) | Subject::Opaque(_) => {
             ["false", "true"].map(|truth| sure(truth.to_owned())).into()
         }
-        Subject::Scope => places.iter().map(|place| (Datum::Place(place.clone()), false)).collect(),
+        Subject::Scope => places.iter().map(|place| Case::sure(Datum::Place(place.clone()))).collect(),
         Subject::Count(..) => {
             std::iter::once(0).chain(bounds(tests)).map(|bound| sure(spelled(bound))).collect()
         }
         Subject::One(_) | Subject::Ordered(..) => values(tests, budget)?,
-        Subject::Each(_) => {
-            let elements = distinct(values(tests, budget)?, tests, budget)?;
-            let mut lists = vec![(Datum::List(Vec::new()), false)];
-            for (element, is_doubtful) in elements {
-                let longer = lists.iter().filter_map(|(list, doubt)| {
-                    let Datum::List(held) = list else { return None };
-                    Some((
-                        Datum::List([&held[..], std::slice::from_ref(&element)].concat()),
-                        *doubt || is_doubtful,
-                    ))
-                });
-                lists = distinct(lists.iter().cloned().chain(longer).collect(), tests, budget)?;
-            }
-            lists
-        }
+        Subject::Each(_) => lists(tests, budget)?,
     };
     distinct(cases, tests, budget)
 }
 
+/// The cases of an array, built by adding one case of its elements after another.
+fn lists(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
+    let mut lists = vec![Case::sure(Datum::List(Vec::new()))];
+    for element in distinct(values(tests, budget)?, tests, budget)? {
+        let mut longer = lists.clone();
+        for list in &mut longer {
+            if let Datum::List(held) = &mut list.datum {
+                held.push(element.datum.clone());
+            }
+            list.certainty = list.certainty.max(element.certainty);
+        }
+        lists.append(&mut longer);
+        lists = distinct(lists, tests, budget)?;
+    }
+    Ok(lists)
+}
+
+/// Keeps one case for each way in which the tests come out, a documented one where there is one.
 fn distinct(mut cases: Vec<Case>, tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
     budget.spend(cases.len() * tests.len() * 16)?;
-    cases.sort_by_key(|(_, is_doubtful)| *is_doubtful);
+    cases.sort_by_key(|case| case.certainty);
     let mut seen = BTreeSet::new();
-    cases.retain(|(datum, _)| {
-        seen.insert(tests.iter().map(|test| test.holds(datum)).collect::<Vec<_>>())
+    cases.retain(|case| {
+        seen.insert(tests.iter().map(|test| test.holds(&case.datum)).collect::<Vec<_>>())
     });
     Ok(cases)
 }
@@ -75,6 +99,7 @@ fn bounds(tests: &[&Test]) -> BTreeSet<i128> {
         .collect()
 }
 
+/// The cases of a field that holds one value.
 fn values(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
     let lists = tests
         .iter()
@@ -88,12 +113,9 @@ fn values(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
         .collect();
     let mut bounds = bounds(tests);
     let is_ordered = !bounds.is_empty();
-    bounds.extend(
-        literals
-            .iter()
-            .filter(|_| is_ordered)
-            .filter_map(|text| crate::policy::azure::formula::number(text)),
-    );
+    if is_ordered {
+bounds.extend(literals.iter().filter_map(|text| number(text)));
+}
     let around =
         bounds.iter().flat_map(|bound| [0, UNIT, -UNIT, 1, -1].map(|step| spelled(bound + step)));
     let fresh = (0..)
@@ -103,21 +125,20 @@ fn values(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
     if !patterns.is_empty() {
         let as_tokens = literals
             .iter()
-            .map(|text| text.chars().map(|letter| Token::Char(letter, false)).collect());
+            .map(|text| text.chars().map(Token::AnyCase).collect());
         texts.extend(strings(&patterns.into_iter().chain(as_tokens).collect::<Vec<_>>(), budget)?);
     }
     // An ordering test fails on what is not a number, and what follows from that is not documented.
-    let is_doubtful = |text: &str| is_ordered && text.parse::<f64>().is_err();
-    let present = texts.into_iter().map(|text| (Datum::Text(text.clone()), is_doubtful(&text)));
-    Ok(present
-        .chain([
-            (
-                Datum::Absent,
-                is_ordered && !tests.iter().any(|test| *positive(test) == Test::Exists),
-            ),
-            (Datum::Blank, true),
-        ])
-        .collect())
+    let mut cases = Vec::new();
+    for text in texts {
+        let fails = is_ordered && text.parse::<f64>().is_err();
+        let datum = Datum::Text(text);
+        cases.push(if fails { Case::doubtful(datum) } else { Case::sure(datum) });
+    }
+    let absence_fails = is_ordered && !tests.iter().any(|test| *positive(test) == Test::Exists);
+    cases.push(if absence_fails { Case::doubtful(Datum::Absent) } else { Case::sure(Datum::Absent) });
+    cases.push(Case::doubtful(Datum::Blank));
+    Ok(cases)
 }
 
 /// A shortest string for each set of patterns that some string matches: a walk through their product.
@@ -147,7 +168,7 @@ fn strings(patterns: &[Vec<Token>], budget: &Budget) -> Metered<Vec<String>> {
         };
         let named =
             next().filter_map(
-                |(.., token)| if let Token::Char(letter, _) = token { Some(letter) } else { None },
+                |(.., token)| if let Token::AnyCase(letter) | Token::Exact(letter) = token { Some(letter) } else { None },
             );
         let named: BTreeSet<_> = named
             .flat_map(|letter| letter.to_lowercase().chain(letter.to_uppercase()).chain([letter]))
@@ -159,7 +180,7 @@ fn strings(patterns: &[Vec<Token>], budget: &Budget) -> Metered<Vec<String>> {
             let after = with_skips(
                 &mut next()
                     .filter(|(.., token)| token.takes(letter))
-                    .map(|(pattern, at, token)| (pattern, at + usize::from(token != Token::Star))),
+                    .map(|(pattern, at, token)| (pattern, if token == Token::Star { at } else { at + 1 })),
             );
             if seen.insert(after.clone()) {
                 pending.push_back((after, format!("{text}{letter}")));
