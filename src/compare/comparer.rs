@@ -37,11 +37,11 @@ impl<'a> Comparer<'a> {
         findings
     }
 
-    pub fn azure(&self) -> azure::Comparer<'a> {
-        azure::Comparer {
+    pub fn azure(&self) -> azure::Context<'a> {
+        azure::Context {
             settings: self.aws.settings,
             pairing: self.aws.pairing,
-            estates: self.inventories.map(|side| &side.azure),
+            inventories: self.inventories.map(|side| &side.azure),
             library: self.library.map(|library| &library.azure),
         }
     }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::objects::Pair;
+use super::meaning::Versions;
 use crate::finding::Status;
 use crate::inventory::azure::AzureInventory;
 use crate::policy::azure::Object;
@@ -125,15 +125,18 @@ fn verdicts_equal_brute_force() {
                 "then": { "effect": (["Disabled", "Audit", "Deny"][*rank]) },
             }))
         });
-        let pair = Pair {
+        let pair = Versions {
             objects: objects.each_ref().map(Option::as_ref),
             libraries: [&|_, _| None, &|_, _| None],
-            estate: &AzureInventory::default(),
+            hierarchy: &AzureInventory::default(),
             now: 0,
         };
-        let expected =
-            [[Status::Equivalent, Status::Narrower], [Status::Wider, Status::Incomparable]]
-                [usize::from(weaker)][usize::from(stricter)];
+        let expected = match (weaker, stricter) {
+            (false, false) => Status::Equivalent,
+            (false, true) => Status::Narrower,
+            (true, false) => Status::Wider,
+            (true, true) => Status::Incomparable,
+        };
         assert_eq!(pair.decide().unwrap().status(), expected, "seed {seed}: {sides:?}");
         seen.insert(expected);
     }

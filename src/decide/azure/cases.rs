@@ -44,7 +44,9 @@ pub fn cases(
         Subject::Fact(_) | Subject::Opaque(_) => {
             ["false", "true"].map(|truth| sure(truth.to_owned())).into()
         }
-        Subject::Scope => places.iter().map(|place| Case::sure(Datum::Place(place.clone()))).collect(),
+        Subject::Scope => {
+            places.iter().map(|place| Case::sure(Datum::Place(place.clone()))).collect()
+        }
         Subject::Count(..) => {
             std::iter::once(0).chain(bounds(tests)).map(|bound| sure(spelled(bound))).collect()
         }
@@ -114,8 +116,8 @@ fn values(tests: &[&Test], budget: &Budget) -> Metered<Vec<Case>> {
     let mut bounds = bounds(tests);
     let is_ordered = !bounds.is_empty();
     if is_ordered {
-bounds.extend(literals.iter().filter_map(|text| number(text)));
-}
+        bounds.extend(literals.iter().filter_map(|text| number(text)));
+    }
     let around =
         bounds.iter().flat_map(|bound| [0, UNIT, -UNIT, 1, -1].map(|step| spelled(bound + step)));
     let fresh = (0..)
@@ -123,9 +125,7 @@ bounds.extend(literals.iter().filter_map(|text| number(text)));
         .find(|text| !literals.contains(text));
     let mut texts: Vec<_> = literals.iter().copied().cloned().chain(around).chain(fresh).collect();
     if !patterns.is_empty() {
-        let as_tokens = literals
-            .iter()
-            .map(|text| text.chars().map(Token::AnyCase).collect());
+        let as_tokens = literals.iter().map(|text| text.chars().map(Token::AnyCase).collect());
         texts.extend(strings(&patterns.into_iter().chain(as_tokens).collect::<Vec<_>>(), budget)?);
     }
     // An ordering test fails on what is not a number, and what follows from that is not documented.
@@ -136,7 +136,11 @@ bounds.extend(literals.iter().filter_map(|text| number(text)));
         cases.push(if fails { Case::doubtful(datum) } else { Case::sure(datum) });
     }
     let absence_fails = is_ordered && !tests.iter().any(|test| *positive(test) == Test::Exists);
-    cases.push(if absence_fails { Case::doubtful(Datum::Absent) } else { Case::sure(Datum::Absent) });
+    cases.push(if absence_fails {
+        Case::doubtful(Datum::Absent)
+    } else {
+        Case::sure(Datum::Absent)
+    });
     cases.push(Case::doubtful(Datum::Blank));
     Ok(cases)
 }
@@ -166,10 +170,13 @@ fn strings(patterns: &[Vec<Token>], budget: &Budget) -> Metered<Vec<String>> {
                 .iter()
                 .filter_map(|&(pattern, at)| Some((pattern, at, *patterns[pattern].get(at)?)))
         };
-        let named =
-            next().filter_map(
-                |(.., token)| if let Token::AnyCase(letter) | Token::Exact(letter) = token { Some(letter) } else { None },
-            );
+        let named = next().filter_map(|(.., token)| {
+            if let Token::AnyCase(letter) | Token::Exact(letter) = token {
+                Some(letter)
+            } else {
+                None
+            }
+        });
         let named: BTreeSet<_> = named
             .flat_map(|letter| letter.to_lowercase().chain(letter.to_uppercase()).chain([letter]))
             .collect();
@@ -177,11 +184,9 @@ fn strings(patterns: &[Vec<Token>], budget: &Budget) -> Metered<Vec<String>> {
             .map(|class| class.chars().find(|letter| !named.contains(letter)));
         for letter in unnamed.into_iter().flatten().chain(named.iter().rev().copied()) {
             budget.spend(state.len() * 8 + text.len())?;
-            let after = with_skips(
-                &mut next()
-                    .filter(|(.., token)| token.takes(letter))
-                    .map(|(pattern, at, token)| (pattern, if token == Token::Star { at } else { at + 1 })),
-            );
+            let after = with_skips(&mut next().filter(|(.., token)| token.takes(letter)).map(
+                |(pattern, at, token)| (pattern, if token == Token::Star { at } else { at + 1 }),
+            ));
             if seen.insert(after.clone()) {
                 pending.push_back((after, format!("{text}{letter}")));
             }

@@ -32,7 +32,7 @@ fn between_counts(subjects: &Subjects<'_>, is_impossible: IsImpossible<'_>) -> M
         for (more, _, wide, tests) in
             counts.iter().filter(|(other, other_array, ..)| other != fewer && other_array == array)
         {
-if is_impossible(&Formula::all([(***narrow).clone(), wide.negated()]))? {
+            if is_impossible(&Formula::all([(***narrow).clone(), wide.negated()]))? {
                 let implies = |&test: &&Test| {
                     Formula::any([
                         Formula::Test((*fewer).clone(), test.clone(), false),
@@ -56,7 +56,9 @@ fn with_fields(subjects: &Subjects<'_>) -> Formula {
                 let some = some_element(array, inner).filter(|some| {
                     some.tests_by_subject().keys().any(|each| subjects.contains_key(each))
                 });
-                relations.extend(some.map(|some| same(test(Test::Greater(UNIT, Bound::Included)), some)));
+                relations.extend(
+                    some.map(|some| same(test(Test::Greater(UNIT, Bound::Included)), some)),
+                );
             }
             Subject::Ordered(name, shape) => {
                 let field = Subject::One(name.clone());
@@ -73,7 +75,11 @@ fn with_fields(subjects: &Subjects<'_>) -> Formula {
                     ))
                 }));
             }
-Subject::One(_) | Subject::Each(_) | Subject::Fact(_) | Subject::Opaque(_) | Subject::Scope => {}
+            Subject::One(_)
+            | Subject::Each(_)
+            | Subject::Fact(_)
+            | Subject::Opaque(_)
+            | Subject::Scope => {}
         }
     }
     Formula::all(relations)

@@ -14,7 +14,8 @@ use crate::verdict::Direction;
 pub fn decide(rules: Pair<&[Rule]>, search: &Search<'_>, no_effect: &str) -> Decision {
     let mut decision = Decision::default();
     let mut examples = Vec::new();
-    for (direction, side) in [(Direction::Wider, Which::First), (Direction::Narrower, Which::Second)]
+    for (direction, side) in
+        [(Direction::Wider, Which::First), (Direction::Narrower, Which::Second)]
     {
         search.budget.start_phase();
         let others = rules[side.other()];
@@ -30,7 +31,12 @@ pub fn decide(rules: Pair<&[Rule]>, search: &Search<'_>, no_effect: &str) -> Dec
                     effects[side] = rule.effect.to_string();
                     effects[side.other()] =
                         weaker.map_or_else(|| no_effect.to_owned(), |rule| rule.effect.to_string());
-                    decision.witnesses.push(witness(direction, &resource, effects, &rule.definition));
+                    decision.witnesses.push(witness(
+                        direction,
+                        &resource,
+                        effects,
+                        &rule.definition,
+                    ));
                     examples.push(resource);
                     doubt = None;
                     break;
@@ -66,7 +72,8 @@ fn uncovered(
     covers: &dyn Fn(&Rule) -> bool,
     search: &Search<'_>,
 ) -> Answer {
-    let unmatched = others.iter().filter(|other| covers(other)).map(|other| other.condition.negated());
+    let unmatched =
+        others.iter().filter(|other| covers(other)).map(|other| other.condition.negated());
     search.find(&Formula::all(unmatched.chain([rule.condition.clone()])))
 }
 
@@ -83,7 +90,8 @@ fn change_in_kind(rule: &Rule, others: &[Rule], search: &Search<'_>) -> Option<(
         let change = "the effect changes to one that is neither weaker nor stronger";
         return Some((change.to_owned(), Risk::MayWeaken));
     }
-    if others.iter().any(|other| is_strong(other) && !acts_alike(other)) && leaves_some(&acts_alike) {
+    if others.iter().any(|other| is_strong(other) && !acts_alike(other)) && leaves_some(&acts_alike)
+    {
         let is_harmless = rule.effect.remediates() || rule.effect.name == "append";
         let risk = if is_harmless { Risk::Harmless } else { Risk::MayWeaken };
         return Some((format!("the details of the effect {} differ", rule.effect), risk));

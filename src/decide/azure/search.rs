@@ -33,7 +33,8 @@ impl Search<'_> {
                 self.budget.spend(64)?;
                 Ok(matches!(self.find(part), Answer::Never))
             };
-            let formula = Formula::all([formula.clone(), relations::within(formula, &is_impossible)?]);
+            let formula =
+                Formula::all([formula.clone(), relations::within(formula, &is_impossible)?]);
             let domains = self.domains(&formula)?;
             if let Some(resource) = self
                 .assign(&formula, &domains, Certainty::Documented, &mut BTreeSet::new(), 0)?
@@ -41,7 +42,8 @@ impl Search<'_> {
             {
                 return Ok(Answer::Found(resource));
             }
-            let doubtful = self.assign(&formula, &domains, Certainty::Doubtful, &mut BTreeSet::new(), 0)?;
+            let doubtful =
+                self.assign(&formula, &domains, Certainty::Doubtful, &mut BTreeSet::new(), 0)?;
             Ok(doubtful.map_or(Answer::Never, |_| {
                 Answer::Doubt(
                     "it depends on how Azure tests a field that is absent or of another type",

@@ -67,7 +67,8 @@ pub fn witness(
         match datum {
             Datum::Place(scopes) => scope = scopes.first().cloned(),
             Datum::List(elements) => {
-                context.insert(name, ContextValue::Many(elements.iter().map(element_text).collect()));
+                context
+                    .insert(name, ContextValue::Many(elements.iter().map(element_text).collect()));
             }
             Datum::Text(value) => _ = context.insert(name, ContextValue::One(value.clone())),
             Datum::Absent | Datum::Blank => {}

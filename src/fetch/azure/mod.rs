@@ -11,8 +11,10 @@ use serde_json::Value;
 use self::client::{Client, Reply};
 use super::{AzureAccess, AzureFetchRequest};
 use crate::inventory::Origin;
-use crate::inventory::azure::{AzureInventory, ReadCoverage, add, version_order};
-use crate::policy::azure::{Kind, Object, resolve, roles, scope, text};
+use crate::inventory::azure::{AzureInventory, ReadCoverage, add};
+use crate::policy::azure::member::{Parameters, members};
+use crate::policy::azure::needs::Needs;
+use crate::policy::azure::{Kind, Object, scope, text, version};
 
 /// Up to this many objects of one kind in one scope are read by id, and more by listing it.
 const FEW_OBJECTS: usize = 2;
@@ -287,16 +289,13 @@ impl Reader<'_> {
             .iter()
             .filter_map(Value::as_str)
             .collect();
-        numbers.sort_by_key(|number| std::cmp::Reverse(version_order(number)));
+        numbers.sort_by_key(|number| std::cmp::Reverse(version::order(number)));
         let mut values = vec![newest.clone()];
         for version in wanted {
             if known.definition(id, version).is_some() {
                 continue;
             }
-            let older = match numbers
-                .iter()
-                .find(|number| crate::inventory::azure::fits(number, version))
-            {
+            let older = match numbers.iter().find(|number| version::fits(number, version)) {
                 Some(number) => Vec::from_iter(
                     self.client.get(&format!("{id}/versions/{number}"), &query).await?,
                 ),
@@ -327,16 +326,13 @@ impl Reader<'_> {
                     .find_map(|estate| estate.definition(id, version))
                     .map(|item| &item.object)
             };
-            let principals = roles::principals(assignment);
-            let needs = roles::needs(
-                assignment,
-                &resolve::members(assignment, resolve::Parameters::new(), &library),
-            );
+            let principals = assignment.principals();
+            let needs = Needs::of(assignment, &members(assignment, Parameters::new(), &library));
             // A snapshot may later be read with definitions that are not at hand now.
             let places = needs
                 .grants
                 .iter()
-                .map(|(place, _)| place.as_str())
+                .map(|need| need.scope.as_str())
                 .chain((!needs.unread.is_empty()).then_some(assignment.scope()));
             for place in places.map(|place| {
                 scope::subscription(&scope::key(place))

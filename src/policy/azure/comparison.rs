@@ -72,7 +72,8 @@ impl Comparison<'_> {
                 Test::In(Vec::from_iter(values?))
             }
             "like" => {
-                let token = |letter| if letter == '*' { Token::Star } else { Token::AnyCase(letter) };
+                let token =
+                    |letter| if letter == '*' { Token::Star } else { Token::AnyCase(letter) };
                 Test::Pattern(folded(self.operand)?.chars().map(token).collect())
             }
             "contains" => {
@@ -94,7 +95,8 @@ impl Comparison<'_> {
     pub fn in_text_order(self, subject: &str) -> Option<Formula> {
         let (shape, digits) = shape_and_digits(&scalar(self.operand)?.to_lowercase())?;
         let by_digits = Comparison { operand: &digits.into(), ..self };
-        let (test @ (Test::Less(..) | Test::Greater(..)), wanted) = by_digits.test(Folding::Case)?
+        let (test @ (Test::Less(..) | Test::Greater(..)), wanted) =
+            by_digits.test(Folding::Case)?
         else {
             return None;
         };

@@ -51,7 +51,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn formula(&self, condition: &Value) -> Result<Formula, Invalid> {
-        let members = condition.as_object().ok_or_else(|| Invalid::NotACondition(condition.clone()))?;
+        let members =
+            condition.as_object().ok_or_else(|| Invalid::NotACondition(condition.clone()))?;
         let members: Vec<_> = members
             .iter()
             .filter(|(_, value)| !value.is_null())
@@ -71,9 +72,11 @@ impl<'a> Reader<'a> {
                     .0
                     .strip_prefix("not")
                     .map_or((operator.0.as_str(), false), |name| (name, true));
-if let Some(meant) = nearest(name, OPERATORS) && meant != name {
-return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
-}
+                if let Some(meant) = nearest(name, OPERATORS)
+                    && meant != name
+                {
+                    return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
+                }
                 let test = Comparison { name, is_negated, operand: &self.resolve(operator.1) };
                 Ok(self
                     .comparison(&subject.0, subject.1, test)?
@@ -100,7 +103,8 @@ return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
             && name != "location"
             && !name.contains("[*]")
             && !name.contains("[current]")
-            && let Some((test @ (Test::In(_) | Test::Pattern(_)), wanted)) = comparison.test(Folding::Case)
+            && let Some((test @ (Test::In(_) | Test::Pattern(_)), wanted)) =
+                comparison.test(Folding::Case)
             && !test.holds(&Datum::Blank)
         {
             return Ok(Some(Formula::Test(Subject::One(name), test, wanted)));
@@ -181,7 +185,11 @@ return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
                 Some(if least <= 0 {
                     Formula::TRUE
                 } else {
-                    Formula::Test(subject.clone(), Test::Greater(least * UNIT, Bound::Included), true)
+                    Formula::Test(
+                        subject.clone(),
+                        Test::Greater(least * UNIT, Bound::Included),
+                        true,
+                    )
                 })
             };
             return Ok(comparison.of_count(&at_least));
@@ -217,4 +225,3 @@ return Err(Invalid::UnknownOperator { given: operator.0.clone(), meant });
 fn field_called(expression: &str) -> Option<&str> {
     expression.strip_prefix("[field('")?.strip_suffix("')]").filter(|name| !name.contains('\''))
 }
-

@@ -148,8 +148,8 @@ impl<'a> Reader<'a> {
         let mut arguments = Vec::new();
         while !self.takes(')') {
             if !arguments.is_empty() && !self.takes(',') {
-return None;
-}
+                return None;
+            }
             arguments.push(self.term(depth)?);
         }
         let mut term = self.call(&name, arguments);
@@ -158,10 +158,10 @@ return None;
                 Term::Known(self.word()?.into())
             } else if self.takes('[') {
                 let key = self.term(depth)?;
-if !self.takes(']') {
-return None;
-}
-key
+                if !self.takes(']') {
+                    return None;
+                }
+                key
             } else {
                 return Some(term);
             };

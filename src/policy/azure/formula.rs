@@ -236,8 +236,8 @@ impl Formula {
         match self {
             Self::All(parts) | Self::Any(parts) => {
                 for part in parts {
-part.each_test(visit);
-}
+                    part.each_test(visit);
+                }
             }
             Self::Test(subject, test, _) => visit(subject, test),
         }

@@ -13,6 +13,7 @@
 mod comparison;
 mod condition;
 pub mod effect;
+pub mod exemption;
 pub mod expression;
 pub mod formula;
 mod invalid;

@@ -51,7 +51,9 @@ impl Needs {
                 Some(_) => {
                     let is_open = effects.iter().any(|effect| is_expression(&effect.name));
                     if is_open && !member.listed_roles().is_empty() {
-                        needs.unknown.insert(format!("the effect of {} is not known", member.name()));
+                        needs
+                            .unknown
+                            .insert(format!("the effect of {} is not known", member.name()));
                     }
                 }
             }

@@ -12,8 +12,11 @@ use super::member::{Member, Winner, lookup};
 use super::{Invalid, Object, canonical, entries, get, get_at, is_blank, text};
 
 /// The details that have a default, in lower case.
-const DEFAULT_DETAILS: [(&str, &str); 3] =
-    [("conflicteffect", "deny"), ("deploymentscope", "resourcegroup"), ("evaluationdelay", "pt10m")];
+const DEFAULT_DETAILS: [(&str, &str); 3] = [
+    ("conflicteffect", "deny"),
+    ("deploymentscope", "resourcegroup"),
+    ("evaluationdelay", "pt10m"),
+];
 /// The details that describe a related resource. The rule's condition accounts for them.
 const RELATED_DETAILS: [&str; 5] =
     ["existencecondition", "existencescope", "type", "name", "resourcegroupname"];

@@ -9,6 +9,11 @@ pub fn key(scope: &str) -> String {
     key.strip_prefix("/providers/microsoft.subscription").map_or(key.clone(), str::to_owned)
 }
 
+/// The last step of an id.
+pub fn name(id: &str) -> &str {
+    id.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
 pub fn of_group(name: &str) -> String {
     format!("/providers/Microsoft.Management/managementGroups/{name}")
 }

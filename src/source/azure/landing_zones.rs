@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::inventory::azure::{AzureInventory, Item};
 use crate::inventory::{Member, Origin};
-use crate::policy::azure::roles::NO_SUBSCRIPTION;
+use crate::policy::azure::needs::NO_SUBSCRIPTION;
 use crate::policy::azure::{Kind, Object, get, items, scope, text};
 use crate::source::folder::files;
 use crate::source::input::{Input, label};
