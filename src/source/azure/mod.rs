@@ -1,6 +1,7 @@
 //! Azure's files: ARM objects and lists of them, and landing zones libraries.
 
 pub mod landing_zones;
+pub mod shape;
 
 use std::path::Path;
 
