@@ -30,6 +30,7 @@ pub mod fuzzing;
 mod inventory;
 mod policy;
 mod report;
+mod run;
 mod service;
 mod source;
 mod util;

@@ -1,26 +1,14 @@
-//! `poldrift diff`: two files, or two folders.
+//! The flags of `poldrift diff`.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use clap::ValueHint;
 
-use super::args::Attachment;
-use super::config::Config;
+use super::flags::Attachment;
 use super::publish;
-use super::publish::Publisher;
-use crate::compare::{Comparer, Pairing, Settings};
-use crate::finding::Finding;
-use crate::finding::mask::Secrets;
-use crate::finding::{Command, Report};
-use crate::inventory::aws::Content;
-use crate::inventory::azure::Item;
-use crate::inventory::{Inventory, Origin, Selection};
-use crate::policy::aws::{Kind, Policy};
-use crate::policy::azure::Object;
-use crate::source;
-use crate::source::input::Input;
+use crate::run::config::Config;
+use crate::run::{diff, names};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,210 +27,20 @@ pub struct Args {
     #[arg(long, value_name = "PATTERN")]
     target: Vec<String>,
     /// Of two folders, only these regions, and what has none
-    #[arg(long, value_delimiter = ',', value_parser = super::args::region_name)]
+    #[arg(long, value_delimiter = ',', value_parser = names::region_name)]
     region: Vec<String>,
     #[command(flatten)]
     report: publish::Args,
 }
 
-enum Side {
-    File(Input),
-    /// What git passes for a file that is added or deleted.
-    Nothing,
-    Azure(Box<Item>),
-    Many(Box<Inventory>),
-}
-
-pub fn run(args: &Args, config: &Config) -> Result<u8> {
-    source::input::ensure_one_stdin([&args.first, &args.second])?;
-    let publisher = Publisher::new(&args.report, config)?;
-    let settings =
-        Settings { grants_only: args.grants_only, ..config.settings(args.report.show_spelling) };
-    let options = config.source_options();
-    let mut secrets = Secrets::default();
-    let mut report = match [side(&args.first, &options)?, side(&args.second, &options)?] {
-        [Side::Many(first), Side::Many(second)] => {
-            inventories(args, [*first, *second], &settings, &mut secrets)?
-        }
-        [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
-            "one side is a single policy and the other is not; pass two files or two folders, or \
-             use `check FILE --resource ARN --against DIR`"
-        ),
-        [Side::Azure(_), Side::File(Input { label, .. })]
-        | [Side::File(Input { label, .. }), Side::Azure(_)] => {
-            bail!("{label} is not an Azure policy object, and the other side is; check the files")
-        }
-        files if files.iter().any(|side| matches!(side, Side::Azure(_))) => {
-            azure_objects(&files, &settings)
-        }
-        files => documents(args, files, &options, &settings, &mut secrets),
+pub fn run(args: Args, config: &Config) -> Result<u8> {
+    let request = diff::Request {
+        first: args.first,
+        second: args.second,
+        grants_only: args.grants_only,
+        target: args.target,
+        region: args.region,
+        attachment: args.attachment.into(),
     };
-    publisher.judge(&mut report);
-    publisher.publish(report, secrets)
-}
-
-fn side(path: &Path, options: &source::Options) -> Result<Side> {
-    if path.as_os_str() == "/dev/null" {
-        return Ok(Side::Nothing);
-    }
-    if path.is_dir() {
-        return Ok(Side::Many(Box::new(source::folder::read(
-            path,
-            &source::Options { mappings: Vec::new(), ..options.clone() },
-        )?)));
-    }
-    let input = Input::read(path)?;
-    if !source::terraform::is_terraform(&input.text)
-        && source::azure::is_azure(&input.text)
-        && let [value] = &mut source::azure::values(&input)?[..]
-        && let Some(object) = Object::read(value.take())
-    {
-        return Ok(Side::Azure(Box::new(Item::new(object, Origin::file(input.label)))));
-    }
-    Ok(source::many_targets(&input, options)
-        .transpose()?
-        .map_or(Side::File(input), |many| Side::Many(Box::new(many))))
-}
-
-fn inventories(
-    args: &Args,
-    [mut first, mut second]: [Inventory; 2],
-    settings: &Settings,
-    secrets: &mut Secrets,
-) -> Result<Report> {
-    let Attachment { kind, resource, account } = &args.attachment;
-    let selection = Selection {
-        kinds: kind.iter().map(|kind| kind.name().to_owned()).collect(),
-        patterns: args.target.iter().chain(resource).cloned().collect(),
-        accounts: account.iter().cloned().collect(),
-        regions: args.region.clone(),
-        shard: None,
-    };
-    let home = second.aws.home.clone().or(&first.aws.home);
-    first.aws.locate(&home, &second.aws);
-    second.aws.locate(&home, &first.aws);
-    selection.narrow(&mut [&mut first, &mut second]);
-    let findings = Comparer::new(settings, Pairing::Diff, [&first, &second], None).findings();
-    ensure!(
-        !findings.is_empty(),
-        "there is no policy to compare; a folder holds files such as s3/<bucket>.json"
-    );
-    [&first, &second].into_iter().for_each(|side| secrets.add_inventory(side));
-    let mut report =
-        Report::new(Command::Diff, findings, [&first.warnings[..], &second.warnings[..]].concat());
-    report.coverage.describe(&selection, &second, true);
-    Ok(report)
-}
-
-fn azure_objects(sides: &[Side; 2], settings: &Settings) -> Report {
-    let items = sides
-        .each_ref()
-        .map(|side| if let Side::Azure(item) = side { Some(&**item) } else { None });
-    let nothing = Inventory::default();
-    let mut finding =
-        Comparer::new(settings, Pairing::Plan, [&nothing, &nothing], None).azure().pair("", items);
-    if finding.target.is_empty() {
-        finding.target = finding.origin.to_string();
-    }
-    Report::new(Command::Diff, vec![finding], Vec::new())
-}
-
-fn documents(
-    args: &Args,
-    sides: [Side; 2],
-    options: &source::Options,
-    settings: &Settings,
-    secrets: &mut Secrets,
-) -> Report {
-    // A difftool is handed temporary files, and the real name in BASE.
-    let real_name =
-        std::env::var("BASE").ok().filter(|_| std::env::var_os("GIT_DIFF_PATH_TOTAL").is_some());
-    let label = real_name.unwrap_or_else(|| {
-        source::input::label(if matches!(sides[1], Side::Nothing) {
-            &args.first
-        } else {
-            &args.second
-        })
-    });
-    let name = args.attachment.resource.as_deref().unwrap_or(&label);
-    // A variable that both templates have is the same value on both sides, and stays as it is.
-    let [first, second] = sides.each_ref().map(|side| {
-        let text = if let Side::File(input) = side { input.text.as_str() } else { "" };
-        source::aws::policy_file::template_variables(text)
-            .map(|(_, name)| name)
-            .collect::<BTreeSet<_>>()
-    });
-    let mut variables = options.variables.clone().unwrap_or_default();
-    let kept: Vec<_> = first
-        .intersection(&second)
-        .filter(|name| !variables.contains_key(**name))
-        .map(|name| ((*name).to_owned(), format!("${{{name}}}")))
-        .collect();
-    let warnings = kept
-        .iter()
-        .map(|(_, written)| {
-            format!(
-                "the template variable {written} is not filled on either side; set it under \
-                 [variables] in poldrift.toml"
-            )
-        })
-        .collect();
-    variables.extend(kept);
-    let contents = sides.map(|side| match side {
-        Side::File(input) => {
-            source::folder::policy(input, Some(&variables)).unwrap_or_else(Content::ReadFailed)
-        }
-        _ => Content::NoPolicy,
-    });
-    let mut policies = Vec::new();
-    for content in &contents {
-        content.each_document(&mut |document| {
-            secrets.add_document(document);
-            policies.extend(
-                Policy::parse(&document.text, None)
-                    .ok()
-                    .filter(|policy| !policy.statements.is_empty()),
-            );
-        });
-    }
-    let scope = args.attachment.scope(policies.iter().any(Policy::names_principals));
-    let nothing = Inventory::default();
-    let mut finding = match &policies[..] {
-        [first, second]
-            if scope.kind().is_none() && first.names_principals() != second.names_principals() =>
-        {
-            Finding::error(
-                name,
-                "identity",
-                "only one of the two names principals, so they are policies of different kinds; \
-                 check the files, or pass --kind",
-            )
-        }
-        _ => crate::compare::aws::compare_documents(
-            &Comparer::new(settings, Pairing::Diff, [&nothing, &nothing], None).aws,
-            name,
-            contents.each_ref(),
-            &scope,
-        ),
-    };
-    finding.origin.file = Some(label);
-    if scope.kind().is_none()
-        && let Some(policy) = policies.last().filter(|policy| policy.names_principals())
-    {
-        finding.kind = likely_kind(policy).name().to_owned();
-    }
-    Report::new(Command::Diff, vec![finding], warnings)
-}
-
-/// For the report only: the comparison assumes nothing that it was not told.
-fn likely_kind(policy: &Policy) -> Kind {
-    let services = policy.statements.iter().flat_map(|statement| statement.actions_by_service());
-    let mut services = services
-        .filter_map(|(service, _)| str::from_utf8(service).ok())
-        .map(|service| service.trim_end_matches(':'));
-    services
-        .find_map(
-            |service| if service == "sts" { Some(Kind::Trust) } else { Kind::of_service(service) },
-        )
-        .unwrap_or(Kind::S3)
+    publish::publish(args.report, config, |publisher| diff::run(&request, config, publisher))
 }

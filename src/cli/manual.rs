@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::args::Cli;
+use super::commands::Cli;
 use super::output;
 
 pub fn completions(shell: Shell) -> Result<u8> {

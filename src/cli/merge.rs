@@ -1,16 +1,13 @@
-//! `poldrift report`: saved reports, merged and drawn again.
+//! The flags of `poldrift report`.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
 
-use super::config::Config;
 use super::publish;
-use super::publish::Publisher;
-use crate::finding::Report;
-use crate::finding::mask::Secrets;
-use crate::source::input::{Input, ensure_one_stdin};
+use crate::run::config::Config;
+use crate::run::merge;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,15 +18,6 @@ pub struct Args {
     report: publish::Args,
 }
 
-pub fn run(args: &Args, config: &Config) -> Result<u8> {
-    ensure_one_stdin(&args.reports)?;
-    let publisher = Publisher::new(&args.report, config)?;
-    let saved = args.reports.iter().map(|path| {
-        let input = Input::read(path)?;
-        let report: Report = crate::source::versioned(&input, "report", crate::finding::VERSION)?;
-        Ok((input.label, report))
-    });
-    let mut report = crate::finding::merge(saved.collect::<Result<_>>()?)?;
-    publisher.judge_again(&mut report);
-    publisher.publish(report, Secrets::default())
+pub fn run(args: Args, config: &Config) -> Result<u8> {
+    publish::publish(args.report, config, |publisher| merge::run(&args.reports, publisher))
 }

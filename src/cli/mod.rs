@@ -1,23 +1,26 @@
-//! The command line: flags, settings, and one file a command.
+//! The command line: flags, printing and exit codes. The work itself is done in `run/`.
+//!
+//! Each command has a file with its flags. `flags`, `cloud` and `publish` hold those that several
+//! commands share.
+//!
+//! For example, `poldrift check policies --unmanaged` is parsed into `check::Args`, which becomes a
+//! `run::check::Request`. `publish` prints the report, and exits 1 if a finding fails the gate.
 
-mod args;
-mod azure;
 mod check;
-mod config;
+mod cloud;
+mod commands;
 mod diff;
 mod eval;
+mod flags;
 mod fmt;
-mod folder_update;
-mod live;
+mod log;
 mod manual;
 mod merge;
-mod notify;
 mod output;
 mod permissions;
 mod plan;
 mod publish;
 mod pull;
-mod state_file;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -25,11 +28,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use self::args::{Cli, Command};
-use self::config::Config;
-
-/// The exit code of an error, of bad usage, and of a run that could not read something.
-const ERROR: u8 = 2;
+use self::commands::{Cli, Command};
+use self::output::ERROR;
+use crate::run::check::NothingToCheck;
+use crate::run::config::Config;
 
 /// Runs the `poldrift` command with these arguments, the first of which is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
@@ -42,6 +44,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     ExitCode::from(outcome.unwrap_or_else(|error| {
+        if let Some(NothingToCheck::NoPolicies { warnings }) = error.downcast_ref() {
+            for warning in warnings {
+                output::warning(warning);
+            }
+        }
         output::error(&format!("{error:#}"));
         ERROR
     }))
@@ -49,16 +56,21 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn dispatch(Cli { command, global }: Cli) -> Result<u8> {
     output::choose_colour(global.color);
-    let config = || Config::load(&global);
+    let _log = log::start(global.verbose);
+    let config = || {
+        let config =
+            if global.no_config { Config::default() } else { Config::find(global.config.clone())? };
+        config.with_definitions(&global.definitions)
+    };
     match command {
-        Command::Check(args) => check::run(&args, &config()?),
-        Command::Plan(args) => plan::run(&args, &config()?),
-        Command::Diff(args) => diff::run(&args, &config()?),
-        Command::Pull(args) => pull::run(&args, &config()?),
-        Command::Eval(args) => eval::run(&args),
+        Command::Check(args) => check::run(args, &config()?),
+        Command::Plan(args) => plan::run(args, &config()?),
+        Command::Diff(args) => diff::run(args, &config()?),
+        Command::Pull(args) => pull::run(args, &config()?),
+        Command::Eval(args) => eval::run(args),
         Command::Fmt(args) => fmt::run(&args),
-        Command::Report(args) => merge::run(&args, &config()?),
-        Command::Permissions(args) => permissions::run(&args, &config()?),
+        Command::Report(args) => merge::run(args, &config()?),
+        Command::Permissions(args) => permissions::run(args, &config()?),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     }

@@ -1,42 +1,41 @@
-//! The end of every comparing command: findings to a report, the report to its readers, and the
-//! exit code.
+//! The flags that every comparing command has, the printing of its report, and its exit code.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::{ValueEnum, ValueHint};
-use jiff::Timestamp;
+use anyhow::Result;
+use clap::ValueHint;
 
-use super::config::Config;
-use super::state_file::StateFile;
-use super::{notify, output};
-use crate::compare::azure::ROLES_NOT_CHECKED;
-use crate::finding::mask::Secrets;
-use crate::finding::{FailOn, Finding, Gate, Report, Status, accept};
-use crate::report::{Format, RenderOptions};
+use super::flags::one_of;
+use super::output::{self, ERROR};
+use crate::finding::FailOn;
+use crate::report::{self, Format, RenderOptions};
+use crate::run::config::Config;
+use crate::run::notify::Style;
+use crate::run::publish::{Outcome, PublishOptions, Publisher};
+use crate::util::text::suggest;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
 #[group(skip)]
 pub struct Args {
     /// The format on standard output
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = one_of(Format::NAMED))]
     format: Format,
     /// Also write the report to a file; may be repeated
     #[arg(long, value_name = "FORMAT=PATH", value_parser = format_and_path)]
     output: Vec<(Format, PathBuf)>,
     /// Which findings exit 1 [default: any; for `plan`, wider]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(FailOn::named()))]
     fail_on: Vec<FailOn>,
     /// Let unknown and unchecked findings pass, unless what is known of them fails
     #[arg(long)]
     allow_unknown: bool,
     /// Also print the stored text of a policy that differs only in spelling
     #[arg(long)]
-    pub show_spelling: bool,
+    show_spelling: bool,
     /// Do not mask sensitive values
     #[arg(long)]
-    pub show_sensitive: bool,
+    show_sensitive: bool,
     /// Print nothing on a clean run
     #[arg(long, short)]
     quiet: bool,
@@ -49,156 +48,57 @@ pub struct Args {
     /// Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK
     #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "", value_hint = ValueHint::Url)]
     notify: Option<String>,
-    /// What to post [default: slack for Slack's host, otherwise json]
-    #[arg(long, value_name = "STYLE", requires = "notify")]
-    notify_format: Option<notify::Style>,
+    /// What to post: the JSON report cut down to the news, or a Slack message [default: slack for Slack's host, otherwise json]
+    #[arg(long, value_name = "STYLE", requires = "notify", value_parser = one_of([("json", Style::Json), ("slack", Style::Slack)]))]
+    notify_format: Option<Style>,
 }
 
 fn format_and_path(text: &str) -> Result<(Format, PathBuf), String> {
-    let (format, path) = text
+    let (given, path) = text
         .split_once('=')
         .filter(|(_, path)| !path.is_empty())
         .ok_or("write FORMAT=PATH, such as html=report.html")?;
-    let names: Vec<_> =
-        Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect();
-    let advice = |_| {
-        format!(
-            "unknown format {format:?}; {}",
-            crate::util::text::suggest(
-                format,
-                &names.iter().map(|name| name.get_name()).collect::<Vec<_>>()
-            )
-        )
+    match Format::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(given)) {
+        Some(&(_, format)) => Ok((format, path.into())),
+        None => {
+            let advice = suggest(given, &Format::NAMED.map(|(name, _)| name));
+            Err(format!("unknown format {given:?}; {advice}"))
+        }
+    }
+}
+
+/// Runs a pipeline and publishes its report. Returns the exit code.
+pub fn publish(
+    args: Args,
+    config: &Config,
+    pipeline: impl FnOnce(&Publisher<'_>) -> Result<Outcome>,
+) -> Result<u8> {
+    let options = PublishOptions {
+        outputs: args.output,
+        fail_on: args.fail_on,
+        allow_unknown: args.allow_unknown,
+        show_spelling: args.show_spelling,
+        show_sensitive: args.show_sensitive,
+        quiet: args.quiet,
+        state: args.state,
+        only_new: args.only_new,
+        notify: args.notify,
+        notify_format: args.notify_format,
     };
-    Ok((Format::from_str(format, true).map_err(advice)?, path.into()))
-}
-
-pub struct Publisher<'a> {
-    args: &'a Args,
-    config: &'a Config,
-    state: Option<StateFile>,
-    webhook: Option<String>,
-    now: Timestamp,
-}
-
-impl<'a> Publisher<'a> {
-    /// Comes before the work, so that an overlapping run or a bad flag is found out at once.
-    pub fn new(args: &'a Args, config: &'a Config) -> Result<Self> {
-        let webhook = args.notify.clone().map(|url| {
-            if url.is_empty() { std::env::var("POLDRIFT_WEBHOOK").unwrap_or_default() } else { url }
-        });
-        webhook.as_deref().map(notify::url).transpose()?;
-        let state = args.state.as_deref().map(StateFile::open).transpose()?;
-        Ok(Self { args, config, state, webhook, now: Timestamp::now() })
-    }
-
-    /// For a saved report, whose own gate stands unless another is given.
-    pub fn judge_again(&self, report: &mut Report) {
-        if !self.args.fail_on.is_empty() || self.args.allow_unknown {
-            return self.judge(report);
+    let publisher = Publisher::new(options, config)?;
+    let outcome = pipeline(&publisher)?;
+    let report = publisher.publish(outcome, |report, render| {
+        for warning in &report.warnings {
+            output::warning(warning);
         }
-        accept::apply(&self.config.accept, &mut report.findings, self.today());
-        report.findings.iter_mut().for_each(|finding| finding.fails &= finding.accepted.is_none());
-    }
-
-    fn today(&self) -> jiff::civil::Date {
-        self.now.to_zoned(jiff::tz::TimeZone::UTC).date()
-    }
-
-    /// Marks what is accepted and what fails.
-    pub fn judge(&self, report: &mut Report) {
-        report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        let unchecked = report
-            .findings
-            .iter()
-            .filter(|finding| finding.notes.iter().any(|note| note.starts_with(ROLES_NOT_CHECKED)))
-            .count();
-        let remark = || {
-            format!(
-                "the remediation roles of {} were not checked, for lack of their definitions; \
-                 pass them with --definitions DIR",
-                crate::util::text::count(unchecked, "assignment")
-            )
-        };
-        report.warnings.extend((unchecked > 0).then(remark));
-        report.warnings.extend(accept::apply(
-            &self.config.accept,
-            &mut report.findings,
-            self.today(),
-        ));
-        let default = if report.command == crate::finding::Command::Plan {
-            FailOn::Wider
-        } else {
-            FailOn::Any
-        };
-        let fail_on =
-            if self.args.fail_on.is_empty() { vec![default] } else { self.args.fail_on.clone() };
-        let gate = Gate { fail_on, allow_unknown: self.args.allow_unknown };
-        report.findings.iter_mut().for_each(|finding| finding.fails = gate.fails(finding));
-    }
-
-    /// Returns the exit code.
-    pub fn publish(self, mut report: Report, secrets: Secrets) -> Result<u8> {
-        let args = self.args;
-        if !args.show_sensitive {
-            secrets.mask(&mut report);
-        }
-        report.sum_up();
-        let next_state = self
-            .state
-            .as_ref()
-            .map(|file| file.state.advance(&mut report, &format!("{:.0}", self.now)));
-        report
-            .findings
-            .iter_mut()
-            .for_each(|finding| finding.fails &= !(args.only_new && finding.is_known()));
-        let has_news = report.news().next().is_some() || !report.resolved.is_empty();
-        let is_error = |finding: &Finding| finding.status == Status::Error;
-        let is_silent = match (args.only_new, args.quiet) {
-            (true, _) => !has_news && !report.findings.iter().any(is_error),
-            (_, true) => {
-                !report.findings.iter().any(Finding::is_open) && report.resolved.is_empty()
-            }
-            _ => false,
-        };
-        let anchor = self.config.path.as_ref().map(|path| path.display().to_string());
-        let look = RenderOptions {
-            width: None,
-            only_new: args.only_new,
-            anchor,
-            root: std::env::current_dir().ok(),
-        };
-        let mut is_delivered = true;
-        if !is_silent {
-            report.warnings.iter().for_each(|warning| output::warning(warning));
-            is_delivered = output::print(|out| {
-                crate::report::write(
-                    &report,
-                    args.format,
-                    &RenderOptions { width: output::width(), ..look.clone() },
-                    out,
-                )
-            })?;
-        }
-        for (format, path) in &args.output {
-            let mut bytes = Vec::new();
-            crate::report::write(&report, *format, &look, &mut bytes)?;
-            let bytes = if *format == Format::Text {
-                anstream::adapter::strip_bytes(&bytes).into_vec()
-            } else {
-                bytes
-            };
-            output::write_file(path, &bytes, 0o666)?;
-        }
-        if let Some(url) = self.webhook.as_ref().filter(|_| has_news) {
-            notify::post(url, args.notify_format, &report)
-                .context("the webhook did not take the news, so it is still news next time")?;
-            is_delivered = true;
-        }
-        // The state comes last: whatever stops the run before this leaves the news to the next one.
-        if let Some((file, next)) = self.state.zip(next_state).filter(|_| is_delivered) {
-            file.save(&next)?;
-        }
-        Ok(report.exit_code())
-    }
+        let render = RenderOptions { width: output::width(), ..render.clone() };
+        output::print(|out| report::write(report, args.format, &render, out))
+    })?;
+    Ok(if report.has_error() {
+        ERROR
+    } else if report.findings.iter().any(|finding| finding.fails) {
+        1
+    } else {
+        0
+    })
 }

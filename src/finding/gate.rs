@@ -10,28 +10,14 @@ pub enum FailOn {
     Never,
 }
 
-impl clap::ValueEnum for FailOn {
-    fn value_variants<'a>() -> &'a [Self] {
-        const TAGS: [Tag; 5] = Tag::ALL;
-        &[
-            Self::Any,
-            Self::Wider,
-            Self::Tag(TAGS[0]),
-            Self::Tag(TAGS[1]),
-            Self::Tag(TAGS[2]),
-            Self::Tag(TAGS[3]),
-            Self::Tag(TAGS[4]),
-            Self::Never,
-        ]
-    }
-
-    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(clap::builder::PossibleValue::new(match self {
-            Self::Any => "any",
-            Self::Wider => "wider",
-            Self::Tag(tag) => tag.name(),
-            Self::Never => "never",
-        }))
+impl FailOn {
+    /// Each value of `--fail-on`, with its name.
+    pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
+        let tags = Tag::ALL.map(|tag| (tag.name(), Self::Tag(tag)));
+        [("any", Self::Any), ("wider", Self::Wider)]
+            .into_iter()
+            .chain(tags)
+            .chain([("never", Self::Never)])
     }
 }
 

@@ -2,24 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
-
 use super::Finding;
 use super::Report;
+use crate::util::Problem;
 
 /// More missing shards than this are counted, not named.
 const MAX_NAMED_SHARDS: usize = 64;
 
 /// Each report comes with the name of its file. A missing shard becomes an `error` finding.
-pub fn merge(reports: Vec<(String, Report)>) -> Result<Report> {
+pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
     let Some((first_label, first)) = reports.first() else {
-        bail!("no reports to merge; name at least one")
+        return Err(Problem::about("no reports", "to merge", "name at least one"));
     };
     if let Some((label, _)) = reports.iter().find(|(_, other)| other.command != first.command) {
-        bail!(
-            "{first_label} and {label} come from different commands, whose sides mean different \
-             things; merge them apart"
-        );
+        return Err(Problem::about(
+            format!("{first_label} and {label}"),
+            "come from different commands, whose sides mean different things",
+            "merge them apart",
+        ));
     }
     let mut merged = Report::new(first.command, Vec::new(), Vec::new());
     merged.coverage.unmanaged = reports.iter().all(|(_, report)| report.coverage.unmanaged);

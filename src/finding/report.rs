@@ -129,12 +129,13 @@ impl Report {
         }
     }
 
-    pub fn exit_code(&self) -> u8 {
-        if self.findings.iter().any(|finding| finding.status == Status::Error) {
-            2
-        } else {
-            self.findings.iter().any(|finding| finding.fails).into()
-        }
+    pub fn has_error(&self) -> bool {
+        self.findings.iter().any(|finding| finding.status == Status::Error)
+    }
+
+    /// Whether a finding has appeared, changed or gone since the last run.
+    pub fn has_news(&self) -> bool {
+        self.news().next().is_some() || !self.resolved.is_empty()
     }
 
     /// The open findings that no earlier run has reported.

@@ -53,6 +53,14 @@ fn admits(list: &[String], value: Option<&str>) -> bool {
 }
 
 impl Selection {
+    /// The account, if exactly one is selected. It stands in where a source names no account.
+    pub fn only_account(&self) -> Option<String> {
+        match &self.accounts[..] {
+            [only] => Some(only.clone()),
+            _ => None,
+        }
+    }
+
     pub fn has_kind(&self, kind: &str) -> bool {
         admits(&self.kinds, Some(kind))
     }

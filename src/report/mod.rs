@@ -24,7 +24,7 @@ pub use options::RenderOptions;
 
 use crate::finding::Report;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]
     Text,
@@ -34,6 +34,19 @@ pub enum Format {
     Junit,
     Html,
     Github,
+}
+
+impl Format {
+    /// Each format, with its name.
+    pub const NAMED: [(&str, Self); 7] = [
+        ("text", Self::Text),
+        ("json", Self::Json),
+        ("markdown", Self::Markdown),
+        ("sarif", Self::Sarif),
+        ("junit", Self::Junit),
+        ("html", Self::Html),
+        ("github", Self::Github),
+    ];
 }
 
 pub fn write(

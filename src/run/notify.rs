@@ -11,7 +11,7 @@ use crate::util::text::{count, shortened};
 const MAX_SLACK_FINDINGS: usize = 15;
 const MAX_SLACK_LETTERS: usize = 800;
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     /// The JSON report, cut down to the news
     Json,
@@ -42,11 +42,9 @@ fn slack(news: &Report) -> Value {
             .take(MAX_SLACK_FINDINGS)
             .map(|finding| shortened(&wording::plain(finding, news.command), MAX_SLACK_LETTERS)),
     );
-    parts.extend(
-        (findings.len() > MAX_SLACK_FINDINGS).then(|| {
-            format!("… and {}", count(findings.len() - MAX_SLACK_FINDINGS, "more finding"))
-        }),
-    );
+    if findings.len() > MAX_SLACK_FINDINGS {
+        parts.push(format!("… and {}", count(findings.len() - MAX_SLACK_FINDINGS, "more finding")));
+    }
     parts.extend(
         wording::resolved(news)
             .take(MAX_SLACK_FINDINGS)

@@ -1,11 +1,10 @@
-//! The flags and settings for Azure.
+//! The settings for Azure, and reading a tenant.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::ValueHint;
 use serde::Deserialize;
 
 use super::config::Config;
@@ -13,23 +12,6 @@ use crate::fetch::{AzureAccess, AzureFetchRequest, Cloud};
 use crate::inventory::azure::AzureInventory;
 use crate::policy::azure::scope;
 use crate::source::azure::landing_zones;
-
-#[derive(clap::Args)]
-#[group(skip)]
-pub struct Args {
-    /// Azure Resource Manager's URL, where it is not the cloud's own
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
-    azure_endpoint: Option<String>,
-    /// The Azure cloud [default: public]
-    #[arg(long, value_name = "NAME")]
-    azure_cloud: Option<Cloud>,
-    /// A management group, subscription or other scope to list, with all that is below it
-    #[arg(long, value_name = "SCOPE")]
-    azure_scope: Vec<String>,
-    /// Sign in as this machine's managed identity
-    #[arg(long)]
-    azure_managed_identity: bool,
-}
 
 /// `[azure]`.
 #[derive(Default, Deserialize)]
@@ -53,11 +35,19 @@ fn full_scope(given: &str) -> String {
     }
 }
 
-impl Args {
+/// How to reach Azure. These outrank the settings.
+pub struct AzureOptions {
+    pub endpoint: Option<String>,
+    pub cloud: Option<Cloud>,
+    pub scopes: Vec<String>,
+    pub managed_identity: bool,
+}
+
+impl AzureOptions {
     pub fn is_asked_for(&self, config: &Config) -> bool {
-        self.azure_endpoint.is_some()
-            || self.azure_cloud.is_some()
-            || !self.azure_scope.is_empty()
+        self.endpoint.is_some()
+            || self.cloud.is_some()
+            || !self.scopes.is_empty()
             || !config.azure.scopes.is_empty()
     }
 
@@ -71,20 +61,19 @@ impl Args {
     ) -> Result<AzureInventory> {
         let settings = &config.azure;
         let access = AzureAccess {
-            cloud: self.azure_cloud.unwrap_or(settings.cloud),
+            cloud: self.cloud.unwrap_or(settings.cloud),
             // Not a setting, so that a pull request cannot send the token elsewhere.
-            endpoint: self.azure_endpoint.clone().or_else(|| {
+            endpoint: self.endpoint.clone().or_else(|| {
                 std::env::var("POLDRIFT_AZURE_ENDPOINT").ok().filter(|url| !url.is_empty())
             }),
-            managed_identity: self.azure_managed_identity || settings.managed_identity,
+            managed_identity: self.managed_identity || settings.managed_identity,
             api_versions: settings.api_versions.clone(),
             timeout,
         };
-        let scopes: Vec<_> =
-            if self.azure_scope.is_empty() { &settings.scopes } else { &self.azure_scope }
-                .iter()
-                .map(|given| full_scope(given))
-                .collect();
+        let scopes: Vec<_> = if self.scopes.is_empty() { &settings.scopes } else { &self.scopes }
+            .iter()
+            .map(|given| full_scope(given))
+            .collect();
         read(
             &access,
             &AzureFetchRequest { sources, library: &config.definitions, scopes: &scopes, lists },

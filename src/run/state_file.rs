@@ -48,6 +48,6 @@ impl StateFile {
     }
 
     pub fn save(&self, next: &State) -> Result<()> {
-        super::output::write_file(&self.path, pretty(next).as_bytes(), 0o666)
+        super::files::write_file(&self.path, pretty(next).as_bytes(), 0o666)
     }
 }

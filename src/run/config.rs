@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 
-use super::args::Global;
 use crate::compare::Settings;
 use crate::decide::aws::Trusted;
 use crate::fetch::AccountAccess;
@@ -65,20 +64,25 @@ struct Quotas {
 }
 
 impl Config {
-    pub fn load(global: &Global) -> Result<Self> {
-        let named = global.config.clone().or_else(|| {
+    /// Reads the named file, or the one in `POLDRIFT_CONFIG`, or the nearest `poldrift.toml`.
+    pub fn find(named: Option<PathBuf>) -> Result<Self> {
+        let from_environment = || {
             std::env::var_os("POLDRIFT_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)
-        });
-        let mut config = named
-            .or_else(nearest)
-            .filter(|_| !global.no_config)
-            .map_or_else(|| Ok(Self::default()), Self::read)?;
+        };
+        match named.or_else(from_environment).or_else(nearest) {
+            Some(path) => Self::read(path),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// Loads the Azure definitions in these folders, and in those that the settings name.
+    pub fn with_definitions(mut self, folders: &[PathBuf]) -> Result<Self> {
         let mut definitions = AzureInventory::default();
-        for folder in global.definitions.iter().chain(&config.azure.definitions) {
+        for folder in folders.iter().chain(&self.azure.definitions) {
             source::azure::definitions(folder, &mut definitions)?;
         }
-        config.definitions = definitions.into();
-        Ok(config)
+        self.definitions = definitions.into();
+        Ok(self)
     }
 
     fn read(path: PathBuf) -> Result<Self> {
@@ -116,7 +120,10 @@ impl Config {
             .map(|mapping| &mut mapping.path)
             .chain(&mut config.azure.definitions)
             .chain(&mut config.azure.landing_zones.libraries);
-        paths.for_each(|path| *path = folder.join(&path));
+        for path in paths {
+            *path = folder.join(&path);
+        }
+        tracing::info!("the settings are those in {label}");
         config.path = Some(path);
         Ok(config)
     }
@@ -127,12 +134,12 @@ impl Config {
             .iter()
             .map(|account| &account.id)
             .chain(&self.trusted.accounts)
-            .map(|id| (id, super::args::account_id(id)));
-        let regions = self.regions.iter().map(|region| (region, super::args::region_name(region)));
+            .map(|id| (id, super::names::account_id(id)));
+        let regions = self.regions.iter().map(|region| (region, super::names::region_name(region)));
         let resources = self
             .files
             .iter()
-            .map(|mapping| (&mapping.resource, super::args::arn(&mapping.resource)));
+            .map(|mapping| (&mapping.resource, super::names::arn(&mapping.resource)));
         accounts
             .chain(regions)
             .chain(resources)

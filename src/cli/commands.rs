@@ -1,0 +1,63 @@
+//! The list of commands.
+
+use clap::{Parser, Subcommand};
+
+use super::flags::Global;
+use super::{check, diff, eval, fmt, merge, permissions, plan, pull};
+
+const AFTER_HELP: &str = "\
+Exit codes: 0 nothing fails; 1 a finding fails; 2 an error, which outranks 1.
+
+Example:
+  terraform show -json plan.bin | poldrift plan -";
+
+/// Compares cloud policies by meaning: equivalent, wider, narrower or both, with an example request.
+#[derive(Parser)]
+#[command(name = "poldrift", bin_name = "poldrift", version, after_help = AFTER_HELP, max_term_width = 100, disable_help_subcommand = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compare the live policies with those that are declared
+    #[command(after_help = "Example:\n  poldrift check policies/ plan.json --unmanaged")]
+    Check(check::Args),
+    /// Say what a Terraform apply will do to access, offline
+    #[command(after_help = "Example:\n  terraform show -json plan.bin | poldrift plan - \
+                            --fail-on external,admin,deny-lifted")]
+    Plan(plan::Args),
+    /// Compare two policy files, folders or snapshots
+    #[command(after_help = "Example:\n  poldrift diff old.json new.json --resource \
+                            arn:aws:s3:::example-assets")]
+    Diff(diff::Args),
+    /// Write the live policies to a folder, as a snapshot
+    #[command(after_help = "Example:\n  poldrift pull snapshot/ --region us-east-1,eu-west-1")]
+    Pull(pull::Args),
+    /// Print what a policy answers to one request, and the statements that decide it
+    #[command(
+        after_help = "Example:\n  poldrift eval bucket.json --request witness.json --kind s3"
+    )]
+    Eval(eval::Args),
+    /// Rewrite policies in canonical form, keeping their meaning and Sids
+    #[command(after_help = "Example:\n  poldrift fmt --check policies/")]
+    Fmt(fmt::Args),
+    /// Merge saved JSON reports, and print them in any format
+    #[command(after_help = "Example:\n  poldrift report shard-*.json --format markdown")]
+    Report(merge::Args),
+    /// Print the least IAM policy that reading the cloud takes
+    #[command(after_help = "Example:\n  poldrift permissions --kind s3,identity")]
+    Permissions(permissions::Args),
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  poldrift completions zsh > ~/.zfunc/_poldrift")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  poldrift man | man -l -")]
+    Man,
+}

@@ -1,0 +1,122 @@
+//! The flags that several commands share.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, ValueHint};
+
+use crate::inventory::aws::TargetType;
+use crate::inventory::{Selection, Shard};
+use crate::policy::aws::Kind;
+use crate::run::names::{account_id, arn, region_name};
+use crate::run::scope;
+
+use crate::source::terraform::Module;
+
+#[derive(Args)]
+#[command(next_help_heading = "General")]
+pub struct Global {
+    /// The settings [default: the nearest poldrift.toml, up to the repository's root]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+    /// Read no settings
+    #[arg(long, global = true, conflicts_with = "config")]
+    pub no_config: bool,
+    /// A folder of Azure definitions and initiatives that others refer to; may be repeated
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub definitions: Vec<PathBuf>,
+    /// When to colour the output
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+    /// Say on standard error what each source was taken for, and each retry; twice, also each request
+    #[arg(long, short, global = true, action = clap::ArgAction::Count)]
+    pub verbose: u8,
+}
+
+pub fn kind_names() -> PossibleValuesParser {
+    let mut names: Vec<_> = TargetType::ALL.iter().map(|of| of.row().kind).collect();
+    names.extend(crate::policy::azure::Kind::ALL.map(crate::policy::azure::Kind::name));
+    names.push(crate::inventory::azure::ROLES_KIND);
+    names.sort_unstable();
+    names.dedup();
+    PossibleValuesParser::new(names)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub struct Filters {
+    /// Only these kinds
+    #[arg(long, value_delimiter = ',', value_parser = kind_names())]
+    pub kind: Vec<String>,
+    /// Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards
+    #[arg(long, value_name = "PATTERN")]
+    pub target: Vec<String>,
+    /// Only these accounts
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = account_id)]
+    pub account: Vec<String>,
+    /// Only these regions, and what has none; the first is the current one
+    #[arg(long, value_delimiter = ',', value_parser = region_name)]
+    pub region: Vec<String>,
+    /// Only one of N shares of the accounts; `report` merges the results
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// The folder of the plan's .tf files, which tell what is "(known after apply)" [default: the current one, if they match]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    module: Option<PathBuf>,
+    /// Read no .tf files
+    #[arg(long, conflicts_with = "module")]
+    no_module: bool,
+}
+
+impl Source {
+    pub fn module(&self) -> Option<Module> {
+        if self.no_module { None } else { Module::at(self.module.as_deref()) }
+    }
+}
+
+/// What a bare policy is attached to.
+#[derive(Args)]
+pub struct Attachment {
+    /// The kind of policy
+    #[arg(long)]
+    pub kind: Option<Kind>,
+    /// What the policy is attached to; it implies the kind where it can
+    #[arg(long, value_name = "ARN", value_parser = arn)]
+    pub resource: Option<String>,
+    /// The account that owns it
+    #[arg(long, value_name = "ID", value_parser = account_id)]
+    pub account: Option<String>,
+}
+
+impl From<Filters> for Selection {
+    fn from(filters: Filters) -> Self {
+        Self {
+            kinds: filters.kind,
+            patterns: filters.target,
+            accounts: filters.account,
+            regions: filters.region,
+            shard: filters.shard,
+        }
+    }
+}
+
+impl From<Attachment> for scope::Attachment {
+    fn from(Attachment { kind, resource, account }: Attachment) -> Self {
+        Self { kind, resource, account }
+    }
+}
+
+/// Parses a flag whose value is one of a few names.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |given| {
+        let choice = choices.iter().find(|(name, _)| *name == given);
+        choice.map(|&(_, value)| value).ok_or("it is not one of the possible values")
+    })
+}

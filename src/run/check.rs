@@ -1,0 +1,177 @@
+//! `poldrift check`: declared against live.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::cloud::CloudOptions;
+use super::config::Config;
+use super::publish::{Outcome, Publisher};
+use super::{live, output, publish};
+use crate::compare::{Comparer, Pairing};
+use crate::fetch::FetchRequest;
+use crate::finding::mask::Secrets;
+use crate::finding::{Command, Report};
+use crate::fix::Fixer;
+use crate::inventory::{Inventory, Selection};
+use crate::source;
+use crate::source::azure::landing_zones;
+use crate::source::terraform::Module;
+
+#[derive(Debug, thiserror::Error)]
+pub enum NothingToCheck {
+    #[error(
+        "there is nothing to check; name a policy folder or a plan, as in `poldrift check \
+         policies/`"
+    )]
+    NoSources,
+    /// The sources' warnings may say why, and there is no report to hold them.
+    #[error(
+        "the sources declare no policy, so nothing was checked; a folder holds files such as \
+         s3/<bucket>.json, and `poldrift pull DIR` writes one"
+    )]
+    NoPolicies { warnings: Vec<String> },
+}
+
+pub struct Request {
+    pub sources: Vec<PathBuf>,
+    /// What a single policy file is attached to.
+    pub resource: Option<String>,
+    /// A snapshot that stands in for the cloud.
+    pub against: Option<PathBuf>,
+    pub unmanaged: bool,
+    pub fix_script: Option<PathBuf>,
+    /// Whether the script may remove what no source declares.
+    pub prune: bool,
+    /// The `.tf` files, which tell what a plan does not know.
+    pub module: Option<Module>,
+    pub selection: Selection,
+    pub cloud: CloudOptions,
+}
+
+pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
+    let selection = &request.selection;
+    let mut declared = read_sources(request, config)?;
+    let mut found = match &request.against {
+        Some(folder) => {
+            let mut found = cloud::snapshot(folder, &request.selection, config)?;
+            let home = found.aws.home.clone();
+            declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &found.aws.tree));
+            declared.aws.locate(&home, &found.aws);
+            found.aws.locate(&home, &declared.aws);
+            found
+        }
+        // Files that cannot be read are worth a report even where the cloud cannot be reached.
+        None if declared.aws.entries.is_empty() && config.guardrails.is_empty() => {
+            Inventory::default()
+        }
+        None => read_cloud(request, config, selection, &mut declared)?,
+    };
+    selection.narrow(&mut [&mut declared, &mut found]);
+    if request.against.is_none() && declared.azure.declared().next().is_some() {
+        found.azure = request.cloud.read_azure(config, &[&declared.azure], request.unmanaged)?;
+        found.azure.narrow(selection);
+    }
+
+    let settings = config.settings(publisher.options.show_spelling);
+    let comparer = Comparer::new(
+        &settings,
+        Pairing::Check { unmanaged: request.unmanaged },
+        [&declared, &found],
+        None,
+    );
+    let mut report = Report::new(
+        Command::Check,
+        comparer.findings(),
+        [&declared.warnings[..], &found.warnings[..]].concat(),
+    );
+    ensure!(
+        !report.findings.is_empty() || selection.shard.is_some() || request.unmanaged,
+        "the filters leave nothing to check; loosen them"
+    );
+    report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
+    report.coverage.describe(selection, &found, request.unmanaged);
+    publisher.judge(&mut report);
+    let mut secrets = Secrets::default();
+    secrets.add_inventory(&declared);
+    secrets.add_inventory(&found);
+    if let Some(path) = &request.fix_script {
+        let hidden = (!publisher.options.show_sensitive).then_some(&secrets);
+        let fixer = Fixer {
+            comparer: &comparer,
+            inventories: [&declared, &found],
+            settings: &settings,
+            prune: request.prune,
+            secrets: hidden,
+        };
+        super::files::write_file(path, fixer.script(&report.findings).as_bytes(), 0o700)?;
+    }
+    Ok(Outcome { report, secrets })
+}
+
+fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
+    source::input::ensure_one_stdin(&request.sources)?;
+    let options = source::Options {
+        all_bucket_access: request.unmanaged,
+        module: request.module.clone(),
+        ..config.source_options()
+    };
+    let mut declared = Inventory::default();
+    // Libraries build on each other, so they are expanded as one.
+    let (libraries, others): (Vec<_>, Vec<_>) = request
+        .sources
+        .iter()
+        .map(PathBuf::as_path)
+        .partition(|path| landing_zones::is_library(path));
+    if !libraries.is_empty() {
+        declared.azure = landing_zones::expand(&libraries, &options.landing_zones)?;
+    }
+    for path in others {
+        declared.unite(source::read(path, request.resource.as_deref(), &options)?);
+    }
+    if request.resource.is_none() {
+        for mapping in &config.files {
+            declared.unite(source::read_mapped(mapping, &options)?);
+        }
+    }
+    if declared.aws.declared().next().is_none()
+        && declared.azure.declared().next().is_none()
+        && declared.faults.is_empty()
+        && config.guardrails.is_empty()
+    {
+        let warnings = declared.warnings;
+        bail!(if request.sources.is_empty() {
+            NothingToCheck::NoSources
+        } else {
+            NothingToCheck::NoPolicies { warnings }
+        });
+    }
+    Ok(declared)
+}
+
+fn read_cloud(
+    request: &Request,
+    config: &Config,
+    selection: &Selection,
+    declared: &mut Inventory,
+) -> Result<Inventory> {
+    let aws = request.cloud.connect(&request.selection, config)?;
+    if !config.guardrails.is_empty() && selection.has_account(None) {
+        declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &aws.tree()?));
+    }
+    let home = crate::inventory::aws::Home {
+        account: request.selection.only_account(),
+        ..Default::default()
+    }
+    .or(aws.home());
+    declared.aws.locate(&home, &Inventory::default().aws);
+    selection.narrow(&mut [declared]);
+    let found = aws.read(&FetchRequest {
+        sources: &[declared],
+        listing: request.unmanaged.then_some(selection),
+        regions: cloud::regions(&request.selection, config),
+    })?;
+    // Only now can a policy that is given by id be paired by name.
+    declared.aws.locate(&home, &found.aws);
+    Ok(found)
+}

@@ -1,0 +1,200 @@
+//! `poldrift plan`: before against after.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::cloud::CloudOptions;
+use super::config::Config;
+use super::publish::{Outcome, Publisher};
+use super::{live, publish};
+use crate::compare::Settings;
+use crate::compare::plan::mark_stale;
+use crate::fetch::FetchRequest;
+use crate::finding::mask::Secrets;
+use crate::finding::{Command, Finding, Report};
+use crate::inventory::Selection;
+use crate::inventory::{Inventory, Timeline};
+use crate::policy::aws::Policy;
+use crate::source;
+use crate::source::input::Input;
+use crate::source::terraform;
+use crate::source::terraform::Module;
+
+/// One run over any number of plans. Each is read, judged and dropped before the next.
+struct Run<'a> {
+    request: &'a Request,
+    config: &'a Config,
+    settings: Settings,
+    options: source::Options,
+    /// Connected when the first plan needs it.
+    aws: Option<cloud::Aws>,
+    snapshot: Option<Inventory>,
+    report: Report,
+    secrets: Secrets,
+}
+
+pub struct Request {
+    pub plans: Vec<PathBuf>,
+    /// Whether to read from the cloud what the plans do not hold.
+    pub live: bool,
+    /// A snapshot to read that from instead.
+    pub against: Option<PathBuf>,
+    /// The ceiling: a policy inside which wider grants may pass.
+    pub within: Option<PathBuf>,
+    /// The `.tf` files, which tell what a plan does not know.
+    pub module: Option<Module>,
+    pub selection: Selection,
+    pub cloud: CloudOptions,
+}
+
+pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
+    source::input::ensure_one_stdin(request.plans.iter().chain(&request.within))?;
+    let snapshot = request
+        .against
+        .as_deref()
+        .map(|folder| cloud::snapshot(folder, &request.selection, config))
+        .transpose()?;
+    let account =
+        request.selection.only_account().or_else(|| snapshot.as_ref()?.aws.home.account.clone());
+    let mut run = Run {
+        request,
+        settings: Settings {
+            ceiling: request.within.as_deref().map(ceiling).transpose()?,
+            ..config.settings(publisher.options.show_spelling)
+        },
+        options: source::Options {
+            account,
+            module: request.module.clone(),
+            ..config.source_options()
+        },
+        config,
+        aws: None,
+        snapshot,
+        report: Report::new(Command::Plan, Vec::new(), Vec::new()),
+        secrets: Secrets::default(),
+    };
+    for path in &request.plans {
+        if path.is_dir() {
+            run.add_folder(path)?;
+        } else {
+            let outcome = Input::read(path).and_then(|input| run.add_plan(input));
+            // One bad plan among many does not hide what the others do.
+            if request.plans.len() == 1 { outcome? } else { run.keep_error(path, outcome) }
+        }
+    }
+    run.report.coverage.describe(
+        &request.selection,
+        run.snapshot.as_ref().unwrap_or(&Inventory::default()),
+        false,
+    );
+    publisher.judge(&mut run.report);
+    Ok(Outcome { report: run.report, secrets: run.secrets })
+}
+
+fn ceiling(path: &Path) -> Result<Policy> {
+    let document = source::aws::policy_file::open(path)?
+        .ok_or_else(|| anyhow!("{} holds no policy; write the ceiling as one", path.display()))?;
+    Policy::parse(&document.text, None).map_err(|error| anyhow!(error.in_place(&document.place)))
+}
+
+impl Run<'_> {
+    fn keep_error(&mut self, path: &Path, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            let file = source::input::label(path);
+            self.report.findings.push(Finding::file_error(&file, &format!("{error:#}")));
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let mut plans = 0;
+        for (path, _) in source::folder::files(folder)? {
+            let outcome = match Input::read(&path) {
+                Ok(input) if !terraform::is_meant_as_plan(&input.text) => continue,
+                input => input.and_then(|input| self.add_plan(input)),
+            };
+            self.keep_error(&path, outcome);
+            plans += 1;
+        }
+        ensure!(
+            plans > 0,
+            "{} holds no plan in JSON; {}",
+            folder.display(),
+            terraform::HOW_TO_PLAN
+        );
+        Ok(())
+    }
+
+    fn add_plan(&mut self, input: Input) -> Result<()> {
+        if self.request.live && self.aws.is_none() && input.text.contains("\"aws_") {
+            let aws =
+                self.aws.insert(self.request.cloud.connect(&self.request.selection, self.config)?);
+            self.options.account =
+                self.options.account.take().or_else(|| aws.home().account.clone());
+        }
+        let (mut timeline, mut current) =
+            terraform::timeline(&input, &self.options, self.request.live)?;
+        drop(input);
+        let selection = &self.request.selection;
+        let nothing = Inventory::default();
+        let home = self
+            .aws
+            .as_ref()
+            .map(cloud::Aws::home)
+            .or(self.snapshot.as_ref().map(|snapshot| &snapshot.aws.home));
+        let mut sides: Vec<_> = timeline.sides().chain(&mut current).collect();
+        if let Some(home) = home {
+            for side in &mut sides {
+                side.aws.locate(home, &self.snapshot.as_ref().unwrap_or(&nothing).aws);
+            }
+        }
+        selection.narrow(&mut sides);
+        timeline.unchecked.retain(|change| {
+            selection.has_kind(&change.of) && selection.has_any_name([change.address.as_str()])
+        });
+        let findings = self.judge(&mut timeline, current.as_ref())?;
+        self.report
+            .findings
+            .extend(findings.into_iter().filter(|finding| selection.has_kind(&finding.kind)));
+        self.report.coverage.tree.unite(timeline.after.azure.tree.clone());
+        self.report.warnings.append(&mut timeline.after.warnings);
+        for side in timeline.sides() {
+            self.secrets.add_inventory(side);
+        }
+        Ok(())
+    }
+
+    fn judge(
+        &mut self,
+        timeline: &mut Timeline,
+        current: Option<&Inventory>,
+    ) -> Result<Vec<Finding>> {
+        let Some(current) = current else {
+            return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
+        };
+        let order = FetchRequest {
+            sources: &[current, &timeline.before, &timeline.after],
+            listing: None,
+            regions: &[],
+        };
+        let mut live =
+            self.aws.as_ref().map(|aws| aws.read(&order)).transpose()?.unwrap_or_default();
+        if order.sources.iter().any(|side| side.azure.declared().next().is_some()) {
+            live.azure = self.request.cloud.read_azure(
+                self.config,
+                &[&current.azure, &timeline.after.azure],
+                false,
+            )?;
+            // Grants that another state keeps hold before and after the apply.
+            let elsewhere = &live.azure.grants - &timeline.before.azure.grants;
+            for side in [&mut timeline.before, &mut timeline.after] {
+                side.azure.grants.extend(elsewhere.iter().cloned());
+            }
+        }
+        let mut findings = timeline.findings(&self.settings, Some(&live));
+        mark_stale(&mut findings, current, &live, &self.settings);
+        self.secrets.add_inventory(&live);
+        self.report.coverage.tree.unite(live.aws.tree);
+        Ok(findings)
+    }
+}

@@ -1,0 +1,171 @@
+//! The end of every comparing command: findings through the gate, and the report to its readers.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::config::Config;
+use super::files::write_file;
+use super::notify;
+use super::state_file::StateFile;
+use crate::compare::azure::ROLES_NOT_CHECKED;
+use crate::finding::mask::Secrets;
+use crate::finding::{FailOn, Finding, Gate, Report, accept};
+use crate::report::{Format, RenderOptions};
+
+pub struct PublishOptions {
+    /// The files to write the report to.
+    pub outputs: Vec<(Format, PathBuf)>,
+    /// With none, the command's default applies.
+    pub fail_on: Vec<FailOn>,
+    pub allow_unknown: bool,
+    pub show_spelling: bool,
+    pub show_sensitive: bool,
+    /// Whether a clean run prints nothing.
+    pub quiet: bool,
+    pub state: Option<PathBuf>,
+    /// Whether only what the state does not hold fails and is printed.
+    pub only_new: bool,
+    /// A webhook's URL. An empty one stands for that in `POLDRIFT_WEBHOOK`.
+    pub notify: Option<String>,
+    pub notify_format: Option<notify::Style>,
+}
+
+/// A report that has been through the gate, and is not masked yet.
+pub struct Outcome {
+    pub report: Report,
+    pub secrets: Secrets,
+}
+
+pub struct Publisher<'a> {
+    pub options: PublishOptions,
+    config: &'a Config,
+    state: Option<StateFile>,
+    webhook: Option<String>,
+    now: Timestamp,
+}
+
+impl<'a> Publisher<'a> {
+    /// Comes before the work, so that an overlapping run or a bad flag is found out at once.
+    pub fn new(options: PublishOptions, config: &'a Config) -> Result<Self> {
+        let webhook = options.notify.clone().map(|url| {
+            if url.is_empty() { std::env::var("POLDRIFT_WEBHOOK").unwrap_or_default() } else { url }
+        });
+        webhook.as_deref().map(notify::url).transpose()?;
+        let state = options.state.as_deref().map(StateFile::open).transpose()?;
+        Ok(Self { options, config, state, webhook, now: Timestamp::now() })
+    }
+
+    /// For a saved report, whose own gate stands unless another is given.
+    pub fn judge_again(&self, report: &mut Report) {
+        if !self.options.fail_on.is_empty() || self.options.allow_unknown {
+            return self.judge(report);
+        }
+        accept::apply(&self.config.accept, &mut report.findings, self.today());
+        for finding in &mut report.findings {
+            if finding.accepted.is_some() {
+                finding.fails = false;
+            }
+        }
+    }
+
+    fn today(&self) -> jiff::civil::Date {
+        self.now.to_zoned(jiff::tz::TimeZone::UTC).date()
+    }
+
+    /// Marks what is accepted and what fails.
+    pub fn judge(&self, report: &mut Report) {
+        report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        let unchecked = report
+            .findings
+            .iter()
+            .filter(|finding| finding.notes.iter().any(|note| note.starts_with(ROLES_NOT_CHECKED)))
+            .count();
+        let remark = || {
+            format!(
+                "the remediation roles of {} were not checked, for lack of their definitions; \
+                 pass them with --definitions DIR",
+                crate::util::text::count(unchecked, "assignment")
+            )
+        };
+        report.warnings.extend((unchecked > 0).then(remark));
+        report.warnings.extend(accept::apply(
+            &self.config.accept,
+            &mut report.findings,
+            self.today(),
+        ));
+        let default = if report.command == crate::finding::Command::Plan {
+            FailOn::Wider
+        } else {
+            FailOn::Any
+        };
+        let fail_on = if self.options.fail_on.is_empty() {
+            vec![default]
+        } else {
+            self.options.fail_on.clone()
+        };
+        let gate = Gate { fail_on, allow_unknown: self.options.allow_unknown };
+        for finding in &mut report.findings {
+            finding.fails = gate.fails(finding);
+        }
+    }
+
+    /// Returns the report as published. `show` prints it, and returns whether the reader took it all.
+    pub fn publish(
+        self,
+        Outcome { mut report, secrets }: Outcome,
+        show: impl FnOnce(&Report, &RenderOptions) -> Result<bool>,
+    ) -> Result<Report> {
+        if !self.options.show_sensitive {
+            secrets.mask(&mut report);
+        }
+        report.sum_up();
+        let now = format!("{:.0}", self.now);
+        let next_state = self.state.as_ref().map(|file| file.state.advance(&mut report, &now));
+        for finding in &mut report.findings {
+            if self.options.only_new && finding.is_known() {
+                finding.fails = false;
+            }
+        }
+        let render = RenderOptions {
+            width: None,
+            only_new: self.options.only_new,
+            anchor: self.config.path.as_ref().map(|path| path.display().to_string()),
+            root: std::env::current_dir().ok(),
+        };
+        let mut is_delivered = self.is_silent(&report) || show(&report, &render)?;
+        for (format, path) in &self.options.outputs {
+            let mut bytes = Vec::new();
+            crate::report::write(&report, *format, &render, &mut bytes)?;
+            if *format == Format::Text {
+                bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
+            }
+            write_file(path, &bytes, 0o666)?;
+        }
+        if let Some(url) = &self.webhook
+            && report.has_news()
+        {
+            notify::post(url, self.options.notify_format, &report)
+                .context("the webhook did not take the news, so it is still news next time")?;
+            is_delivered = true;
+        }
+        // The state comes last: whatever stops the run before this leaves the news to the next one.
+        if let Some((file, next)) = self.state.zip(next_state)
+            && is_delivered
+        {
+            file.save(&next)?;
+        }
+        Ok(report)
+    }
+
+    fn is_silent(&self, report: &Report) -> bool {
+        if self.options.only_new {
+            !report.has_news() && !report.has_error()
+        } else {
+            self.options.quiet
+                && !report.findings.iter().any(Finding::is_open)
+                && report.resolved.is_empty()
+        }
+    }
+}
