@@ -107,7 +107,7 @@ pub fn log(report: &Report, look: &RenderOptions) -> Value {
                     "rules": rules.collect::<Vec<_>>(),
                 },
             },
-            "invocations": [{ "executionSuccessful": report.exit_code() != 2 }],
+            "invocations": [{ "executionSuccessful": !report.has_error() }],
             "results": results.collect::<Vec<_>>(),
         }],
     })

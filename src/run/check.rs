@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
+use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
-use super::{live, output, publish};
 use crate::compare::{Comparer, Pairing};
 use crate::fetch::FetchRequest;
 use crate::finding::mask::Secrets;

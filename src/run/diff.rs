@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::config::Config;
-use super::publish;
 use super::publish::{Outcome, Publisher};
 use super::scope::Attachment;
 use crate::compare::aws::compare_documents;

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::publish;
 use super::publish::{Outcome, Publisher};
 use crate::finding::Report;
 use crate::finding::mask::Secrets;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
-use super::{live, publish};
 use crate::compare::Settings;
 use crate::compare::plan::mark_stale;
 use crate::fetch::FetchRequest;

@@ -2,8 +2,11 @@
 #![allow(dead_code, reason = "each test target uses its own part of this")]
 
 pub mod arm;
+pub mod azure_estate;
+pub mod drift;
 pub mod http;
 pub mod moto;
+pub mod plans;
 pub mod tools;
 
 use std::ffi::OsStr;

@@ -2,96 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::moto::Account;
-use crate::support::{Room, Run, allow, deny, fixture, grant, policy};
-
-/// A resource's address, and its values before and after.
-pub type Change = (&'static str, Value, Value);
-
-pub fn plan_of(changes: &[Change]) -> Value {
-    let resources = changes.iter().map(|(address, before, after)| {
-        let (of, name) = address.split_once('.').unwrap();
-        let action = match (before.is_null(), after.is_null()) {
-            (true, _) => "create",
-            (_, true) => "delete",
-            _ if before == after => "no-op",
-            _ => "update",
-        };
-        let expressions: serde_json::Map<_, _> = after
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| {
-                (
-                    name.clone(),
-                    json!({
-                        "constant_value": value,
-                    }),
-                )
-            })
-            .collect();
-        let change = json!({
-            "actions": [action],
-            "before": before,
-            "after": after,
-            "after_unknown": {},
-        });
-        (
-            json!({
-                "address": address,
-                "mode": "managed",
-                "type": of,
-                "name": name,
-                "change": change,
-            }),
-            json!({ "address": address, "expressions": expressions }),
-        )
-    });
-    let (changes, configuration): (Vec<_>, Vec<_>) = resources.unzip();
-    json!({
-        "format_version": "1.2",
-        "future_field": [1],
-        "resource_changes": changes,
-        "configuration": { "root_module": { "resources": configuration } },
-    })
-}
-
-fn judge(room: &Room, changes: &[Change], flags: &str) -> Run {
-    Run::of(
-        &mut room.poldrift(&format!("plan - --format json {flags}")),
-        &plan_of(changes).to_string(),
-    )
-}
-
-fn kept(address: &'static str, values: Value) -> Change {
-    (address, values.clone(), values)
-}
-
-fn role(account: &str) -> Change {
-    kept(
-        "aws_iam_role.r",
-        json!({
-            "name": "r",
-            "arn": format!("arn:aws:iam::{account}:role/r"),
-            "assume_role_policy": Account::trust().to_string(),
-        }),
-    )
-}
-
-fn attach(arn: &str) -> Change {
-    ("aws_iam_role_policy_attachment.a", json!(null), json!({ "role": "r", "policy_arn": arn }))
-}
-
-fn inline(before: &Value, after: &Value) -> Change {
-    let values = |document: &Value| {
-        if document.is_null() {
-            json!(null)
-        } else {
-            json!({ "role": "r", "name": "own", "policy": document.to_string() })
-        }
-    };
-    ("aws_iam_role_policy.own", values(before), values(after))
-}
+use crate::support::plans::{attach, inline, judge, kept, plan_of, role};
+use crate::support::{Room, Run, allow, fixture, grant, policy};
 
 const OWNER: &str = "111122223333";
 
@@ -280,25 +192,6 @@ fn a_folder_of_plans_is_one_run_and_a_bad_one_hides_nothing() {
         || finding["origin"]["file"] == "plans/prod/tfplan.json"));
     room.copy_in(fixture("terraform/aws/errored/plan-errored.json"), "plans/broken/tfplan.json");
     assert_eq!(room.json("plan plans").exits(2).verdicts().len(), run.verdicts().len() + 1);
-}
-
-#[test]
-fn live_reads_attachments_and_fails_where_the_cloud_has_moved() {
-    let account = Account::new();
-    account.role("r");
-    account.inline("r", "own", &deny("s3:*"));
-    let changes = [
-        role(&account.id),
-        inline(&deny("s3:*"), &deny("s3:*")),
-        attach("arn:aws:iam::aws:policy/AmazonSQSReadOnlyAccess"),
-    ];
-    judge(&account.room(), &changes, "--live --fail-on admin")
-        .finds(&["identity r wider"])
-        .exits(0);
-    account.inline("r", "own", &deny("s3:Put*"));
-    let run = judge(&account.room(), &changes, "--live --fail-on admin").exits(1);
-    assert_eq!(run.finding("identity", "role/r")["cause"], "stale");
-    judge(&Account::new().room(), &changes, "--live").exits(2).says("wrong account");
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::plan::plan_of;
 use crate::support::http::Server;
 use crate::support::moto::Account;
+use crate::support::plans::plan_of;
 use crate::support::{Room, allow, deny};
 
 pub struct Organization {

@@ -1,22 +1,17 @@
-//! Tests of the built binary. They talk to loopback only.
+//! Tests of the built binary on files alone. They also run with `--no-default-features`.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod accounts;
 mod azure;
 mod cases;
-mod check;
-mod cron;
 mod documents;
-mod faults;
-mod fix_script;
+mod fault_cases;
 mod folders;
 mod formats;
 mod landing_zones;
-mod organization;
 mod plan;
 mod plan_fixtures;
-mod pull;
 mod source;
+mod state;
 mod tags;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::plan::plan_of;
+use crate::support::plans::plan_of;
 use crate::support::{Room, Run, fixture};
 
 fn in_fixture(folder: &str) -> Room {
