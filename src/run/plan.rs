@@ -78,7 +78,8 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         if path.is_dir() {
             run.add_folder(path)?;
         } else {
-            let outcome = Input::read(path).and_then(|input| run.add_plan(input));
+            let outcome =
+                Input::read(path).map_err(Into::into).and_then(|input| run.add_plan(input));
             // One bad plan among many does not hide what the others do.
             if request.plans.len() == 1 { outcome? } else { run.keep_error(path, outcome) }
         }
@@ -111,7 +112,7 @@ impl Run<'_> {
         for (path, _) in source::folder::files(folder)? {
             let outcome = match Input::read(&path) {
                 Ok(input) if !terraform::is_meant_as_plan(&input.text) => continue,
-                input => input.and_then(|input| self.add_plan(input)),
+                input => input.map_err(Into::into).and_then(|input| self.add_plan(input)),
             };
             self.keep_error(&path, outcome);
             plans += 1;

@@ -34,6 +34,7 @@ impl StateFile {
         }
         let state = if path.try_exists()? {
             let state = Input::read(path)
+                .map_err(Into::into)
                 .and_then(|input| crate::source::versioned(&input, "state file", VERSION));
             state.map_err(|error| {
                 anyhow!(

@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 
 use crate::inventory::STDIN_LABEL;
+use crate::util::Problem;
 use crate::util::json::TextError;
 
 /// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
@@ -26,17 +26,19 @@ pub fn label(path: &Path) -> String {
     if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.display().to_string() }
 }
 
-pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<()> {
-    let readers = paths.into_iter().filter(|path| is_stdin(path.as_ref())).count();
-    anyhow::ensure!(
-        readers <= 1,
-        "standard input can be read only once; save one of the inputs to a file"
-    );
+pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<(), Problem> {
+    if paths.into_iter().filter(|path| is_stdin(path.as_ref())).count() > 1 {
+        return Err(Problem::about(
+            "standard input",
+            "can be read only once",
+            "save one of the inputs to a file",
+        ));
+    }
     Ok(())
 }
 
 impl Input {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self, Problem> {
         Self::read_at_most(path, MAX_INPUT_BYTES)
     }
 
@@ -51,7 +53,7 @@ impl Input {
         is_key || first_line.starts_with(['#', '-']) || first_line.starts_with("%YAML")
     }
 
-    pub fn yaml(&self) -> Result<serde_json::Value, String> {
+    pub fn yaml(&self) -> Result<serde_json::Value, Problem> {
         let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
         serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
             let (line, column) =
@@ -64,45 +66,55 @@ impl Input {
                 .split(", set ")
                 .next()
                 .unwrap_or(&full);
-            format!(
-                "{}:{line}:{column}: not valid YAML ({cause}); check the indentation, and put \
-                 values such as * in quotes",
-                self.label
+            Problem::at(
+                format!("{}:{line}:{column}", self.label),
+                format!("not valid YAML ({cause})"),
+                "check the indentation, and put values such as * in quotes",
             )
         })
     }
 
     /// Reads JSON that a person may have edited, or YAML.
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         if self.is_yaml() {
-            return serde_json::from_value(self.yaml()?)
-                .map_err(|error| format!("{}: {error}", self.label));
+            return serde_json::from_value(self.yaml()?).map_err(|error| {
+                Problem::at(
+                    &self.label,
+                    error.to_string(),
+                    "check the names and types of its values",
+                )
+            });
         }
         serde_json::from_str(&self.text).or_else(|_| {
             let text = without_comments(&self.text);
-            serde_json::from_str(&text)
-                .map_err(|error| TextError::from_serde(&text, &error).in_place(&self.label))
+            serde_json::from_str(&text).map_err(|error| {
+                Problem::in_text(&self.label, TextError::from_serde(&text, &error))
+            })
         })
     }
 
-    pub fn read_at_most(path: &Path, limit: usize) -> Result<Self> {
+    pub fn read_at_most(path: &Path, limit: usize) -> Result<Self, Problem> {
         let label = label(path);
-        let bytes =
-            read_bytes(path, limit as u64).with_context(|| format!("cannot read {label}"))?;
+        let Some(bytes) =
+            read_bytes(path, limit as u64).map_err(|error| Problem::read(&label, error))?
+        else {
+            let cause = format!("it is larger than {} MiB", limit >> 20);
+            return Err(Problem::not_text(label, cause, "check that it is the right file"));
+        };
         if bytes.starts_with(b"PK\x03\x04") {
-            bail!(
-                "{label} is a binary plan; convert it with `terraform show -json PLANFILE > \
-                 plan.json`"
-            );
+            return Err(Problem::about(
+                label,
+                "is a binary plan",
+                "convert it with `terraform show -json PLANFILE > plan.json`",
+            ));
         }
-        let text = decode(bytes).with_context(|| format!("cannot read {label}"))?;
+        let text = decode(bytes, &label)?;
         Ok(Self { label, text })
     }
 }
 
-fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let too_big =
-        || format!("it is larger than {} MiB; check that it is the right file", limit >> 20);
+/// `None` if there are more than `limit`.
+fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
     let (reader, size): (Box<dyn Read>, u64) = if is_stdin(path) {
         (Box::new(std::io::stdin().lock()), 0)
     } else {
@@ -111,17 +123,17 @@ fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
         (Box::new(file), size)
     };
     if size > limit {
-        bail!(too_big());
+        return Ok(None);
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        bail!(too_big());
+        return Ok(None);
     }
-    Ok(bytes)
+    Ok(Some(bytes))
 }
 
 /// UTF-8, or the UTF-16 that Windows PowerShell writes, each with or without a byte order mark.
-fn decode(bytes: Vec<u8>) -> Result<String> {
+fn decode(bytes: Vec<u8>, label: &str) -> Result<String, Problem> {
     let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => Some(u16::from_le_bytes),
         [0xFE, 0xFF, ..] | [0, 1..=255, ..] => Some(u16::from_be_bytes),
@@ -130,11 +142,11 @@ fn decode(bytes: Vec<u8>) -> Result<String> {
     let mut text = match (unit, bytes.as_chunks()) {
         (Some(unit), (pairs, [])) => char::decode_utf16(pairs.iter().copied().map(unit))
             .collect::<Result<String, _>>()
-            .context("it is not valid UTF-16; save it as UTF-8")?,
+            .map_err(|_| Problem::not_text(label, "it is not valid UTF-16", "save it as UTF-8"))?,
         _ => String::from_utf8(bytes).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
-            anyhow::anyhow!("line {line} is not UTF-8; save the file as UTF-8")
+            Problem::not_text(label, format!("line {line} is not UTF-8"), "save the file as UTF-8")
         })?,
     };
     if text.starts_with('\u{feff}') {
@@ -200,6 +212,7 @@ mod tests {
 
     #[test]
     fn decodes_utf16_and_drops_the_mark() {
+        let decode = |bytes| decode(bytes, "a.json");
         let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(decode(utf16("\u{feff}{é}")).unwrap(), "{é}");
         assert_eq!(decode(utf16("{é}")).unwrap(), "{é}");

@@ -4,7 +4,9 @@ pub mod aws;
 pub mod azure;
 pub mod folder;
 pub mod input;
+pub mod layout;
 pub mod terraform;
+pub mod walk;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -16,6 +16,9 @@ pub enum Problem {
     /// The text of a file is wrong at a line and column.
     #[error("{}", error.in_place(place))]
     InText { place: String, error: TextError },
+    /// The bytes of a file are not text that can be read.
+    #[error("cannot read {place}: {cause}; {hint}")]
+    NotText { place: String, cause: String, hint: String },
     /// The system refused to read a file or folder, and its own words are the only advice.
     #[error("cannot read {place}: {error}")]
     Read { place: String, error: std::io::Error },
@@ -28,6 +31,14 @@ impl Problem {
 
     pub fn about(place: impl Display, cause: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::About { place: place.to_string(), cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn not_text(
+        place: impl Display,
+        cause: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
+        Self::NotText { place: place.to_string(), cause: cause.into(), hint: hint.into() }
     }
 
     pub fn in_text(place: impl Display, error: TextError) -> Self {

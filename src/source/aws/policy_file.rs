@@ -39,7 +39,8 @@ pub fn read(input: &Input) -> Result<Option<Document>, String> {
         ));
     }
     if input.is_yaml() {
-        let text = serde_json::to_string_pretty(&input.yaml()?).unwrap_or_default();
+        let text = serde_json::to_string_pretty(&input.yaml().map_err(|error| error.to_string())?)
+            .unwrap_or_default();
         return read_json(&text, &format!("{} (as JSON)", input.label));
     }
     read_json(&input.text, &input.label)

@@ -1,13 +1,14 @@
 //! Reads a folder: a policy folder, a snapshot, or a tree of Terraform plans and states.
 
-pub mod layout;
+pub use super::layout;
+pub use super::walk::{files, is_yaml};
 pub mod manifest;
 pub mod snapshot;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use self::layout::Part;
 use self::manifest::Manifest;
@@ -19,37 +20,6 @@ use crate::inventory::aws::{
     Content, DeclaredSet, Entry, Guardrails, Identity, Target, TargetType,
 };
 use crate::inventory::{Inventory, Origin};
-
-/// The JSON, YAML and state files below `folder`, each with its path from there. Hidden folders, such as
-/// `.git` and `.terraform`, are passed over.
-pub fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>> {
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    }) {
-        let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
-        let extension = entry.path().extension().unwrap_or_default().to_ascii_lowercase();
-        if entry.file_type().is_file()
-            && (extension == "json" || extension == "tfstate" || is_yaml(entry.path()))
-        {
-            let components = entry
-                .path()
-                .strip_prefix(folder)?
-                .iter()
-                .map(|component| component.to_string_lossy());
-            let relative = components.collect::<Vec<_>>().join("/");
-            files.push((entry.into_path(), relative));
-        }
-    }
-    Ok(files)
-}
-
-pub fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
-    })
-}
 
 pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
     if folder.join(manifest::PENDING).exists() {
@@ -110,7 +80,7 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory> {
             (Ok(input), None) if layout::split_account(&relative).0 == layout::TREE => {
                 match input.parse() {
                     Ok(tree) => inventory.aws.tree = tree,
-                    Err(error) => inventory.faults.push((label, error)),
+                    Err(error) => inventory.faults.push((label, error.to_string())),
                 }
             }
             (Ok(input), None) => {
@@ -191,7 +161,12 @@ fn content(
     if let Some(variables) = variables {
         policy_file::fill_template(&mut input, variables)?;
     }
-    let names = || input.parse::<Option<BTreeSet<String>>>().map(Option::unwrap_or_default);
+    let names = || {
+        input
+            .parse::<Option<BTreeSet<String>>>()
+            .map(Option::unwrap_or_default)
+            .map_err(|error| error.to_string())
+    };
     let policies = |arns: BTreeSet<String>| {
         let each =
             arns.into_iter().map(|arn| match Target::from_arn(TargetType::ManagedPolicy, &arn) {
@@ -214,7 +189,10 @@ fn content(
     match (part, target.target_type) {
         (Part::Whole, TargetType::BucketAccess) => {
             return Ok(Content::BucketAccess(
-                input.parse::<Option<_>>()?.unwrap_or_else(no_access),
+                input
+                    .parse::<Option<_>>()
+                    .map_err(|error| error.to_string())?
+                    .unwrap_or_else(no_access),
             ));
         }
         (Part::Whole, TargetType::OidcProvider) => return oidc_clients(&input),
@@ -231,9 +209,9 @@ fn content(
         (Part::Attached, _) => identity.attached = policies(names()?)?,
         (Part::Groups, _) => identity.groups = named(TargetType::Group)?,
         (Part::Boundary, _) => {
-            let arn = input
-                .parse::<Option<String>>()
-                .or_else(|error| input.parse::<[String; 0]>().map(|_| None).or(Err(error)))?;
+            let arn = input.parse::<Option<String>>().or_else(|error| {
+                input.parse::<[String; 0]>().map(|_| None).or(Err(error.to_string()))
+            })?;
             identity.boundary = policies(arn.into_iter().collect())?;
         }
     }
@@ -255,9 +233,9 @@ fn oidc_clients(input: &Input) -> Result<Content, String> {
         clients: BTreeSet<String>,
     }
     let clients = if without_comments(&input.text).trim_start().starts_with('{') {
-        input.parse::<Provider>()?.clients
+        input.parse::<Provider>().map_err(|error| error.to_string())?.clients
     } else {
-        input.parse::<Option<_>>()?.unwrap_or_default()
+        input.parse::<Option<_>>().map_err(|error| error.to_string())?.unwrap_or_default()
     };
     Ok(Content::OidcClients(clients))
 }
