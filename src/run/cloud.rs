@@ -51,7 +51,7 @@ impl CloudOptions {
             || config.organization
     }
     pub fn connect(&self, selection: &Selection, config: &Config) -> Result<Aws> {
-        Aws::connect(Access {
+        let access = Access {
             profiles: if self.profiles.is_empty() {
                 config.profiles.clone()
             } else {
@@ -67,7 +67,8 @@ impl CloudOptions {
                 .or_else(environment_region)
                 .or_else(|| config.regions.first().cloned()),
             timeout: self.timeout,
-        })
+        };
+        Aws::connect(access).map_err(anyhow::Error::msg)
     }
 }
 

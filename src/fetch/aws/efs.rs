@@ -2,16 +2,17 @@
 
 use aws_sdk_efs::Client;
 
+use super::content::{Listed, required};
 use super::failure::{Class, Reply, unless};
-use super::region_client::{Listed, RegionClient, required};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
 const DESCRIBE: &str = "elasticfilesystem:DescribeFileSystems";
 const NOT_FOUND: &[&str] = &["FileSystemNotFound"];
 
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    let request = site.client(Client::new).describe_file_systems().max_items(100);
-    let all = site
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let request = client.sdk::<Client>().describe_file_systems().max_items(100);
+    let all = client
         .pages(
             DESCRIBE,
             |token| request.clone().set_marker(token).send(),
@@ -21,9 +22,9 @@ pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
     Ok(all.iter().map(|one| Listed::named(&one.file_system_id)).collect())
 }
 
-pub async fn read(site: &RegionClient, id: &str) -> Reply<Entry> {
-    let (efs, action) = (site.client(Client::new), "elasticfilesystem:DescribeFileSystemPolicy");
-    let content = match site
+pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
+    let (efs, action) = (client.sdk::<Client>(), "elasticfilesystem:DescribeFileSystemPolicy");
+    let content = match client
         .call(action, || efs.describe_file_system_policy().file_system_id(id).send())
         .await
     {
@@ -32,7 +33,7 @@ pub async fn read(site: &RegionClient, id: &str) -> Reply<Entry> {
         Err(failure) if failure.is(NOT_FOUND) => Content::Missing,
         // Emulators answer with a server error for a file system that is not there.
         Err(failure) if failure.class == Class::Transient => match unless(
-            site.call(DESCRIBE, || efs.describe_file_systems().file_system_id(id).send()).await,
+            client.call(DESCRIBE, || efs.describe_file_systems().file_system_id(id).send()).await,
             NOT_FOUND,
         ) {
             Ok(None) => Content::Missing,

@@ -3,24 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::join_all;
+use serde_json::json;
 
 use super::failure::Reply;
 use super::login::Logins;
+use super::region_client::RegionClient;
 use super::{iam, s3};
-use crate::inventory::Inventory;
-use crate::inventory::aws::TargetType;
+use crate::inventory::aws::{AwsInventory, TargetType};
 use crate::policy::aws::{Policy, Principal};
+use crate::service::api::CLOUDFRONT;
 
 type Owners = Vec<(String, String)>;
 
 /// By id: whose it is, or `None` if it is nobody's. An id that could not be looked up is left out.
 pub async fn look_up<'a>(
     logins: &Logins,
-    inventories: impl Iterator<Item = &'a Inventory>,
+    inventories: impl Iterator<Item = &'a AwsInventory>,
 ) -> BTreeMap<String, Option<String>> {
     let (mut unique, mut canonical, mut accounts) =
         (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for (target, entry) in inventories.flat_map(Inventory::declared) {
+    for (target, entry) in inventories.flat_map(AwsInventory::declared) {
         accounts.extend(target.owner().filter(|account| logins.obstacle(account).is_none()));
         entry.content.each_document(&mut |document| {
             if !["AROA", "AIDA", "CanonicalUser"].iter().any(|sign| document.text.contains(sign)) {
@@ -34,11 +36,10 @@ pub async fn look_up<'a>(
                 .filter(Principal::is_opaque_id)
             {
                 if matches!(principal, Principal::CanonicalUser(_)) {
-                    &mut canonical
+                    canonical.insert(principal.spell(""));
                 } else {
-                    &mut unique
+                    unique.insert(principal.spell(""));
                 }
-                .insert(principal.spell(""));
             }
         });
     }
@@ -72,8 +73,8 @@ pub async fn look_up<'a>(
 }
 
 async fn identities(logins: &Logins, id: &str) -> Reply<Owners> {
-    let site = logins.site(Some(id), None).await?;
-    let account = iam::Account { site: &site, id, partition: logins.home.partition() };
+    let client = logins.client(Some(id), None).await?;
+    let account = iam::Account { client: &client, id, partition: logins.home.partition() };
     let all = account
         .list(TargetType::Role)
         .await?
@@ -84,28 +85,26 @@ async fn identities(logins: &Logins, id: &str) -> Reply<Owners> {
 
 /// The account itself and its CloudFront origin access identities, as far as they can be read.
 async fn canonical_users(logins: &Logins, account: &str) -> Owners {
-    let Ok(site) = logins.site(Some(account), None).await else { return Vec::new() };
+    let Ok(client) = logins.client(Some(account), None).await else { return Vec::new() };
     let partition = logins.home.partition();
-    let own = s3::owner(&site)
+    let own = s3::owner(&client)
         .await
         .ok()
         .flatten()
         .map(|id| (id, format!("arn:{partition}:iam::{account}:root")));
-    let request =
-        site.client(aws_sdk_cloudfront::Client::new).list_cloud_front_origin_access_identities();
-    let identities = site.pages(
-        "cloudfront:ListCloudFrontOriginAccessIdentities",
-        |token| request.clone().set_marker(token).send(),
-        |page| {
-            page.cloud_front_origin_access_identity_list
-                .map_or((None, None), |list| (list.items.or(Some(Vec::new())), list.next_marker))
-        },
-    );
-    let identities = identities.await.unwrap_or_default().into_iter();
-    let arn =
-        |id| format!("arn:{partition}:iam::cloudfront:user/CloudFront Origin Access Identity {id}");
-    identities
-        .map(|identity| (identity.s3_canonical_user_id, arn(identity.id)))
-        .chain(own)
-        .collect()
+    let mut owners = origin_access_identities(&client, partition).await.unwrap_or_default();
+    owners.extend(own);
+    owners
+}
+
+async fn origin_access_identities(client: &RegionClient, partition: &str) -> Reply<Owners> {
+    let operation = "ListCloudFrontOriginAccessIdentities";
+    let items = "/CloudFrontOriginAccessIdentityList/Items";
+    let mut owners = Vec::new();
+    for identity in client.list_sparse(&CLOUDFRONT, operation, json!({}), items).await? {
+        let user = format!("CloudFront Origin Access Identity {}", identity.text("/Id")?);
+        let arn = format!("arn:{partition}:iam::cloudfront:user/{user}");
+        owners.push((identity.text("/S3CanonicalUserId")?.to_owned(), arn));
+    }
+    Ok(owners)
 }

@@ -2,66 +2,57 @@
 
 use std::collections::BTreeSet;
 
-use aws_sdk_lambda::Client;
-use aws_sdk_lambda::types::FunctionVersion;
 use futures_util::future::try_join_all;
+use serde_json::json;
 
+use super::content::{Listed, policy};
 use super::failure::{Reply, unless};
-use super::region_client::{Listed, RegionClient, required};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::api::LAMBDA;
 
 const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
 
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    let lambda = site.client(Client::new);
-    let send = |token| {
-        lambda.list_functions().function_version(FunctionVersion::All).set_marker(token).send()
-    };
-    let versions =
-        site.pages("lambda:ListFunctions", send, |page| (page.functions, page.next_marker)).await?;
-    let functions: BTreeSet<_> = versions.iter().filter_map(|one| one.function_name()).collect();
-    let aliases = try_join_all(functions.iter().map(async |&name| {
-        let send = |token| lambda.list_aliases().function_name(name).set_marker(token).send();
-        let aliases = unless(
-            site.pages("lambda:ListAliases", send, |page| (page.aliases, page.next_marker)).await,
-            NOT_FOUND,
-        )?;
-        Ok(aliases
-            .into_iter()
-            .flatten()
-            .filter_map(|alias| Some(format!("{name}:{}", alias.name?)))
-            .collect::<Vec<_>>())
-    }));
-    let published = versions.iter().filter_map(|one| {
-        Some(format!(
-            "{}:{}",
-            one.function_name()?,
-            one.version().filter(|version| !version.starts_with('$'))?
-        ))
-    });
-    let qualified =
-        aliases.await?.concat().into_iter().chain(published).map(|name| Listed::named(&name));
-    Ok(functions.iter().map(|name| Listed::named(name)).chain(qualified).collect())
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let input = json!({ "FunctionVersion": "ALL" });
+    let versions = client.list(&LAMBDA, "ListFunctions", input, "/Functions").await?;
+    let (mut functions, mut qualified) = (BTreeSet::new(), Vec::new());
+    for version in &versions {
+        let name = version.text("/FunctionName")?;
+        functions.insert(name);
+        if let Some(number) = version.optional_text("/Version")?
+            && !number.starts_with('$')
+        {
+            qualified.push(format!("{name}:{number}"));
+        }
+    }
+    let aliases = try_join_all(functions.iter().map(|name| aliases(client, name))).await?;
+    qualified.extend(aliases.concat());
+    let names = functions.into_iter().chain(qualified.iter().map(String::as_str));
+    Ok(names.map(Listed::named).collect())
 }
 
-pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
-    let (lambda, action) = (site.client(Client::new), "lambda:GetPolicy");
-    let (name, qualifier) = name
-        .split_once(':')
-        .map_or((name, None), |(name, qualifier)| (name, Some(qualifier.to_owned())));
-    let reply = site
-        .call(action, || {
-            lambda.get_policy().function_name(name).set_qualifier(qualifier.clone()).send()
-        })
-        .await;
-    if let Some(reply) = unless(reply, NOT_FOUND)? {
-        return Ok(required(reply.policy(), action)?.into());
+/// A function that was deleted just now has none.
+async fn aliases(client: &RegionClient, function: &str) -> Reply<Vec<String>> {
+    let input = json!({ "FunctionName": function });
+    let aliases = unless(client.list(&LAMBDA, "ListAliases", input, "/Aliases").await, NOT_FOUND)?;
+    aliases
+        .iter()
+        .flatten()
+        .map(|alias| Ok(format!("{function}:{}", alias.text("/Name")?)))
+        .collect()
+}
+
+pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
+    let input = match name.split_once(':') {
+        Some((function, qualifier)) => json!({ "FunctionName": function, "Qualifier": qualifier }),
+        None => json!({ "FunctionName": name }),
+    };
+    if let Some(reply) = unless(client.send(&LAMBDA, "GetPolicy", input.clone()).await, NOT_FOUND)?
+    {
+        return Ok(policy(reply.text("/Policy")?).into());
     }
     // Lambda gives the same error for no policy and for no function.
-    let function = site
-        .call("lambda:GetFunction", || {
-            lambda.get_function().function_name(name).set_qualifier(qualifier.clone()).send()
-        })
-        .await;
-    Ok(unless(function, NOT_FOUND)?.map_or(Content::Missing, |_| Content::NoPolicy).into())
+    let function = unless(client.send(&LAMBDA, "GetFunction", input).await, NOT_FOUND)?;
+    Ok(function.map_or(Content::Missing, |_| Content::NoPolicy).into())
 }

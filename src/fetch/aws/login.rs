@@ -13,8 +13,8 @@ use futures_util::future::try_join_all;
 use tokio::sync::OnceCell;
 
 use super::failure::{Class, Failure, Reply};
-use super::region_client::{RegionClient, Traffic};
-use super::reply_limit::Limited;
+use super::region_client::RegionClient;
+use super::transport::{Gate, Traffic};
 use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
 use crate::inventory::aws::Home;
 use crate::policy::aws::arn::Arn;
@@ -30,7 +30,7 @@ pub struct Logins {
     /// The accounts that profiles reach, the current one first.
     direct: Vec<(String, SdkConfig)>,
     others: RefCell<BTreeMap<String, Rc<OnceCell<Reply<SdkConfig>>>>>,
-    sites: RefCell<BTreeMap<AccountAndRegion, Rc<RegionClient>>>,
+    clients: RefCell<BTreeMap<AccountAndRegion, Rc<RegionClient>>>,
 }
 
 /// A profile's settings, with the account and partition that its credentials turn out to be for.
@@ -50,10 +50,9 @@ async fn log_in(
     let region = loaded.region().map(ToString::to_string);
     let mut builder = loaded
         .to_builder()
-        .retry_config(RetryConfig::disabled())
         .region(loaded.region().cloned().unwrap_or(Region::from_static("us-east-1")));
     builder.set_http_client(Some(aws_smithy_runtime_api::client::http::SharedHttpClient::new(
-        Limited(https_client()),
+        Gate(https_client()),
     )));
     if let Some(profile) = profile {
         // As in the AWS CLI, a profile that is named outranks keys in the environment.
@@ -70,13 +69,13 @@ async fn log_in(
         || "the AWS credentials".to_owned(),
         |profile| format!("the credentials of profile {profile}"),
     );
-    let site = RegionClient::new(config.clone(), caller, Rc::clone(traffic));
-    let sts = site.client(aws_sdk_sts::Client::new);
+    let client = RegionClient::new(config.clone(), caller, Rc::clone(traffic));
+    let sts = client.sdk::<aws_sdk_sts::Client>();
     let action = "sts:GetCallerIdentity";
     let identity =
-        site.call(action, || sts.get_caller_identity().send()).await.map_err(|failure| {
+        client.call(action, || sts.get_caller_identity().send()).await.map_err(|failure| {
             match profile {
-                Some(profile) if failure.message.starts_with("no AWS credentials") => Failure::new(
+                Some(profile) if failure.class == Class::NoCredentials => Failure::new(
                     Class::Final,
                     format!("profile {profile} has no credentials; check the AWS config file"),
                 ),
@@ -104,13 +103,12 @@ fn https_client() -> aws_smithy_runtime_api::client::http::SharedHttpClient {
 impl Logins {
     pub async fn new(access: Access) -> Reply<Self> {
         let traffic = Rc::new(Traffic::new(access.timeout));
-        let profiles = access
-            .profiles
-            .iter()
-            .map(|profile| Some(profile.as_str()))
-            .chain(access.profiles.is_empty().then_some(None));
+        let mut profiles: Vec<_> = access.profiles.iter().map(|name| Some(name.as_str())).collect();
+        if profiles.is_empty() {
+            profiles.push(None);
+        }
         let logins = try_join_all(
-            profiles.map(|profile| log_in(profile, access.region.as_deref(), &traffic)),
+            profiles.into_iter().map(|profile| log_in(profile, access.region.as_deref(), &traffic)),
         )
         .await?;
         let home = logins.first().map(|(home, _)| home.clone()).unwrap_or_default();
@@ -122,7 +120,7 @@ impl Logins {
             access,
             direct,
             others: RefCell::default(),
-            sites: RefCell::default(),
+            clients: RefCell::default(),
         })
     }
 
@@ -158,15 +156,15 @@ impl Logins {
     }
 
     /// `None` is the current account, or the account's own region.
-    pub async fn site(
+    pub async fn client(
         &self,
         account: Option<&str>,
         region: Option<&str>,
     ) -> Reply<Rc<RegionClient>> {
         let account = account.unwrap_or(self.current_account());
         let key = (account.to_owned(), region.map(str::to_owned));
-        if let Some(site) = self.sites.borrow().get(&key) {
-            return Ok(Rc::clone(site));
+        if let Some(client) = self.clients.borrow().get(&key) {
+            return Ok(Rc::clone(client));
         }
         let mut config = match self.direct.iter().find(|(id, _)| id == account) {
             Some((_, config)) => config.clone(),
@@ -179,12 +177,12 @@ impl Logins {
         if let Some(region) = region {
             config = config.into_builder().region(Region::new(region.to_owned())).build();
         }
-        let site = RegionClient::new(
+        let client = RegionClient::new(
             config,
             format!("the credentials for account {account}"),
             Rc::clone(&self.traffic),
         );
-        Ok(Rc::clone(self.sites.borrow_mut().entry(key).or_insert(Rc::new(site))))
+        Ok(Rc::clone(self.clients.borrow_mut().entry(key).or_insert(Rc::new(client))))
     }
 
     async fn reach(&self, account: &str) -> Reply<SdkConfig> {
@@ -222,21 +220,18 @@ impl Logins {
     }
 
     async fn assume(&self, base: SdkConfig, arn: String) -> Reply<SdkConfig> {
-        let site = RegionClient::new(
+        let client = RegionClient::new(
             base.clone(),
             "the AWS credentials".to_owned(),
             Rc::clone(&self.traffic),
         );
-        let request = site
-            .client(aws_sdk_sts::Client::new)
+        let request = client
+            .sdk::<aws_sdk_sts::Client>()
             .assume_role()
             .role_arn(&arn)
             .role_session_name(SESSION_NAME);
-        let reply = site.call("sts:AssumeRole", || request.clone().send()).await;
-        let reply = reply.map_err(|failure| Failure {
-            message: format!("cannot assume {arn}: {}", failure.message),
-            ..failure
-        })?;
+        let reply = client.call("sts:AssumeRole", || request.clone().send()).await;
+        let reply = reply.map_err(|failure| failure.during(&format!("cannot assume {arn}")))?;
         let granted = reply.credentials.ok_or_else(|| Failure::malformed("sts:AssumeRole"))?;
         let expiry = SystemTime::try_from(granted.expiration).ok();
         let first = Credentials::new(

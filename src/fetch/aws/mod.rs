@@ -1,5 +1,19 @@
-//! Reads AWS through the official SDK: one file a service.
+//! Reads AWS. Nothing here writes to it.
+//!
+//! - [`Logins`] knows which accounts can be reached, and as whom.
+//! - A `RegionClient` sends the requests of one account in one region. IAM, S3, EFS, SNS and STS go
+//!   through their SDK crates, and all other services through the table's client in `client/`.
+//! - A *fetcher*, such as `kms.rs`, lists and reads one kind of resource.
+//! - An *area* is all targets of one type in one account and region. Listing it finds the targets
+//!   that nobody declared.
+//! - A [`Failure`] makes one target or area unreadable, and the rest is still read.
+//!
+//! For example, to check `policies/sqs/jobs.json`, [`Aws::read`] gets the current account's client
+//! from `Logins`, and `sqs::read` turns the queue's `Policy` attribute into an entry.
 
+mod client;
+mod content;
+mod denial;
 mod ecr;
 mod efs;
 mod failure;
@@ -10,27 +24,30 @@ mod lambda;
 mod login;
 mod oidc;
 mod organizations;
-mod pace;
+mod refusal;
 mod region_client;
-mod reply_limit;
 mod resources;
 mod s3;
+mod sdk;
 mod secrets;
 mod sns;
 mod sqs;
+mod transport;
+mod xml;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, anyhow, bail};
 use futures_util::future::{join_all, join3};
 use tokio::runtime::Runtime;
 use tokio::sync::OnceCell;
 
-use self::failure::Reply;
+use self::failure::{Class, Failure, Reply};
 use self::login::Logins;
 use self::organizations::Organization;
 use super::{Access, FetchRequest};
-use crate::inventory::aws::{Area, Claim, Content, Entry, Extent, Home, Target, TargetType};
+use crate::inventory::aws::{
+    Area, AwsInventory, Claim, Content, Entry, Extent, Home, Target, TargetType,
+};
 use crate::inventory::{Inventory, OrgTree};
 
 pub struct Aws {
@@ -41,10 +58,12 @@ pub struct Aws {
 
 impl Aws {
     /// Finds out whose the credentials are, which also shows whether they work at all.
-    pub fn connect(access: Access) -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let logins =
-            runtime.block_on(Logins::new(access)).map_err(|failure| anyhow!(failure.message))?;
+    pub fn connect(access: Access) -> Reply<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = runtime.map_err(|error| {
+            Failure::new(Class::Final, format!("cannot start the network code: {error}"))
+        })?;
+        let logins = runtime.block_on(Logins::new(access))?;
         Ok(Self { logins, organization: OnceCell::new(), runtime })
     }
 
@@ -52,58 +71,60 @@ impl Aws {
         &self.logins.home
     }
 
-    pub fn tree(&self) -> Result<OrgTree> {
+    pub fn tree(&self) -> Reply<OrgTree> {
         let organization = self.runtime.block_on(self.organization());
         Ok(organization
             .as_ref()
-            .map_err(|failure| anyhow!("cannot read the organization: {}", failure.message))?
+            .map_err(|failure| failure.during("cannot read the organization"))?
             .tree
             .clone())
     }
 
     /// What cannot be read becomes an unreadable entry or area. Only the wrong account is an error.
-    pub fn read(&self, order: &FetchRequest<'_>) -> Result<Inventory> {
+    pub fn read(&self, request: &FetchRequest<'_>) -> Reply<Inventory> {
         let accounts: BTreeSet<_> =
-            wanted(order).filter_map(|(target, _)| target.owner()).collect();
+            wanted(request).filter_map(|(target, _)| target.owner()).collect();
         let obstacles: Vec<_> =
             accounts.iter().filter_map(|account| self.logins.obstacle(account)).collect();
-        if let Some(obstacle) = obstacles.first().filter(|_| obstacles.len() == accounts.len()) {
-            bail!("refusing to compare with the wrong account: {obstacle}");
+        if let Some(obstacle) = obstacles.first()
+            && obstacles.len() == accounts.len()
+        {
+            let message = format!("refusing to compare with the wrong account: {obstacle}");
+            return Err(Failure::new(Class::Final, message));
         }
-        let inventory = self.runtime.block_on(self.read_all(order));
+        let inventory = self.runtime.block_on(self.read_all(request));
         self.logins.traffic.progress.finish_and_clear();
-        inventory
+        Ok(Inventory { aws: inventory?, ..Inventory::default() })
     }
 
     async fn organization(&self) -> &Reply<Organization> {
         self.organization
-            .get_or_init(async || Organization::read(&*self.logins.site(None, None).await?).await)
+            .get_or_init(async || Organization::read(&*self.logins.client(None, None).await?).await)
             .await
     }
 
-    async fn read_all(&self, order: &FetchRequest<'_>) -> Result<Inventory> {
-        let areas = self.areas(order).await?;
-        let is_plain =
-            |of: TargetType| !iam::TYPES.contains(&of) && !organizations::TYPES.contains(&of);
-        let plain = wanted(order)
-            .filter(|(target, _)| is_plain(target.of))
+    async fn read_all(&self, request: &FetchRequest<'_>) -> Reply<AwsInventory> {
+        let areas = self.areas(request).await?;
+        let is_plain = |target_type: TargetType| {
+            !iam::TYPES.contains(&target_type) && !organizations::TYPES.contains(&target_type)
+        };
+        let plain = wanted(request)
+            .filter(|(target, _)| is_plain(target.target_type))
             .map(|(target, entry)| (target.clone(), entry.home_region.clone()));
-        let plain_areas = areas.iter().filter(|area| is_plain(area.of)).cloned().collect();
+        let plain_areas = areas.iter().filter(|area| is_plain(area.target_type)).cloned().collect();
         let parts = join3(
-            resources::read(&self.logins, plain.collect(), plain_areas, order.listing),
-            self.read_iam(order, &areas),
-            self.read_organization(order, &areas),
+            resources::read(&self.logins, plain.collect(), plain_areas, request.listing),
+            self.read_iam(request, &areas),
+            self.read_organization(request, &areas),
         );
         let (mut inventory, iam, organization) = Box::pin(parts).await;
         inventory.unite(iam);
         inventory.unite(organization);
         inventory.home = self.logins.home.clone();
         inventory.principal_ids =
-            ids::look_up(&self.logins, order.sources.iter().copied().chain([&inventory])).await;
+            ids::look_up(&self.logins, sources(request).chain([&inventory])).await;
         // What is named only after apply cannot be there yet.
-        let unnamed = order
-            .sources
-            .iter()
+        let unnamed = sources(request)
             .flat_map(|source| source.declared())
             .filter(|(_, entry)| entry.unnamed);
         inventory
@@ -114,40 +135,46 @@ impl Aws {
     }
 
     /// The areas to list.
-    async fn areas(&self, order: &FetchRequest<'_>) -> Result<Vec<Area>> {
-        let Some(selection) = order.listing else { return Ok(Vec::new()) };
-        let declared = wanted(order)
+    async fn areas(&self, request: &FetchRequest<'_>) -> Reply<Vec<Area>> {
+        let Some(selection) = request.listing else { return Ok(Vec::new()) };
+        let declared = wanted(request)
             .filter_map(|(target, _)| target.owner())
             .filter(|account| self.logins.obstacle(account).is_none());
         let mut accounts: BTreeSet<_> =
             self.logins.named_accounts().map(String::as_str).chain(declared).collect();
         if self.logins.covers_organization() {
-            let organization = self.organization().await.as_ref().map_err(|failure| {
-                anyhow!("cannot list the organization's accounts: {}", failure.message)
-            })?;
+            let organization = self
+                .organization()
+                .await
+                .as_ref()
+                .map_err(|failure| failure.during("cannot list the organization's accounts"))?;
             accounts.extend(organization.active_accounts.iter().map(String::as_str));
         }
         accounts.extend(selection.accounts.iter().map(String::as_str));
         accounts.retain(|account| selection.has_account(Some(account)));
-        let mut regions: BTreeSet<_> = order
+        let mut regions: BTreeSet<_> = request
             .regions
             .iter()
-            .chain(wanted(order).filter_map(|(target, _)| target.region.as_ref()))
+            .chain(wanted(request).filter_map(|(target, _)| target.region.as_ref()))
             .map(Some)
             .collect();
-        if order.regions.is_empty() && (regions.is_empty() || self.logins.home.region.is_some()) {
+        if request.regions.is_empty() && (regions.is_empty() || self.logins.home.region.is_some()) {
             regions.insert(self.logins.home.region.as_ref());
         }
         let mut areas = Vec::new();
-        for of in TargetType::ALL.into_iter().filter(|&of| selection.has_type(of)) {
+        for target_type in
+            TargetType::ALL.into_iter().filter(|&target_type| selection.has_type(target_type))
+        {
             let area = |account: Option<&str>, region: Option<&String>| Area {
-                of,
+                target_type,
                 account: account.map(str::to_owned),
                 region: region.cloned(),
             };
-            match of.row().extent {
+            match target_type.row().extent {
                 Extent::Organization => {
-                    areas.extend(selection.has_account(None).then(|| area(None, None)))
+                    if selection.has_account(None) {
+                        areas.push(area(None, None));
+                    }
                 }
                 Extent::Account => {
                     areas.extend(accounts.iter().map(|account| area(Some(account), None)))
@@ -162,21 +189,21 @@ impl Aws {
         Ok(areas)
     }
 
-    async fn read_iam(&self, order: &FetchRequest<'_>, areas: &[Area]) -> Inventory {
+    async fn read_iam(&self, request: &FetchRequest<'_>, areas: &[Area]) -> AwsInventory {
         let mut by_account = BTreeMap::<Option<String>, (iam::Wanted, Vec<TargetType>)>::new();
-        for (target, arn) in iam_targets(order) {
+        for (target, arn) in iam_targets(request) {
             let known =
                 by_account.entry(target.account.clone()).or_default().0.entry(target).or_default();
             *known = known.take().or(arn);
         }
-        for area in areas.iter().filter(|area| iam::TYPES.contains(&area.of)) {
-            by_account.entry(area.account.clone()).or_default().1.push(area.of);
+        for area in areas.iter().filter(|area| iam::TYPES.contains(&area.target_type)) {
+            by_account.entry(area.account.clone()).or_default().1.push(area.target_type);
         }
         let mut of_aws = by_account
             .remove(&Some(crate::inventory::aws::AWS_MANAGED.to_owned()))
             .unwrap_or_default()
             .0;
-        let mut inventory = Inventory::default();
+        let mut inventory = AwsInventory::default();
         for part in join_all(
             by_account
                 .into_iter()
@@ -187,9 +214,11 @@ impl Aws {
             inventory.unite(part);
         }
         // AWS's own policies are the same in every account, so each is read once.
-        let declared: BTreeSet<_> = wanted(order).map(|(target, _)| target).collect();
+        let declared: BTreeSet<_> = wanted(request).map(|(target, _)| target).collect();
         let is_of_use = |target: &Target| {
-            declared.contains(target) || order.listing.is_some() || target.of == TargetType::Group
+            declared.contains(target)
+                || request.listing.is_some()
+                || target.target_type == TargetType::Group
         };
         let holders = inventory.entries.iter().filter(|(target, _)| is_of_use(target));
         of_aws.extend(
@@ -197,9 +226,9 @@ impl Aws {
                 .flat_map(|(_, entry)| entry.content.references())
                 .filter(|(policy, _)| policy.is_aws_managed()),
         );
-        if let Ok(site) = self.logins.site(None, None).await {
+        if let Ok(client) = self.logins.client(None, None).await {
             let account = iam::Account {
-                site: &site,
+                client: &client,
                 id: self.logins.current_account(),
                 partition: self.logins.home.partition(),
             };
@@ -221,11 +250,11 @@ impl Aws {
         account: Option<String>,
         wanted: iam::Wanted,
         listed: Vec<TargetType>,
-    ) -> Inventory {
+    ) -> AwsInventory {
         let id = account.as_deref().unwrap_or(self.logins.current_account());
-        let (entries, listings) = match self.logins.site(Some(id), None).await {
-            Ok(site) => {
-                iam::Account { site: &site, id, partition: self.logins.home.partition() }
+        let (entries, listings) = match self.logins.client(Some(id), None).await {
+            Ok(client) => {
+                iam::Account { client: &client, id, partition: self.logins.home.partition() }
                     .read(wanted, &listed)
                     .await
             }
@@ -234,51 +263,57 @@ impl Aws {
                     .into_keys()
                     .map(|target| (target, Content::ReadFailed(failure.message.clone()).into()))
                     .collect(),
-                listed.into_iter().map(|of| (of, Some(failure.message.clone()))).collect(),
+                listed
+                    .into_iter()
+                    .map(|target_type| (target_type, Some(failure.message.clone())))
+                    .collect(),
             ),
         };
-        let listed = listings
-            .into_iter()
-            .map(|(of, error)| (Area { of, account: account.clone(), region: None }, error));
-        Inventory { entries, listed: Some(listed.collect()), ..Inventory::default() }
+        let listed = listings.into_iter().map(|(target_type, error)| {
+            (Area { target_type, account: account.clone(), region: None }, error)
+        });
+        AwsInventory { entries, listed: Some(listed.collect()), ..AwsInventory::default() }
     }
 
-    async fn read_organization(&self, order: &FetchRequest<'_>, areas: &[Area]) -> Inventory {
+    async fn read_organization(&self, request: &FetchRequest<'_>, areas: &[Area]) -> AwsInventory {
         let listed: Vec<_> = areas
             .iter()
-            .map(|area| area.of)
-            .filter(|of| organizations::TYPES.contains(of))
+            .map(|area| area.target_type)
+            .filter(|target_type| organizations::TYPES.contains(target_type))
             .collect();
         let is_wanted = !listed.is_empty()
-            || wanted(order).any(|(target, _)| organizations::TYPES.contains(&target.of));
-        match self.logins.site(None, None).await {
-            Ok(site) if is_wanted => {
+            || wanted(request)
+                .any(|(target, _)| organizations::TYPES.contains(&target.target_type));
+        match self.logins.client(None, None).await {
+            Ok(client) if is_wanted => {
                 let reader = organizations::Reader {
-                    site: &site,
+                    client: &client,
                     organization: self.organization().await,
-                    sources: order.sources,
+                    sources: &sources(request).collect::<Vec<_>>(),
                     listed: &listed,
                 };
                 reader.read(self.logins.current_account()).await
             }
-            _ => Inventory::default(),
+            _ => AwsInventory::default(),
         }
     }
 }
 
-fn wanted<'a>(order: &'a FetchRequest<'a>) -> impl Iterator<Item = (&'a Target, &'a Entry)> {
-    order.sources.iter().flat_map(|source| source.declared()).filter(|(_, entry)| !entry.unnamed)
+fn sources<'a>(request: &'a FetchRequest<'a>) -> impl Iterator<Item = &'a AwsInventory> {
+    request.sources.iter().map(|source| &source.aws)
+}
+
+fn wanted<'a>(request: &'a FetchRequest<'a>) -> impl Iterator<Item = (&'a Target, &'a Entry)> {
+    sources(request).flat_map(|source| source.declared()).filter(|(_, entry)| !entry.unnamed)
 }
 
 /// The declared IAM targets and what they refer to, each with its ARN where a source has it.
-fn iam_targets(order: &FetchRequest<'_>) -> Vec<(Target, Option<String>)> {
+fn iam_targets(request: &FetchRequest<'_>) -> Vec<(Target, Option<String>)> {
     let is_named = |target: &Target| {
-        !order
-            .sources
-            .iter()
+        !sources(request)
             .any(|source| source.entries.get(target).is_some_and(|entry| entry.unnamed))
     };
-    let declared = wanted(order).filter(|(target, _)| iam::TYPES.contains(&target.of));
+    let declared = wanted(request).filter(|(target, _)| iam::TYPES.contains(&target.target_type));
     let with_references = declared.flat_map(|(target, entry)| {
         entry.content.references().chain([(target.clone(), entry.arn.clone())])
     });

@@ -2,13 +2,14 @@
 
 use aws_sdk_iam::Client;
 
+use super::content::Listed;
 use super::failure::{Failure, Reply, unless};
-use super::region_client::{Listed, RegionClient};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    let iam = site.client(Client::new);
-    let reply = site
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let iam = client.sdk::<Client>();
+    let reply = client
         .call("iam:ListOpenIDConnectProviders", || iam.list_open_id_connect_providers().send())
         .await?;
     let arns = reply.open_id_connect_provider_list().iter().filter_map(|provider| provider.arn());
@@ -18,9 +19,9 @@ pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
         .collect())
 }
 
-pub async fn read(site: &RegionClient, arn: &str) -> Reply<Entry> {
-    let (iam, action) = (site.client(Client::new), "iam:GetOpenIDConnectProvider");
-    let reply = site
+pub async fn read(client: &RegionClient, arn: &str) -> Reply<Entry> {
+    let (iam, action) = (client.sdk::<Client>(), "iam:GetOpenIDConnectProvider");
+    let reply = client
         .call(action, || {
             iam.get_open_id_connect_provider().open_id_connect_provider_arn(arn).send()
         })

@@ -1,128 +1,136 @@
-//! One account in one region: its clients, and requests that are paced, retried and paged.
+//! One account in one region, and the two ways to ask it: by the table, or by an SDK crate.
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::error::Error;
 use std::rc::Rc;
-use std::time::Duration;
+use std::sync::Arc;
 
 use aws_config::SdkConfig;
 use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
-use aws_smithy_types::error::metadata::ProvideErrorMetadata;
-use indicatif::ProgressBar;
-use tokio::sync::Semaphore;
+use serde_json::Value;
 
-use super::failure::{Class, Failure, Reply};
-use super::pace::Pace;
+use super::client::{Answer, TableClient, body_of, custom_url};
+use super::failure::{Class, Failure, Reply, Subject};
+use super::sdk::SdkClient;
+use super::transport::{Body, Call, Lane, Quotas, Traffic};
 use crate::fetch::MAX_PAGES;
-use crate::inventory::aws::{Content, Document};
-
-const MAX_IN_FLIGHT: usize = 48;
-const MAX_ATTEMPTS: u32 = 12;
-const MAX_TIMEOUTS: u32 = 2;
-const FIRST_BACKOFF: Duration = Duration::from_millis(25);
-
-/// What all sites share.
-pub struct Traffic {
-    pub progress: ProgressBar,
-    permits: Semaphore,
-    timeout: Duration,
-}
-
-impl Traffic {
-    pub fn new(timeout: Duration) -> Self {
-        Self {
-            progress: crate::fetch::progress_bar("AWS"),
-            permits: Semaphore::new(MAX_IN_FLIGHT),
-            timeout,
-        }
-    }
-}
+use crate::service::api::{Api, Operation};
 
 pub struct RegionClient {
-    pub config: SdkConfig,
+    config: SdkConfig,
     /// Whose credentials these are, for messages.
     caller: String,
     traffic: Rc<Traffic>,
-    pace: Pace,
-    clients: RefCell<foldhash::HashMap<TypeId, Box<dyn Any>>>,
-}
-
-/// A name that a listing gave.
-pub struct Listed {
-    pub name: String,
-    pub arn: Option<String>,
-    /// Where a bucket is.
-    pub region: Option<String>,
-    pub aws_owned: bool,
-}
-
-impl Listed {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), arn: None, region: None, aws_owned: false }
-    }
+    quotas: Quotas,
+    /// By the prefix of the service's actions.
+    lanes: RefCell<foldhash::HashMap<&'static str, Arc<Lane>>>,
+    table_client: TableClient,
+    sdk_clients: RefCell<foldhash::HashMap<TypeId, Box<dyn Any>>>,
 }
 
 impl RegionClient {
     pub fn new(config: SdkConfig, caller: String, traffic: Rc<Traffic>) -> Self {
-        Self { config, caller, traffic, pace: Pace::default(), clients: RefCell::default() }
+        Self {
+            table_client: TableClient::new(config.clone()),
+            config,
+            caller,
+            traffic,
+            quotas: Quotas::default(),
+            lanes: RefCell::default(),
+            sdk_clients: RefCell::default(),
+        }
     }
 
-    pub fn client<C: Clone + 'static>(&self, new: fn(&SdkConfig) -> C) -> C {
-        let mut clients = self.clients.borrow_mut();
-        let held =
-            clients.get(&TypeId::of::<C>()).and_then(|client| client.downcast_ref()).cloned();
-        held.unwrap_or_else(|| {
-            let client = new(&self.config);
-            clients.insert(TypeId::of::<C>(), Box::new(client.clone()));
-            client
+    pub fn region(&self) -> &str {
+        self.config.region().map_or("", AsRef::as_ref)
+    }
+
+    /// Sends one operation of the table.
+    pub async fn send(&self, api: &'static Api, name: &str, input: Value) -> Reply<Answer> {
+        let operation = operation(api, name)?;
+        let (action, endpoint) = (operation.action, custom_url(&self.config, api.id));
+        let send = || self.table_client.invoke(api, operation, input);
+        let value = self.run(action, endpoint, body_of(api, operation), send).await?;
+        Ok(Answer { value, action })
+    }
+
+    /// Every page of an operation of the table.
+    pub async fn send_paged(
+        &self,
+        api: &'static Api,
+        name: &str,
+        mut input: Value,
+    ) -> Reply<Vec<Answer>> {
+        let operation = operation(api, name)?;
+        let Some(paging) = &operation.paging else {
+            return Ok(vec![self.send(api, name, input).await?]);
+        };
+        if let Some((parameter, size)) = paging.size {
+            input[parameter] = size.into();
+        }
+        all_pages(operation.action, async |token| {
+            let mut input = input.clone();
+            input[paging.request_token] = token.into();
+            let page = self.send(api, name, input).await?;
+            let next = page.optional_text(paging.reply_token)?.map(str::to_owned);
+            let has_more = paging.more.is_some_and(|flag| page.is_true(flag));
+            if has_more && next.as_ref().is_none_or(String::is_empty) {
+                return Err(page.malformed());
+            }
+            Ok((vec![page], next))
         })
+        .await
     }
 
-    /// Sends a request until it has an answer. The SDK's own retries are off, since they would not
-    /// keep to the rates, and give up early when many requests fail at once.
-    pub async fn call<T, E, F>(&self, action: &'static str, send: impl Fn() -> F) -> Reply<T>
+    /// The items of the list that each page has at `pointer`.
+    pub async fn list(
+        &self,
+        api: &'static Api,
+        name: &str,
+        input: Value,
+        pointer: &str,
+    ) -> Reply<Vec<Answer>> {
+        let pages = self.send_paged(api, name, input).await?;
+        Ok(pages.iter().map(|page| page.items(pointer)).collect::<Reply<Vec<_>>>()?.concat())
+    }
+
+    /// As [`Self::list`], for a service that leaves an empty list out.
+    pub async fn list_sparse(
+        &self,
+        api: &'static Api,
+        name: &str,
+        input: Value,
+        pointer: &str,
+    ) -> Reply<Vec<Answer>> {
+        let pages = self.send_paged(api, name, input).await?;
+        Ok(pages.iter().map(|page| page.sparse_items(pointer)).collect::<Reply<Vec<_>>>()?.concat())
+    }
+
+    /// The client of an SDK crate, whose requests must go through [`Self::call`].
+    pub fn sdk<C: SdkClient>(&self) -> C {
+        let mut clients = self.sdk_clients.borrow_mut();
+        if let Some(client) = clients.get(&TypeId::of::<C>()).and_then(|any| any.downcast_ref()) {
+            return C::clone(client);
+        }
+        let client = C::connect(&self.config);
+        clients.insert(TypeId::of::<C>(), Box::new(client.clone()));
+        client
+    }
+
+    /// Sends one request of an SDK crate.
+    pub async fn call<T, E, F>(&self, action: &'static str, send: impl FnOnce() -> F) -> Reply<T>
     where
-        E: ProvideErrorMetadata + Error + 'static,
+        E: Error + 'static,
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
-        let region = self.config.region().map_or("", AsRef::as_ref);
-        // IAM assembles a page of the bulk read slowly.
-        let timeout = self.traffic.timeout
-            * if action == "iam:GetAccountAuthorizationDetails" { 3 } else { 1 };
-        self.traffic.progress.inc_length(1);
-        let (mut attempts, mut timeouts) = (0, 0);
-        let reply = loop {
-            let permit = self.traffic.permits.acquire().await;
-            self.pace.wait(action, region).await;
-            let failure = match tokio::time::timeout(timeout, Box::pin(send())).await {
-                Ok(Ok(output)) => break Ok(output),
-                Ok(Err(error)) => {
-                    Failure::of(&error, action, &self.caller, self.config.endpoint_url())
-                }
-                Err(_) => Failure::timed_out(action),
-            };
-            drop(permit);
-            attempts += 1;
-            timeouts += u32::from(failure.class == Class::TimedOut);
-            let longest = match failure.class {
-                _ if attempts == MAX_ATTEMPTS || timeouts == MAX_TIMEOUTS => break Err(failure),
-                Class::Throttled => Duration::from_secs(3),
-                Class::Transient | Class::TimedOut => Duration::from_millis(400),
-                _ => break Err(failure),
-            };
-            tokio::time::sleep(
-                (FIRST_BACKOFF * (1 << attempts)).min(longest).mul_f32(0.5 + fastrand::f32() / 2.0),
-            )
-            .await;
-        };
-        self.traffic.progress.inc(1);
-        reply
+        let endpoint = self.config.endpoint_url().map(str::to_owned);
+        self.run(action, endpoint, Body::of_sdk_action(action), send).await
     }
 
-    /// The items of all pages. `split` gives those of one, or `None` if it is malformed, and the
-    /// token of the next. An empty page may have a next one.
+    /// The items of all pages of an SDK crate's request. `split` gives those of one page, or
+    /// `None` if it is malformed, and the token of the next.
     pub async fn pages<I, T, E, F>(
         &self,
         action: &'static str,
@@ -130,65 +138,66 @@ impl RegionClient {
         split: impl Fn(T) -> (Option<Vec<I>>, Option<String>),
     ) -> Reply<Vec<I>>
     where
-        E: ProvideErrorMetadata + Error + 'static,
+        E: Error + 'static,
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
-        let (mut items, mut token, mut seen) = (Vec::new(), None, foldhash::HashSet::default());
-        while seen.len() < MAX_PAGES && seen.insert(token.clone()) {
-            let (page, next) = split(self.call(action, || send(token.clone())).await?);
-            items.extend(page.ok_or_else(|| Failure::malformed(action))?);
-            token = next.filter(|next| !next.is_empty());
-            if token.is_none() {
-                return Ok(items);
-            }
+        all_pages(action, async |token| {
+            let (items, next) = split(self.call(action, || send(token)).await?);
+            Ok((items.ok_or_else(|| Failure::malformed(action))?, next))
+        })
+        .await
+    }
+
+    async fn run<T, E, F>(
+        &self,
+        action: &'static str,
+        endpoint: Option<String>,
+        body: Body,
+        send: impl FnOnce() -> F,
+    ) -> Reply<T>
+    where
+        E: Error + 'static,
+        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+    {
+        let service = action.split(':').next().unwrap_or(action);
+        let lane = Arc::clone(self.lanes.borrow_mut().entry(service).or_default());
+        let mut timeout = self.traffic.timeout;
+        if action == "iam:GetAccountAuthorizationDetails" {
+            // IAM assembles a page of the bulk read slowly.
+            timeout *= 3;
         }
-        Err(Failure::new(
-            Class::Final,
-            format!("the pages of {action} do not end; check AWS_ENDPOINT_URL and any proxy"),
-        ))
+        let subject = Subject { action, caller: self.caller.clone(), endpoint };
+        self.traffic.progress.inc_length(1);
+        self.quotas.wait(action, self.region()).await;
+        let reply = Call::new(subject, body, lane, timeout).run(&self.traffic, send).await;
+        self.traffic.progress.inc(1);
+        reply
     }
 }
 
-pub fn policy(text: &str) -> Content {
-    Content::Policy(Document::new(text, "the live policy"))
+fn operation(api: &Api, name: &str) -> Reply<&'static Operation> {
+    api.operation(name).ok_or_else(|| {
+        let message = format!("{} {name} is not in scripts/aws_operations.toml", api.name);
+        Failure::new(Class::Final, message)
+    })
 }
 
-/// The policy that a reply must hold.
-pub fn required(text: Option<&str>, action: &str) -> Reply<Content> {
-    text.filter(|text| !text.trim().is_empty())
-        .map(policy)
-        .ok_or_else(|| Failure::malformed(action))
-}
-
-/// The policy that a reply may hold.
-pub fn optional(text: Option<&str>) -> Content {
-    text.filter(|text| !text.trim().is_empty()).map_or(Content::NoPolicy, policy)
-}
-
-/// A resource's own policy and those that a share added, as the one document that they amount to.
-pub fn with_shares(own: Content, shares: Vec<(String, String)>) -> crate::inventory::aws::Entry {
-    let notes = shares
-        .iter()
-        .map(|(name, _)| {
-            format!(
-                "the live side includes the read-only policy {name}, which sharing the resource \
-                 adds"
-            )
-        })
-        .collect();
-    let own_text = if let Content::Policy(document) = &own { Some(&*document.text) } else { None };
-    let texts = own_text.into_iter().chain(shares.iter().map(|(_, text)| text.as_str()));
-    let statements = texts.map(|text| {
-        Some(crate::util::json::Node::parse(text).ok()?.get("Statement")?.one_or_many())
-    });
-    let content = match statements.collect::<Option<Vec<_>>>() {
-        _ if shares.is_empty() => own,
-        Some(statements) => {
-            let statements: Vec<_> =
-                statements.concat().iter().map(|statement| statement.text()).collect();
-            policy(&format!(r#"{{"Version":"2012-10-17","Statement":[{}]}}"#, statements.join(",")))
+/// `page` gives the items of one page and the token of the next. An empty page may have a next one.
+async fn all_pages<I>(
+    action: &str,
+    page: impl AsyncFn(Option<String>) -> Reply<(Vec<I>, Option<String>)>,
+) -> Reply<Vec<I>> {
+    let (mut all, mut token, mut seen) = (Vec::new(), None, foldhash::HashSet::default());
+    while seen.len() < MAX_PAGES && seen.insert(token.clone()) {
+        let (items, next) = page(token).await?;
+        all.extend(items);
+        token = next.filter(|next| !next.is_empty());
+        if token.is_none() {
+            return Ok(all);
         }
-        None => Content::ReadFailed("one of its live policies is not a policy document".to_owned()),
-    };
-    crate::inventory::aws::Entry { notes, ..content.into() }
+    }
+    Err(Failure::new(
+        Class::Final,
+        format!("the pages of {action} do not end; check AWS_ENDPOINT_URL and any proxy"),
+    ))
 }

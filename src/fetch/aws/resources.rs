@@ -4,46 +4,47 @@ use std::collections::BTreeMap;
 
 use futures_util::future::join_all;
 
+use super::content::Listed;
 use super::failure::{Class, Failure, Reply};
 use super::login::Logins;
-use super::region_client::{Listed, RegionClient};
+use super::region_client::RegionClient;
 use super::{ecr, efs, kms, lambda, oidc, s3, secrets, sns, sqs};
-use crate::inventory::aws::{Area, Content, Entry, Target, TargetType};
-use crate::inventory::{Inventory, Selection};
+use crate::inventory::Selection;
+use crate::inventory::aws::{Area, AwsInventory, Content, Entry, Target, TargetType};
 
-async fn list(site: &RegionClient, of: TargetType) -> Reply<Vec<Listed>> {
-    match of {
-        TargetType::FileSystem => efs::list(site).await,
-        TargetType::Topic => sns::list(site).await,
-        TargetType::Queue => sqs::list(site).await,
-        TargetType::Key => kms::list(site).await,
-        TargetType::Repository => ecr::list(site).await,
-        TargetType::Secret => secrets::list(site).await,
-        TargetType::Function => lambda::list(site).await,
-        TargetType::OidcProvider => oidc::list(site).await,
-        _ => s3::list(site).await,
+async fn list(client: &RegionClient, target_type: TargetType) -> Reply<Vec<Listed>> {
+    match target_type {
+        TargetType::FileSystem => efs::list(client).await,
+        TargetType::Topic => sns::list(client).await,
+        TargetType::Queue => sqs::list(client).await,
+        TargetType::Key => kms::list(client).await,
+        TargetType::Repository => ecr::list(client).await,
+        TargetType::Secret => secrets::list(client).await,
+        TargetType::Function => lambda::list(client).await,
+        TargetType::OidcProvider => oidc::list(client).await,
+        _ => s3::list(client).await,
     }
 }
 
 async fn read_one(logins: &Logins, target: &Target, bucket_region: Option<&str>) -> Reply<Entry> {
-    if matches!(target.of, TargetType::Bucket | TargetType::BucketAccess) {
+    if matches!(target.target_type, TargetType::Bucket | TargetType::BucketAccess) {
         return s3::read(logins, target, bucket_region).await;
     }
-    if target.of != TargetType::OidcProvider && target.region.is_none() {
+    if target.target_type != TargetType::OidcProvider && target.region.is_none() {
         return Err(no_region());
     }
-    let site = logins.site(target.account.as_deref(), target.region.as_deref()).await?;
+    let client = logins.client(target.account.as_deref(), target.region.as_deref()).await?;
     let (name, arn) =
         (target.name.as_str(), target.arn(logins.home.partition()).unwrap_or_default());
-    match target.of {
-        TargetType::FileSystem => efs::read(&site, name).await,
-        TargetType::Topic => sns::read(&site, &arn).await,
-        TargetType::Queue => sqs::read(&site, name).await,
-        TargetType::Key => kms::read(&site, name).await,
-        TargetType::Repository => ecr::read(&site, name).await,
-        TargetType::Secret => secrets::read(&site, name).await,
-        TargetType::Function => lambda::read(&site, name).await,
-        _ => oidc::read(&site, &arn).await,
+    match target.target_type {
+        TargetType::FileSystem => efs::read(&client, name).await,
+        TargetType::Topic => sns::read(&client, &arn).await,
+        TargetType::Queue => sqs::read(&client, name).await,
+        TargetType::Key => kms::read(&client, name).await,
+        TargetType::Repository => ecr::read(&client, name).await,
+        TargetType::Secret => secrets::read(&client, name).await,
+        TargetType::Function => lambda::read(&client, name).await,
+        _ => oidc::read(&client, &arn).await,
     }
 }
 
@@ -57,14 +58,17 @@ pub async fn read(
     mut wanted: BTreeMap<Target, Option<String>>,
     areas: Vec<Area>,
     selection: Option<&Selection>,
-) -> Inventory {
-    let mut inventory = Inventory::default();
+) -> AwsInventory {
+    let mut inventory = AwsInventory::default();
     let listings = join_all(areas.iter().map(async |area| {
-        match area.of.row().extent {
+        match area.target_type.row().extent {
             crate::inventory::aws::Extent::Region if area.region.is_none() => Err(no_region()),
             _ => {
-                list(&*logins.site(area.account.as_deref(), area.region.as_deref()).await?, area.of)
-                    .await
+                list(
+                    &*logins.client(area.account.as_deref(), area.region.as_deref()).await?,
+                    area.target_type,
+                )
+                .await
             }
         }
     }));

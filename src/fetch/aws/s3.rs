@@ -1,30 +1,20 @@
 //! Buckets: their policies, ACLs and public access blocks.
 
-use aws_config::SdkConfig;
 use aws_sdk_s3::Client;
 
+use super::content::{Listed, required};
 use super::failure::{Failure, Reply, unless};
 use super::login::Logins;
-use super::region_client::{Listed, RegionClient, required};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{
     BucketAccess, Content, Entry, Grant, PublicAccessBlock, Target, TargetType,
 };
 
-fn client(config: &SdkConfig) -> Client {
-    let endpoint = std::env::var("AWS_ENDPOINT_URL_S3")
-        .ok()
-        .or_else(|| config.endpoint_url().map(str::to_owned))
-        .unwrap_or_default();
-    // The SDK does this by itself for an IP address.
-    let is_local = endpoint.split(['/', ':']).any(|part| part.eq_ignore_ascii_case("localhost"));
-    Client::from_conf(aws_sdk_s3::config::Builder::from(config).force_path_style(is_local).build())
-}
-
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     // S3 tells each bucket's region only if the request has a parameter.
-    let request = site.client(client).list_buckets().max_buckets(10_000);
+    let request = client.sdk::<Client>().list_buckets().max_buckets(10_000);
     let send = |token| request.clone().set_continuation_token(token).send();
-    let buckets = site
+    let buckets = client
         .pages("s3:ListAllMyBuckets", send, |page| {
             (page.buckets.or(page.owner.map(|_| Vec::new())), page.continuation_token)
         })
@@ -38,10 +28,10 @@ pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
 }
 
 /// The account's canonical user id.
-pub async fn owner(site: &RegionClient) -> Reply<Option<String>> {
-    let request = site.client(client).list_buckets().max_buckets(1);
-    Ok(site
-        .call("s3:ListAllMyBuckets", || request.clone().send())
+pub async fn owner(client: &RegionClient) -> Reply<Option<String>> {
+    let request = client.sdk::<Client>().list_buckets().max_buckets(1);
+    Ok(client
+        .call("s3:ListAllMyBuckets", || request.send())
         .await?
         .owner
         .and_then(|owner| owner.id))
@@ -50,11 +40,11 @@ pub async fn owner(site: &RegionClient) -> Reply<Option<String>> {
 /// Reads a bucket in its own region, which S3 tells if `region` is wrong.
 pub async fn read(logins: &Logins, target: &Target, region: Option<&str>) -> Reply<Entry> {
     let read_in = async |region: Option<&str>| {
-        let site = logins.site(target.account.as_deref(), region).await?;
-        if target.of == TargetType::Bucket {
-            policy(&site, &target.name).await
+        let client = logins.client(target.account.as_deref(), region).await?;
+        if target.target_type == TargetType::Bucket {
+            policy(&client, &target.name).await
         } else {
-            access(&site, &target.name).await
+            access(&client, &target.name).await
         }
     };
     let content = match read_in(region).await {
@@ -68,18 +58,18 @@ pub async fn read(logins: &Logins, target: &Target, region: Option<&str>) -> Rep
     Ok(unless(content, &["NoSuchBucket"])?.unwrap_or(Content::Missing).into())
 }
 
-async fn policy(site: &RegionClient, bucket: &str) -> Reply<Content> {
-    let (s3, action) = (site.client(client), "s3:GetBucketPolicy");
+async fn policy(client: &RegionClient, bucket: &str) -> Reply<Content> {
+    let (s3, action) = (client.sdk::<Client>(), "s3:GetBucketPolicy");
     let reply = unless(
-        site.call(action, || s3.get_bucket_policy().bucket(bucket).send()).await,
+        client.call(action, || s3.get_bucket_policy().bucket(bucket).send()).await,
         &["NoSuchBucketPolicy"],
     )?;
     reply.map_or(Ok(Content::NoPolicy), |reply| required(reply.policy(), action))
 }
 
-async fn access(site: &RegionClient, bucket: &str) -> Reply<Content> {
-    let s3 = site.client(client);
-    let acl = site.call("s3:GetBucketAcl", || s3.get_bucket_acl().bucket(bucket).send()).await?;
+async fn access(client: &RegionClient, bucket: &str) -> Reply<Content> {
+    let s3 = client.sdk::<Client>();
+    let acl = client.call("s3:GetBucketAcl", || s3.get_bucket_acl().bucket(bucket).send()).await?;
     let owner = acl
         .owner()
         .and_then(|owner| owner.id())
@@ -93,7 +83,7 @@ async fn access(site: &RegionClient, bucket: &str) -> Reply<Content> {
             .filter(|&name| name != owner)?;
         Some(Grant::new(name, grant.permission()?.as_str()))
     });
-    let block = site
+    let block = client
         .call("s3:GetBucketPublicAccessBlock", || {
             s3.get_public_access_block().bucket(bucket).send()
         })

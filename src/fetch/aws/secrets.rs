@@ -1,58 +1,59 @@
 //! The resource policies of secrets. Their values are never read.
 
-use aws_sdk_secretsmanager::Client;
+use serde_json::json;
 
-use super::failure::{Class, Failure, Reply};
-use super::region_client::{Listed, RegionClient, optional, with_shares};
+use super::content::{Listed, optional, with_shares};
+use super::failure::{Class, Reply};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::api::SECRETSMANAGER;
 
-const GET: &str = "secretsmanager:GetResourcePolicy";
-
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    let request = site.client(Client::new).list_secrets().max_results(100);
-    let send = |token| request.clone().set_next_token(token).send();
-    let all = site
-        .pages("secretsmanager:ListSecrets", send, |page| (page.secret_list, page.next_token))
-        .await?;
-    Ok(all
-        .iter()
-        .filter_map(|one| Some(Listed { arn: one.arn.clone(), ..Listed::named(one.name()?) }))
-        .collect())
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let mut listed = Vec::new();
+    for secret in client.list(&SECRETSMANAGER, "ListSecrets", json!({}), "/SecretList").await? {
+        let arn = secret.optional_text("/ARN")?.map(str::to_owned);
+        listed.push(Listed { arn, ..Listed::named(secret.text("/Name")?) });
+    }
+    Ok(listed)
 }
 
-pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
-    let client = site.client(Client::new);
-    let own = match site.call(GET, || client.get_resource_policy().secret_id(name).send()).await {
+pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
+    let input = json!({ "SecretId": name });
+    let own = match client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await {
         Err(failure) if failure.is(&["ResourceNotFoundException"]) => {
             return Ok(Content::Missing.into());
         }
+        // The code is the same for other states, and only AWS's message names this one.
         Err(failure)
-            if failure.is(&["InvalidRequestException"]) && failure.message.contains("delet") =>
+            if failure.is(&["InvalidRequestException"])
+                && failure.aws_message.contains("delet") =>
         {
-            return Ok(Entry {
-                notes: vec!["it is scheduled for deletion".to_owned()],
-                ..Content::Missing.into()
-            });
+            let notes = vec!["it is scheduled for deletion".to_owned()];
+            return Ok(Entry { notes, ..Content::Missing.into() });
         }
         reply => reply?,
     };
-    let arn = own.arn().ok_or_else(|| Failure::malformed(GET))?;
-    let send = |token| client.list_resource_policies().secret_id(arn).set_next_token(token).send();
-    let named = site
-        .pages("secretsmanager:ListResourcePolicies", send, |page| {
-            (Some(page.resource_policies), page.next_token)
-        })
-        .await;
-    let named = named.or_else(|failure| {
-        if failure.class == Class::Unsupported { Ok(Vec::new()) } else { Err(failure) }
-    })?;
+    let arn = own.text("/ARN")?;
+    let content = optional(own.optional_text("/ResourcePolicy")?);
+    Ok(with_shares(content, shares(client, arn).await?).with_arn(Some(arn)))
+}
+
+/// The name and text of each policy that sharing the secret has added.
+async fn shares(client: &RegionClient, arn: &str) -> Reply<Vec<(String, String)>> {
+    let input = json!({ "SecretId": arn });
+    let listing = client.list(&SECRETSMANAGER, "ListResourcePolicies", input, "/ResourcePolicies");
+    let named = match listing.await {
+        Err(failure) if failure.class == Class::Unsupported => Vec::new(),
+        named => named?,
+    };
     let mut shares = Vec::new();
-    for name in named.into_iter().filter_map(|one| one.policy_name).filter(|name| name != "default")
-    {
-        let reply = site
-            .call(GET, || client.get_resource_policy().secret_id(arn).policy_name(&name).send())
-            .await?;
-        shares.push((name, reply.resource_policy.ok_or_else(|| Failure::malformed(GET))?));
+    for policy in &named {
+        let name = policy.text("/PolicyName")?;
+        if name != "default" {
+            let input = json!({ "SecretId": arn, "PolicyName": name });
+            let reply = client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await?;
+            shares.push((name.to_owned(), reply.text("/ResourcePolicy")?.to_owned()));
+        }
     }
-    Ok(with_shares(optional(own.resource_policy()), shares).with_arn(Some(arn)))
+    Ok(shares)
 }

@@ -2,14 +2,15 @@
 
 use aws_sdk_sns::Client;
 
+use super::content::{Listed, required};
 use super::failure::{Reply, unless};
-use super::region_client::{Listed, RegionClient, required};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    let request = site.client(Client::new).list_topics();
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let request = client.sdk::<Client>().list_topics();
     let send = |token| request.clone().set_next_token(token).send();
-    let topics = site
+    let topics = client
         .pages("sns:ListTopics", send, |page| (page.topics.or(Some(Vec::new())), page.next_token))
         .await?;
     Ok(topics
@@ -20,10 +21,10 @@ pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
 }
 
 /// A topic always has a policy: without one of its own, SNS returns the default.
-pub async fn read(site: &RegionClient, arn: &str) -> Reply<Entry> {
-    let (sns, action) = (site.client(Client::new), "sns:GetTopicAttributes");
+pub async fn read(client: &RegionClient, arn: &str) -> Reply<Entry> {
+    let (sns, action) = (client.sdk::<Client>(), "sns:GetTopicAttributes");
     let reply = unless(
-        site.call(action, || sns.get_topic_attributes().topic_arn(arn).send()).await,
+        client.call(action, || sns.get_topic_attributes().topic_arn(arn).send()).await,
         &["NotFound"],
     )?;
     let Some(reply) = reply else { return Ok(Content::Missing.into()) };

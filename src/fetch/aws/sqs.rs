@@ -1,50 +1,36 @@
 //! Queues.
 
-use aws_sdk_sqs::Client;
-use aws_sdk_sqs::types::QueueAttributeName::{Policy, QueueArn};
+use serde_json::json;
 
-use super::failure::{Failure, Reply, unless};
-use super::region_client::{Listed, RegionClient, optional};
+use super::content::{Listed, optional};
+use super::failure::{Reply, unless};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::api::SQS;
 
-pub async fn list(site: &RegionClient) -> Reply<Vec<Listed>> {
-    // Without a page size, SQS cuts the list off and gives no token.
-    let request = site.client(Client::new).list_queues().max_results(1000);
-    let send = |token| request.clone().set_next_token(token).send();
-    let urls = site
-        .pages("sqs:ListQueues", send, |page| {
-            (page.queue_urls.or(Some(Vec::new())), page.next_token)
-        })
-        .await?;
-    Ok(urls.iter().filter_map(|url| url.rsplit('/').next()).map(Listed::named).collect())
+const NOT_FOUND: &[&str] = &["QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"];
+
+pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
+    let urls = client.list_sparse(&SQS, "ListQueues", json!({}), "/QueueUrls").await?;
+    urls.iter().map(|url| Ok(Listed::named(name_in(url.text("")?)))).collect()
 }
 
-pub async fn read(site: &RegionClient, name: &str) -> Reply<Entry> {
-    let content = unless(
-        policy(site, name).await,
-        &["QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"],
-    )?;
-    Ok(content.unwrap_or(Content::Missing).into())
+fn name_in(url: &str) -> &str {
+    url.rsplit('/').next().unwrap_or(url)
 }
 
-async fn policy(site: &RegionClient, name: &str) -> Reply<Content> {
-    let (sqs, action) = (site.client(Client::new), "sqs:GetQueueAttributes");
-    let reply =
-        site.call("sqs:GetQueueUrl", || sqs.get_queue_url().queue_name(name).send()).await?;
-    let url = reply.queue_url.ok_or_else(|| Failure::malformed("sqs:GetQueueUrl"))?;
+pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
+    Ok(unless(policy(client, name).await, NOT_FOUND)?.unwrap_or(Content::Missing).into())
+}
+
+async fn policy(client: &RegionClient, name: &str) -> Reply<Content> {
+    let reply = client.send(&SQS, "GetQueueUrl", json!({ "QueueName": name })).await?;
+    let url = reply.text("/QueueUrl")?;
     // The ARN is asked for too, so that an empty reply cannot pass for "no policy".
-    let reply = site
-        .call(action, || {
-            sqs.get_queue_attributes()
-                .queue_url(&url)
-                .attribute_names(Policy)
-                .attribute_names(QueueArn)
-                .send()
-        })
-        .await?;
-    let attributes = reply
-        .attributes
-        .filter(|attributes| !attributes.is_empty())
-        .ok_or_else(|| Failure::malformed(action))?;
-    Ok(optional(attributes.get(&Policy).map(String::as_str)))
+    let input = json!({ "QueueUrl": url, "AttributeNames": ["Policy", "QueueArn"] });
+    let reply = client.send(&SQS, "GetQueueAttributes", input).await?;
+    match reply.optional_text("/Attributes/Policy")? {
+        None => reply.text("/Attributes/QueueArn").map(|_| Content::NoPolicy),
+        text => Ok(optional(text)),
+    }
 }

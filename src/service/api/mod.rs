@@ -21,3 +21,25 @@ pub use model::{
     Api, Area, Endpoint, Member, Operation, Paging, Partition, Place, Protocol, Shape, Variant,
 };
 pub use table::*;
+
+#[cfg(test)]
+mod tests {
+    use super::ALL;
+    use crate::policy::aws::catalog::{self, Level};
+
+    /// AWS calls these reads, but they return what a resource holds and not who may use it.
+    const READS_DATA: [&str; 3] = ["GetSecretValue", "GetObject", "GetParameter"];
+
+    #[test]
+    fn every_operation_only_reads() {
+        for operation in ALL.iter().flat_map(|api| api.operations) {
+            let (name, action) = (operation.name, operation.action);
+            let verbs = ["Get", "List", "Describe", "Lookup"];
+            assert!(verbs.iter().any(|verb| name.starts_with(verb)), "{name}");
+            assert!(!READS_DATA.contains(&name), "{name}");
+            assert!(["GET", "POST"].contains(&operation.method), "{name}");
+            let level = catalog::action(&action.to_lowercase()).map(|action| action.level);
+            assert!(matches!(level, Some(Level::Read | Level::List)), "{action} is {level:?}");
+        }
+    }
+}

@@ -56,6 +56,8 @@ pub struct Paging {
     pub request_token: &'static str,
     /// A JSON pointer to the token of the next page.
     pub reply_token: &'static str,
+    /// A JSON pointer to a flag that says whether more pages follow.
+    pub more: Option<&'static str>,
     /// The parameter that sets the page size, and the size to ask for.
     pub size: Option<(&'static str, u32)>,
 }

@@ -24,13 +24,10 @@ impl Account<'_> {
             EntityType::Group,
             EntityType::LocalManagedPolicy,
         ];
-        let request = self
-            .client()
-            .get_account_authorization_details()
-            .set_filter(Some(filter))
-            .max_items(1000);
+        let request =
+            self.iam().get_account_authorization_details().set_filter(Some(filter)).max_items(1000);
         let send = |token| request.clone().set_marker(token).send();
-        let pages = self.site.pages("iam:GetAccountAuthorizationDetails", send, |page| {
+        let pages = self.client.pages("iam:GetAccountAuthorizationDetails", send, |page| {
             (self.entries_of(&page), page.marker)
         });
         Ok(pages.await?.into_iter().collect())

@@ -10,8 +10,9 @@ use aws_sdk_iam::Client;
 use aws_sdk_iam::types::{AttachedPermissionsBoundary, AttachedPolicy, PolicyScopeType};
 use futures_util::future::join_all;
 
+use super::content::policy;
 use super::failure::{Class, Reply};
-use super::region_client::{RegionClient, policy};
+use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, DeclaredSet, Entry, Identity, Target, TargetType};
 
 pub const TYPES: [TargetType; 5] = [
@@ -29,18 +30,18 @@ pub type Entries = BTreeMap<Target, Entry>;
 pub type Wanted = BTreeMap<Target, Option<String>>;
 
 pub struct Account<'a> {
-    pub site: &'a RegionClient,
+    pub client: &'a RegionClient,
     pub id: &'a str,
     pub partition: &'a str,
 }
 
 impl Account<'_> {
-    fn client(&self) -> Client {
-        self.site.client(Client::new)
+    fn iam(&self) -> Client {
+        self.client.sdk::<Client>()
     }
 
-    fn target(&self, of: TargetType, name: &str) -> Target {
-        Target::new(of, name, Some(self.id), None)
+    fn target(&self, target_type: TargetType, name: &str) -> Target {
+        Target::new(target_type, name, Some(self.id), None)
     }
 
     /// Reads what is wanted, all of the `listed` types, and what those refer to in this account.
@@ -56,22 +57,26 @@ impl Account<'_> {
             for target in wanted.into_keys() {
                 entries.entry(target).or_insert_with(|| Content::Missing.into());
             }
-            return (entries, listed.iter().map(|&of| (of, None)).collect());
+            return (entries, listed.iter().map(|&target_type| (target_type, None)).collect());
         }
         let mut listings = Vec::new();
-        for &of in listed {
-            let found = self.list(of).await;
-            listings.push((of, found.as_ref().err().map(|failure| failure.message.clone())));
+        for &target_type in listed {
+            let found = self.list(target_type).await;
+            listings
+                .push((target_type, found.as_ref().err().map(|failure| failure.message.clone())));
             wanted.extend(
-                found.into_iter().flatten().map(|one| (self.target(of, &one.name), Some(one.arn))),
+                found
+                    .into_iter()
+                    .flatten()
+                    .map(|one| (self.target(target_type, &one.name), Some(one.arn))),
             );
         }
         let mut entries = Entries::new();
         while !wanted.is_empty() {
             let has_identity = |role: &Target| wanted.contains_key(&role.as_type(TargetType::Role));
-            let singles = wanted
-                .iter()
-                .filter(|(target, _)| target.of != TargetType::Trust || !has_identity(target));
+            let singles = wanted.iter().filter(|(target, _)| {
+                target.target_type != TargetType::Trust || !has_identity(target)
+            });
             let read =
                 join_all(singles.map(|(target, arn)| self.read_one(target, arn.as_deref()))).await;
             entries.extend(read.into_iter().flatten());
@@ -85,12 +90,12 @@ impl Account<'_> {
 
     async fn is_bulk_cheaper(&self, wanted: &Wanted) -> bool {
         let calls: usize =
-            wanted.keys().map(|target| if target.of.is_identity() { 4 } else { 1 }).sum();
+            wanted.keys().map(|target| if target.target_type.is_identity() { 4 } else { 1 }).sum();
         if calls <= FEW_CALLS {
             return false;
         }
-        let iam = self.client();
-        match self.site.call("iam:GetAccountSummary", || iam.get_account_summary().send()).await {
+        let iam = self.iam();
+        match self.client.call("iam:GetAccountSummary", || iam.get_account_summary().send()).await {
             Ok(summary) => {
                 let counts = summary.summary_map.into_iter().flatten().filter(|(key, _)| {
                     matches!(key.as_str(), "Users" | "Groups" | "Roles" | "Policies")
@@ -103,12 +108,12 @@ impl Account<'_> {
         }
     }
 
-    pub async fn list(&self, of: TargetType) -> Reply<Vec<Named>> {
-        let (iam, site) = (self.client(), self.site);
+    pub async fn list(&self, target_type: TargetType) -> Reply<Vec<Named>> {
+        let (iam, client) = (self.iam(), self.client);
         let named = |name, arn, id| Named { name, arn, id };
-        Ok(match of {
+        Ok(match target_type {
             TargetType::User => {
-                let all = site.pages(
+                let all = client.pages(
                     "iam:ListUsers",
                     |token| iam.list_users().max_items(1000).set_marker(token).send(),
                     |page| (Some(page.users), page.marker),
@@ -119,7 +124,7 @@ impl Account<'_> {
                     .collect()
             }
             TargetType::Group => {
-                let all = site.pages(
+                let all = client.pages(
                     "iam:ListGroups",
                     |token| iam.list_groups().max_items(1000).set_marker(token).send(),
                     |page| (Some(page.groups), page.marker),
@@ -137,7 +142,7 @@ impl Account<'_> {
                         .set_marker(token)
                         .send()
                 };
-                let all = site
+                let all = client
                     .pages("iam:ListPolicies", send, |page| {
                         (page.policies.or(Some(Vec::new())), page.marker)
                     })
@@ -149,7 +154,7 @@ impl Account<'_> {
                     .collect()
             }
             _ => {
-                let all = site.pages(
+                let all = client.pages(
                     "iam:ListRoles",
                     |token| iam.list_roles().max_items(1000).set_marker(token).send(),
                     |page| (Some(page.roles), page.marker),

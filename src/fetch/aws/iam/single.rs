@@ -12,17 +12,17 @@ const NOT_FOUND: &[&str] = &["NoSuchEntity"];
 /// three kinds, under different names and types.
 macro_rules! policies {
     ($account:ident, $noun:literal, $holder:ident = $name:ident, $list:ident, $get:ident, $list_attached:ident) => {{
-        let (iam, site) = (&$account.client(), $account.site);
+        let (iam, client) = (&$account.iam(), $account.client);
         let send = |token| iam.$list().$holder($name).set_marker(token).send();
-        let names = site.pages(concat!("iam:List", $noun, "Policies"), send, |page| (Some(page.policy_names), page.marker)).await?;
+        let names = client.pages(concat!("iam:List", $noun, "Policies"), send, |page| (Some(page.policy_names), page.marker)).await?;
         let inline = try_join_all(names.into_iter().map(async |policy| {
             let send = || iam.$get().$holder($name).policy_name(&policy).send();
             // One that was deleted just now says nothing of its holder, though the error is the same.
-            let reply = unless(site.call(concat!("iam:Get", $noun, "Policy"), send).await, NOT_FOUND)?;
+            let reply = unless(client.call(concat!("iam:Get", $noun, "Policy"), send).await, NOT_FOUND)?;
             Ok::<_, Failure>(reply.map(|reply| (policy, document(Some(reply.policy_document())))))
         }));
         let send = |token| iam.$list_attached().$holder($name).set_marker(token).send();
-        let attached = site.pages(concat!("iam:ListAttached", $noun, "Policies"), send, |page| (page.attached_policies.or(Some(Vec::new())), page.marker));
+        let attached = client.pages(concat!("iam:ListAttached", $noun, "Policies"), send, |page| (page.attached_policies.or(Some(Vec::new())), page.marker));
         (inline.await?.into_iter().flatten(), attached.await?)
     }};
 }
@@ -38,7 +38,7 @@ impl Account<'_> {
     /// A role gives its trust policy too.
     pub async fn read_one(&self, target: &Target, arn: Option<&str>) -> Vec<(Target, Entry)> {
         let name = target.name.as_str();
-        let reply = match target.of {
+        let reply = match target.target_type {
             TargetType::Trust | TargetType::Role => return self.role(target).await,
             TargetType::User => self.user(name).await,
             TargetType::Group => self.group(name, arn).await,
@@ -48,15 +48,15 @@ impl Account<'_> {
     }
 
     async fn role(&self, target: &Target) -> Vec<(Target, Entry)> {
-        let (iam, name) = (self.client(), target.name.as_str());
-        let reply = self.site.call("iam:GetRole", || iam.get_role().role_name(name).send()).await;
+        let (iam, name) = (self.iam(), target.name.as_str());
+        let reply = self.client.call("iam:GetRole", || iam.get_role().role_name(name).send()).await;
         let role =
             reply.and_then(|reply| reply.role.ok_or_else(|| Failure::malformed("iam:GetRole")));
         let trust = role.clone().map(|role| {
             Entry::of_iam(document(role.assume_role_policy_document()), Some(role.arn()))
         });
         let mut entries = vec![(target.as_type(TargetType::Trust), settled(trust))];
-        if target.of == TargetType::Role {
+        if target.target_type == TargetType::Role {
             let identity = async {
                 let role = role?;
                 let (inline, attached) = policies!(
@@ -78,9 +78,9 @@ impl Account<'_> {
     }
 
     async fn user(&self, name: &str) -> Reply<Entry> {
-        let iam = self.client();
+        let iam = self.iam();
         let user = self
-            .site
+            .client
             .call("iam:GetUser", || iam.get_user().user_name(name).send())
             .await?
             .user
@@ -95,7 +95,7 @@ impl Account<'_> {
         );
         let send = |token| iam.list_groups_for_user().user_name(name).set_marker(token).send();
         let groups = self
-            .site
+            .client
             .pages("iam:ListGroupsForUser", send, |page| (Some(page.groups), page.marker))
             .await?;
         Ok(Entry::of_iam(
@@ -138,9 +138,9 @@ impl Account<'_> {
     }
 
     async fn policy_by_arn(&self, arn: &str) -> Reply<Entry> {
-        let iam = self.client();
+        let iam = self.iam();
         let policy = self
-            .site
+            .client
             .call("iam:GetPolicy", || iam.get_policy().policy_arn(arn).send())
             .await?
             .policy;
@@ -148,7 +148,7 @@ impl Account<'_> {
             .and_then(|policy| policy.default_version_id)
             .ok_or_else(|| Failure::malformed("iam:GetPolicy"))?;
         let reply = self
-            .site
+            .client
             .call("iam:GetPolicyVersion", || {
                 iam.get_policy_version().policy_arn(arn).version_id(&version).send()
             })

@@ -1,22 +1,30 @@
 //! An organization's policies, and the set attached to each root, OU and account.
+//!
+//! - A *level* is a root, an OU or an account. A *holder* of a policy is a level it is attached to.
+//! - A *guardrail* is an SCP or an RCP. Each has two target types: one for a policy's text, and one
+//!   for the set of policies on a level.
+//!
+//! For example, checking `scp-target ou-ab12-34cd56ef` asks which SCPs that OU holds, and then
+//! reads the text of each.
 
+mod policies;
 mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aws_sdk_organizations::Client;
-use aws_sdk_organizations::types::{PolicySummary, PolicyType};
 use futures_util::future::{join_all, try_join_all};
 
 pub use tree::Organization;
 
-use super::failure::{Class, Failure, Reply, unless};
-use super::region_client::{RegionClient, required};
-use crate::inventory::Inventory;
+use self::policies::Summary;
+use super::content::policy;
+use super::failure::{Class, Failure, Reply};
+use super::region_client::RegionClient;
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{
-    Area, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
+    Area, AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
 };
+use crate::service::api::ORGANIZATION_POLICY_TYPES;
 
 pub const TYPES: [TargetType; 5] = [
     TargetType::Scp,
@@ -28,17 +36,18 @@ pub const TYPES: [TargetType; 5] = [
 const NOT_IN_USE: &[&str] = &["AWSOrganizationsNotInUseException"];
 
 pub struct Reader<'a> {
-    pub site: &'a RegionClient,
+    pub client: &'a RegionClient,
     pub organization: &'a Reply<Organization>,
-    pub sources: &'a [&'a Inventory],
+    pub sources: &'a [&'a AwsInventory],
     pub listed: &'a [TargetType],
 }
 
-fn policy_type(of: TargetType) -> PolicyType {
-    if of == TargetType::Rcp {
-        PolicyType::ResourceControlPolicy
+/// What Organizations calls SCPs or RCPs.
+fn policy_type(target_type: TargetType) -> &'static str {
+    if target_type == TargetType::Rcp {
+        "RESOURCE_CONTROL_POLICY"
     } else {
-        PolicyType::ServiceControlPolicy
+        "SERVICE_CONTROL_POLICY"
     }
 }
 
@@ -46,8 +55,8 @@ fn policy_type(of: TargetType) -> PolicyType {
 type Levels = BTreeMap<String, Reply<Option<Vec<String>>>>;
 
 impl Reader<'_> {
-    pub async fn read(&self, account: &str) -> Inventory {
-        let mut inventory = Inventory::default();
+    pub async fn read(&self, account: &str) -> AwsInventory {
+        let mut inventory = AwsInventory::default();
         let mut listed = self.listed;
         match self.organization {
             Ok(organization) => inventory.tree = organization.tree.clone(),
@@ -86,63 +95,46 @@ impl Reader<'_> {
     /// Only the management account and its delegates can read an organization, so for any other
     /// account there is nothing to list.
     async fn is_mere_member(&self, account: &str, failure: &Failure) -> bool {
-        let client = self.site.client(Client::new);
-        let describe = || {
-            self.site.call("organizations:DescribeOrganization", || {
-                client.describe_organization().send()
-            })
-        };
         failure.class == Class::Denied
-            && describe().await.is_ok_and(|reply| {
-                reply
-                    .organization
-                    .and_then(|own| own.master_account_id)
-                    .is_some_and(|master| master != account)
-            })
+            && policies::management_account(self.client).await.is_ok_and(|id| id != account)
     }
 
-    fn declared(&self, of: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
+    fn declared(&self, target_type: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
         self.sources
             .iter()
             .flat_map(|source| source.declared())
-            .filter(move |(target, entry)| target.of == of && !entry.unnamed)
-    }
-
-    async fn policies(&self, of: PolicyType) -> Reply<Vec<PolicySummary>> {
-        let request = self.site.client(Client::new).list_policies().filter(of);
-        let reply = self.site.pages(
-            "organizations:ListPolicies",
-            |token| request.clone().set_next_token(token).send(),
-            |page| (page.policies, page.next_token),
-        );
-        // A partition that lacks a policy type calls it invalid.
-        Ok(unless(reply.await, &["InvalidInputException"])?.unwrap_or_default())
+            .filter(move |(target, entry)| target.target_type == target_type && !entry.unnamed)
     }
 
     /// Tag, backup and other policies. Only the types that are on are listed, unless one is declared.
-    async fn other_policies(&self) -> Reply<Vec<PolicySummary>> {
+    async fn other_policies(&self) -> Reply<Vec<Summary>> {
         let is_on = |name: &&str| {
             self.declared(TargetType::OrgPolicy).next().is_some()
                 || self.organization.as_ref().is_ok_and(|own| own.enabled.contains(*name))
         };
-        let types = PolicyType::values().iter().copied().filter(is_on).map(PolicyType::from);
-        let others =
-            types.filter(|of| ![TargetType::Scp, TargetType::Rcp].map(policy_type).contains(of));
-        Ok(try_join_all(others.map(|of| self.policies(of))).await?.concat())
+        let guardrails = [TargetType::Scp, TargetType::Rcp].map(policy_type);
+        let types = ORGANIZATION_POLICY_TYPES.iter().copied().filter(is_on);
+        let others = types.filter(|name| !guardrails.contains(name));
+        Ok(try_join_all(others.map(|name| policies::list(self.client, name))).await?.concat())
     }
 
-    async fn guardrails(&self, (of, level_type): (TargetType, TargetType)) -> Inventory {
-        let mut inventory = Inventory::default();
+    async fn guardrails(
+        &self,
+        (target_type, level_type): (TargetType, TargetType),
+    ) -> AwsInventory {
+        let mut inventory = AwsInventory::default();
         let lists_levels = self.listed.contains(&level_type);
-        if !lists_levels && self.declared(of).chain(self.declared(level_type)).next().is_none() {
+        if !lists_levels
+            && self.declared(target_type).chain(self.declared(level_type)).next().is_none()
+        {
             return inventory;
         }
-        let policies = self.policies(policy_type(of)).await;
+        let policies = policies::list(self.client, policy_type(target_type)).await;
         let mut levels = Levels::new();
         if lists_levels {
-            let all = self.all_levels(of, &policies).await;
+            let all = self.all_levels(target_type, &policies).await;
             inventory.listed.get_or_insert_default().insert(
-                Area { of: level_type, account: None, region: None },
+                Area { target_type: level_type, account: None, region: None },
                 all.as_ref().err().map(|failure| failure.message.clone()),
             );
             levels = all.unwrap_or_default();
@@ -153,8 +145,11 @@ impl Reader<'_> {
             .filter(|id| !levels.contains_key(*id))
             .collect::<BTreeSet<_>>();
         levels.extend(
-            join_all(rest.into_iter().map(async |id| (id.clone(), self.attached_to(of, id).await)))
-                .await,
+            join_all(
+                rest.into_iter()
+                    .map(async |id| (id.clone(), self.attached_to(target_type, id).await)),
+            )
+            .await,
         );
 
         let declared_sets =
@@ -164,14 +159,15 @@ impl Reader<'_> {
             .map(|policy| policy.name.clone())
             .collect();
         referred.extend(levels.values().flatten().flatten().flatten().cloned());
-        self.add_documents(of, &policies, &referred, &mut inventory).await;
+        self.add_documents(target_type, &policies, &referred, &mut inventory).await;
         for (id, attached) in levels {
-            inventory
-                .entries
-                .insert(Target::new(level_type, &id, None, None), self.level(of, &id, attached));
+            inventory.entries.insert(
+                Target::new(level_type, &id, None, None),
+                self.level(target_type, &id, attached),
+            );
         }
         if !lists_levels {
-            self.add_holders(of, level_type, &mut inventory).await;
+            self.add_holders(target_type, level_type, &mut inventory).await;
         }
         inventory
     }
@@ -179,8 +175,8 @@ impl Reader<'_> {
     /// Asks by policy or by level, whichever takes fewer calls.
     async fn all_levels(
         &self,
-        of: TargetType,
-        policies: &Reply<Vec<PolicySummary>>,
+        target_type: TargetType,
+        policies: &Reply<Vec<Summary>>,
     ) -> Reply<Levels> {
         let (organization, policies) = (
             self.organization.as_ref().map_err(Clone::clone)?,
@@ -188,59 +184,39 @@ impl Reader<'_> {
         );
         let ids = organization.arns.keys();
         if ids.len() <= policies.len() {
-            return Ok(join_all(ids.map(async |id| (id.clone(), self.attached_to(of, id).await)))
-                .await
-                .into_iter()
-                .collect());
+            return Ok(join_all(
+                ids.map(async |id| (id.clone(), self.attached_to(target_type, id).await)),
+            )
+            .await
+            .into_iter()
+            .collect());
         }
         let mut levels: BTreeMap<_, Vec<String>> = ids.map(|id| (id.clone(), Vec::new())).collect();
-        let holders = try_join_all(
-            policies.iter().map(|policy| self.holders(policy.id().unwrap_or_default())),
-        )
-        .await?;
+        let holders =
+            try_join_all(policies.iter().map(|policy| policies::holders(self.client, &policy.id)))
+                .await?;
         for (policy, holders) in policies.iter().zip(holders) {
-            holders
-                .into_iter()
-                .for_each(|id| levels.entry(id).or_default().extend(policy.name.clone()));
+            for id in holders {
+                levels.entry(id).or_default().push(policy.name.clone());
+            }
         }
         Ok(levels.into_iter().map(|(id, names)| (id, Ok(Some(names)))).collect())
     }
 
-    async fn holders(&self, policy_id: &str) -> Reply<Vec<String>> {
-        let request = self.site.client(Client::new).list_targets_for_policy().policy_id(policy_id);
-        let send = |token| request.clone().set_next_token(token).send();
-        let holders = self
-            .site
-            .pages("organizations:ListTargetsForPolicy", send, |page| {
-                (page.targets, page.next_token)
-            })
-            .await?;
-        Ok(holders.into_iter().filter_map(|holder| holder.target_id).collect())
-    }
-
-    async fn attached_to(&self, of: TargetType, id: &str) -> Reply<Option<Vec<String>>> {
+    async fn attached_to(&self, target_type: TargetType, id: &str) -> Reply<Option<Vec<String>>> {
         if self.organization.as_ref().is_ok_and(|organization| !organization.arns.contains_key(id))
         {
             return Ok(None);
         }
-        let request = self
-            .site
-            .client(Client::new)
-            .list_policies_for_target()
-            .target_id(id)
-            .filter(policy_type(of));
-        let send = |token| request.clone().set_next_token(token).send();
-        let reply = self
-            .site
-            .pages("organizations:ListPoliciesForTarget", send, |page| {
-                (page.policies, page.next_token)
-            })
-            .await;
-        Ok(unless(reply, &["TargetNotFoundException"])?
-            .map(|policies| policies.into_iter().filter_map(|policy| policy.name).collect()))
+        policies::attached_to(self.client, id, policy_type(target_type)).await
     }
 
-    fn level(&self, of: TargetType, id: &str, attached: Reply<Option<Vec<String>>>) -> Entry {
+    fn level(
+        &self,
+        target_type: TargetType,
+        id: &str,
+        attached: Reply<Option<Vec<String>>>,
+    ) -> Entry {
         let organization = self.organization.as_ref().ok();
         let mut notes = Vec::new();
         let content = match attached {
@@ -248,17 +224,17 @@ impl Reader<'_> {
             Ok(None) => Content::Missing,
             Ok(Some(mut names)) => {
                 let is_off = organization.is_some_and(|organization| {
-                    !organization.enabled.contains(policy_type(of).as_str())
+                    !organization.enabled.contains(policy_type(target_type))
                 });
                 if names.is_empty() && is_off {
-                    names.push(full_access(of).0.name);
+                    names.push(full_access(target_type).0.name);
                     notes.push(format!(
                         "{}s are switched off in this organization, so nothing is limited",
-                        of.row().noun
+                        target_type.row().noun
                     ));
                 }
                 let attached = DeclaredSet::exactly(
-                    names.into_iter().map(|name| (Target::new(of, name, None, None), ())),
+                    names.into_iter().map(|name| (Target::new(target_type, name, None, None), ())),
                 );
                 Content::Guardrails(Guardrails { attached, ..Guardrails::default() })
             }
@@ -272,14 +248,14 @@ impl Reader<'_> {
     /// Reads each document that is needed, once. A source may give a policy by name or by id.
     async fn add_documents(
         &self,
-        of: TargetType,
-        policies: &Reply<Vec<PolicySummary>>,
+        target_type: TargetType,
+        policies: &Reply<Vec<Summary>>,
         referred: &BTreeSet<String>,
-        inventory: &mut Inventory,
+        inventory: &mut AwsInventory,
     ) {
-        let is_listed = self.listed.contains(&of);
+        let is_listed = self.listed.contains(&target_type);
         let needed: BTreeSet<_> = self
-            .declared(of)
+            .declared(target_type)
             .map(|(target, _)| target.name.as_str())
             .chain(referred.iter().map(String::as_str))
             .collect();
@@ -288,58 +264,52 @@ impl Reader<'_> {
             inventory
                 .listed
                 .get_or_insert_default()
-                .insert(Area { of, account: None, region: None }, error.clone());
+                .insert(Area { target_type, account: None, region: None }, error.clone());
         }
-        let is_needed = |policy: &&PolicySummary| {
-            is_listed
-                || [policy.name(), policy.id()]
-                    .into_iter()
-                    .flatten()
-                    .any(|name| needed.contains(name))
+        let is_needed = |policy: &&Summary| {
+            is_listed || needed.contains(&*policy.name) || needed.contains(&*policy.id)
         };
         let found: Vec<_> = policies.iter().flatten().filter(is_needed).collect();
-        for (policy, entry) in
-            found.iter().zip(join_all(found.iter().map(|policy| self.document(of, policy))).await)
+        for (policy, entry) in found
+            .iter()
+            .zip(join_all(found.iter().map(|policy| self.document(target_type, policy))).await)
         {
-            inventory
-                .entries
-                .insert(Target::new(of, policy.name().unwrap_or_default(), None, None), entry);
+            inventory.entries.insert(Target::new(target_type, &policy.name, None, None), entry);
         }
-        for name in needed.into_iter().filter(|&name| {
-            found.iter().all(|policy| policy.name() != Some(name) && policy.id() != Some(name))
-        }) {
+        for name in needed
+            .into_iter()
+            .filter(|&name| found.iter().all(|policy| policy.name != name && policy.id != name))
+        {
             inventory.entries.insert(
-                Target::new(of, name, None, None),
+                Target::new(target_type, name, None, None),
                 error.clone().map_or(Content::Missing, Content::ReadFailed).into(),
             );
         }
     }
 
-    async fn document(&self, of: TargetType, policy: &PolicySummary) -> Entry {
-        let (everything, text) = full_access(of);
-        let is_everything = policy.name() == Some(&everything.name);
-        let (client, action) = (self.site.client(Client::new), "organizations:DescribePolicy");
+    async fn document(&self, target_type: TargetType, summary: &Summary) -> Entry {
+        let (everything, text) = full_access(target_type);
+        let is_everything = summary.name == everything.name;
         let content = if is_everything {
-            Ok(super::region_client::policy(text))
+            policy(text)
         } else {
-            let reply = self
-                .site
-                .call(action, || client.describe_policy().set_policy_id(policy.id.clone()).send())
-                .await;
-            reply.and_then(|reply| {
-                required(reply.policy().and_then(|policy| policy.content()), action)
-            })
+            let reply = policies::content(self.client, &summary.id).await;
+            reply.unwrap_or_else(|failure| Content::ReadFailed(failure.message))
         };
-        let content = content.unwrap_or_else(|failure| Content::ReadFailed(failure.message));
         Entry {
-            aws_owned: policy.aws_managed || is_everything,
-            ..Entry::from(content).with_arn(policy.arn())
+            aws_owned: summary.is_aws_managed || is_everything,
+            ..Entry::from(content).with_arn(summary.arn.as_deref())
         }
     }
 
     /// Where a declared policy's text has changed, tells whom it is attached to, for the accounts it reaches.
-    async fn add_holders(&self, of: TargetType, level_type: TargetType, inventory: &mut Inventory) {
-        for (declared, entry) in self.declared(of) {
+    async fn add_holders(
+        &self,
+        target_type: TargetType,
+        level_type: TargetType,
+        inventory: &mut AwsInventory,
+    ) {
+        for (declared, entry) in self.declared(target_type) {
             let Some((policy, live)) = inventory
                 .guardrail(declared)
                 .filter(|(_, live)| !live.content.is_alike(&entry.content))
@@ -354,7 +324,7 @@ impl Reader<'_> {
                     .unwrap_or_default()
                     .to_owned(),
             );
-            for holder in self.holders(&id).await.unwrap_or_default() {
+            for holder in policies::holders(self.client, &id).await.unwrap_or_default() {
                 let blank = || Entry {
                     claim: Claim::Reference,
                     ..Content::Guardrails(Guardrails::default()).into()

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use aws_sdk_organizations::Client;
 use futures_util::future::try_join_all;
+use serde_json::json;
 
-use crate::fetch::aws::failure::{Failure, Reply};
+use crate::fetch::aws::client::Answer;
+use crate::fetch::aws::failure::Reply;
 use crate::fetch::aws::region_client::RegionClient;
 use crate::inventory::{Member, OrgTree};
+use crate::service::api::ORGANIZATIONS;
 
 #[derive(Clone, Default)]
 pub struct Organization {
@@ -20,86 +22,65 @@ pub struct Organization {
     pub enabled: BTreeSet<String>,
 }
 
+/// What is directly below a root or an OU.
+struct Children {
+    parent: String,
+    units: Vec<Answer>,
+    accounts: Vec<Answer>,
+}
+
+impl Children {
+    async fn read(client: &RegionClient, parent: String) -> Reply<Self> {
+        let list = async |operation, pointer| {
+            client.list(&ORGANIZATIONS, operation, json!({ "ParentId": parent }), pointer).await
+        };
+        let units = list("ListOrganizationalUnitsForParent", "/OrganizationalUnits").await?;
+        let accounts = list("ListAccountsForParent", "/Accounts").await?;
+        Ok(Self { parent, units, accounts })
+    }
+}
+
 impl Organization {
-    pub async fn read(site: &RegionClient) -> Reply<Self> {
-        let client = site.client(Client::new);
+    pub async fn read(client: &RegionClient) -> Reply<Self> {
         let mut organization = Self::default();
         let mut parents = Vec::new();
-        for root in site
-            .pages(
-                "organizations:ListRoots",
-                |token| client.list_roots().set_next_token(token).send(),
-                |page| (page.roots, page.next_token),
-            )
-            .await?
-        {
-            let enabled = root.policy_types().iter().filter(|summary| {
-                summary.status().is_some_and(|status| status.as_str() != "PENDING_ENABLE")
-            });
-            organization
-                .enabled
-                .extend(enabled.filter_map(|summary| Some(summary.r#type()?.as_str().to_owned())));
-            parents.extend(organization.add(root.id, root.name, root.arn, None));
+        for root in client.list(&ORGANIZATIONS, "ListRoots", json!({}), "/Roots").await? {
+            for policy_type in root.sparse_items("/PolicyTypes")? {
+                if policy_type.text("/Status")? != "PENDING_ENABLE" {
+                    organization.enabled.insert(policy_type.text("/Type")?.to_owned());
+                }
+            }
+            parents.extend(organization.add(&root, None)?);
         }
         while !parents.is_empty() {
-            let children = try_join_all(parents.iter().map(async |parent: &String| {
-                let send = |token| {
-                    client
-                        .list_organizational_units_for_parent()
-                        .parent_id(parent)
-                        .set_next_token(token)
-                        .send()
-                };
-                let units = site
-                    .pages("organizations:ListOrganizationalUnitsForParent", send, |page| {
-                        (page.organizational_units, page.next_token)
-                    })
-                    .await?;
-                let send = |token| {
-                    client.list_accounts_for_parent().parent_id(parent).set_next_token(token).send()
-                };
-                let accounts = site
-                    .pages("organizations:ListAccountsForParent", send, |page| {
-                        (page.accounts, page.next_token)
-                    })
-                    .await?;
-                Ok::<_, Failure>((parent.clone(), units, accounts))
-            }))
-            .await?;
-            parents.clear();
-            for (parent, units, accounts) in children {
-                parents.extend(units.into_iter().filter_map(|unit| {
-                    organization.add(unit.id, unit.name, unit.arn, Some(&parent))
-                }));
-                for account in accounts {
-                    let state = account
-                        .state()
-                        .map(|state| state.as_str())
-                        .or(account.status().map(|status| status.as_str()));
-                    let is_active = state.is_none_or(|state| state == "ACTIVE");
-                    let id = organization.add(account.id, account.name, account.arn, Some(&parent));
-                    organization.active_accounts.extend(id.filter(|_| is_active));
+            let level = parents.drain(..).map(|parent| Children::read(client, parent));
+            for Children { parent, units, accounts } in try_join_all(level).await? {
+                for unit in &units {
+                    parents.extend(organization.add(unit, Some(&parent))?);
+                }
+                for account in &accounts {
+                    let state =
+                        account.optional_text("/State")?.or(account.optional_text("/Status")?);
+                    let id = organization.add(account, Some(&parent))?;
+                    if state.is_none_or(|state| state == "ACTIVE") {
+                        organization.active_accounts.extend(id);
+                    }
                 }
             }
         }
         Ok(organization)
     }
 
-    /// Returns the id, unless it is already there.
-    fn add(
-        &mut self,
-        id: Option<String>,
-        name: Option<String>,
-        arn: Option<String>,
-        parent: Option<&String>,
-    ) -> Option<String> {
-        let id = id.filter(|id| !self.arns.contains_key(id))?;
-        self.arns.insert(id.clone(), arn.unwrap_or_default());
-        self.tree.0.push(Member {
-            id: id.clone(),
-            name: name.unwrap_or_default(),
-            parent: parent.cloned(),
-        });
-        Some(id)
+    /// Adds a root, OU or account. Returns its id, unless it is already there.
+    fn add(&mut self, member: &Answer, parent: Option<&String>) -> Reply<Option<String>> {
+        let id = member.text("/Id")?.to_owned();
+        if self.arns.contains_key(&id) {
+            return Ok(None);
+        }
+        let arn = member.optional_text("/Arn")?.unwrap_or_default();
+        let name = member.optional_text("/Name")?.unwrap_or_default();
+        self.arns.insert(id.clone(), arn.to_owned());
+        self.tree.0.push(Member { id: id.clone(), name: name.to_owned(), parent: parent.cloned() });
+        Ok(Some(id))
     }
 }

@@ -34,7 +34,12 @@ pub static APIGATEWAY: Api = Api {
             action: "apigateway:GET",
             method: "GET",
             path: "/restapis",
-            paging: Some(Paging { request_token: "position", reply_token: "/position", size: Some(("limit", 500)) }),
+            paging: Some(Paging {
+                request_token: "position",
+                reply_token: "/position",
+                more: None,
+                size: Some(("limit", 500)),
+            }),
             input: &[
                 member("position", "position", Query, Json),
                 member("limit", "limit", Query, Json),

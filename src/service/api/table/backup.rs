@@ -44,7 +44,12 @@ pub static BACKUP: Api = Api {
             action: "backup:ListBackupVaults",
             method: "GET",
             path: "/backup-vaults/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 1000)),
+            }),
             input: &[
                 member("ByVaultType", "vaultType", Query, Json),
                 member("ByShared", "shared", Query, Json),

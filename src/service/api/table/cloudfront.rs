@@ -49,7 +49,12 @@ pub static CLOUDFRONT: Api = Api {
             action: "cloudfront:ListCloudFrontOriginAccessIdentities",
             method: "GET",
             path: "/2020-05-31/origin-access-identity/cloudfront",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/CloudFrontOriginAccessIdentityList/NextMarker", size: None }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/CloudFrontOriginAccessIdentityList/NextMarker",
+                more: Some("/CloudFrontOriginAccessIdentityList/IsTruncated"),
+                size: None,
+            }),
             input: &[
                 member("Marker", "Marker", Query, Text),
                 member("MaxItems", "MaxItems", Query, Text),

@@ -71,7 +71,12 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:ListDomains",
             method: "POST",
             path: "/v1/domains",
-            paging: Some(Paging { request_token: "nextToken", reply_token: "/nextToken", size: Some(("maxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "nextToken",
+                reply_token: "/nextToken",
+                more: None,
+                size: Some(("maxResults", 1000)),
+            }),
             input: &[
                 member("maxResults", "maxResults", Body, Json),
                 member("nextToken", "nextToken", Body, Json),
@@ -83,7 +88,12 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:ListRepositories",
             method: "POST",
             path: "/v1/repositories",
-            paging: Some(Paging { request_token: "nextToken", reply_token: "/nextToken", size: Some(("maxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "nextToken",
+                reply_token: "/nextToken",
+                more: None,
+                size: Some(("maxResults", 1000)),
+            }),
             input: &[
                 member("repositoryPrefix", "repository-prefix", Query, Json),
                 member("maxResults", "max-results", Query, Json),

@@ -33,7 +33,12 @@ pub static DYNAMODB: Api = Api {
             action: "dynamodb:ListTables",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "ExclusiveStartTableName", reply_token: "/LastEvaluatedTableName", size: Some(("Limit", 100)) }),
+            paging: Some(Paging {
+                request_token: "ExclusiveStartTableName",
+                reply_token: "/LastEvaluatedTableName",
+                more: None,
+                size: Some(("Limit", 100)),
+            }),
             input: &[
                 member("ExclusiveStartTableName", "ExclusiveStartTableName", Body, Json),
                 member("Limit", "Limit", Body, Json),

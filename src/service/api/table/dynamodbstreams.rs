@@ -22,7 +22,12 @@ pub static DYNAMODBSTREAMS: Api = Api {
             action: "dynamodb:ListStreams",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "ExclusiveStartStreamArn", reply_token: "/LastEvaluatedStreamArn", size: Some(("Limit", 100)) }),
+            paging: Some(Paging {
+                request_token: "ExclusiveStartStreamArn",
+                reply_token: "/LastEvaluatedStreamArn",
+                more: None,
+                size: Some(("Limit", 100)),
+            }),
             input: &[
                 member("TableName", "TableName", Body, Json),
                 member("Limit", "Limit", Body, Json),

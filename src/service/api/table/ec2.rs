@@ -108,7 +108,12 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeImages",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("ExecutableUsers", "ExecutableBy", Body, Repeated(&Text)),
                 member("ImageIds", "ImageId", Body, Repeated(&Text)),
@@ -287,7 +292,12 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeSnapshots",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("MaxResults", "MaxResults", Body, Integer),
                 member("NextToken", "NextToken", Body, Text),
@@ -340,7 +350,12 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpointServiceConfigurations",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),
                 member("ServiceIds", "ServiceId", Body, Repeated(&Text)),
@@ -393,7 +408,12 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpointServicePermissions",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),
                 member("ServiceId", "ServiceId", Body, Text),
@@ -424,7 +444,12 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpoints",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),
                 member("VpcEndpointIds", "VpcEndpointId", Body, Repeated(&Text)),

@@ -21,7 +21,12 @@ pub static ECR: Api = Api {
             action: "ecr:DescribeRepositories",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "nextToken", reply_token: "/nextToken", size: Some(("maxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "nextToken",
+                reply_token: "/nextToken",
+                more: None,
+                size: Some(("maxResults", 1000)),
+            }),
             input: &[
                 member("registryId", "registryId", Body, Json),
                 member("repositoryNames", "repositoryNames", Body, Json),

@@ -35,7 +35,12 @@ pub static EVENTS: Api = Api {
             action: "events:ListEventBuses",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("Limit", 100)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("Limit", 100)),
+            }),
             input: &[
                 member("NamePrefix", "NamePrefix", Body, Json),
                 member("NextToken", "NextToken", Body, Json),

@@ -62,7 +62,12 @@ pub static GLACIER: Api = Api {
             action: "glacier:ListVaults",
             method: "GET",
             path: "/{accountId}/vaults",
-            paging: Some(Paging { request_token: "marker", reply_token: "/Marker", size: Some(("limit", 1000)) }),
+            paging: Some(Paging {
+                request_token: "marker",
+                reply_token: "/Marker",
+                more: None,
+                size: Some(("limit", 1000)),
+            }),
             input: &[
                 member("accountId", "accountId", Path, Json),
                 member("marker", "marker", Query, Json),

@@ -42,7 +42,12 @@ pub static KAFKA: Api = Api {
             action: "kafka:ListClustersV2",
             method: "GET",
             path: "/api/v2/clusters",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 100)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 100)),
+            }),
             input: &[
                 member("ClusterNameFilter", "clusterNameFilter", Query, Json),
                 member("ClusterTypeFilter", "clusterTypeFilter", Query, Json),

@@ -34,7 +34,12 @@ pub static KINESIS: Api = Api {
             action: "kinesis:ListStreams",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: Some("/HasMoreStreams"),
+                size: None,
+            }),
             input: &[
                 member("Limit", "Limit", Body, Json),
                 member("ExclusiveStartStreamName", "ExclusiveStartStreamName", Body, Json),

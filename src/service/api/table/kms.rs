@@ -45,7 +45,12 @@ pub static KMS: Api = Api {
             action: "kms:ListAliases",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: Some(("Limit", 100)) }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: Some("/Truncated"),
+                size: Some(("Limit", 100)),
+            }),
             input: &[
                 member("KeyId", "KeyId", Body, Json),
                 member("Limit", "Limit", Body, Json),
@@ -58,7 +63,12 @@ pub static KMS: Api = Api {
             action: "kms:ListGrants",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: Some(("Limit", 100)) }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: Some("/Truncated"),
+                size: Some(("Limit", 100)),
+            }),
             input: &[
                 member("Limit", "Limit", Body, Json),
                 member("Marker", "Marker", Body, Json),
@@ -74,7 +84,12 @@ pub static KMS: Api = Api {
             action: "kms:ListKeys",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: Some(("Limit", 1000)) }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: Some("/Truncated"),
+                size: Some(("Limit", 1000)),
+            }),
             input: &[
                 member("Limit", "Limit", Body, Json),
                 member("Marker", "Marker", Body, Json),

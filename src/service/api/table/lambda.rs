@@ -81,7 +81,12 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListAliases",
             method: "GET",
             path: "/2015-03-31/functions/{FunctionName}/aliases",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: None }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("FunctionName", "FunctionName", Path, Json),
                 member("FunctionVersion", "FunctionVersion", Query, Json),
@@ -95,7 +100,12 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListFunctions",
             method: "GET",
             path: "/2015-03-31/functions",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: None }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("MasterRegion", "MasterRegion", Query, Json),
                 member("FunctionVersion", "FunctionVersion", Query, Json),
@@ -109,7 +119,12 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListLayerVersions",
             method: "GET",
             path: "/2018-10-31/layers/{LayerName}/versions",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: None }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("CompatibleArchitecture", "CompatibleArchitecture", Query, Json),
                 member("CompatibleRuntime", "CompatibleRuntime", Query, Json),
@@ -124,7 +139,12 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListLayers",
             method: "GET",
             path: "/2018-10-31/layers",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/NextMarker", size: None }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/NextMarker",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("CompatibleArchitecture", "CompatibleArchitecture", Query, Json),
                 member("CompatibleRuntime", "CompatibleRuntime", Query, Json),

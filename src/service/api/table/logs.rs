@@ -23,7 +23,12 @@ pub static LOGS: Api = Api {
             action: "logs:DescribeDestinations",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "nextToken", reply_token: "/nextToken", size: Some(("limit", 50)) }),
+            paging: Some(Paging {
+                request_token: "nextToken",
+                reply_token: "/nextToken",
+                more: None,
+                size: Some(("limit", 50)),
+            }),
             input: &[
                 member("DestinationNamePrefix", "DestinationNamePrefix", Body, Json),
                 member("nextToken", "nextToken", Body, Json),
@@ -36,7 +41,12 @@ pub static LOGS: Api = Api {
             action: "logs:DescribeResourcePolicies",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "nextToken", reply_token: "/nextToken", size: Some(("limit", 50)) }),
+            paging: Some(Paging {
+                request_token: "nextToken",
+                reply_token: "/nextToken",
+                more: None,
+                size: Some(("limit", 50)),
+            }),
             input: &[
                 member("nextToken", "nextToken", Body, Json),
                 member("limit", "limit", Body, Json),

@@ -11,6 +11,7 @@ mod ecr;
 mod events;
 mod glacier;
 mod glue;
+mod iam;
 mod kafka;
 mod kinesis;
 mod kms;
@@ -20,6 +21,7 @@ mod opensearch;
 mod organizations;
 mod rds;
 mod s3control;
+mod s3express;
 mod s3tables;
 mod secretsmanager;
 mod sesv2;
@@ -38,6 +40,7 @@ pub use ecr::ECR;
 pub use events::EVENTS;
 pub use glacier::GLACIER;
 pub use glue::GLUE;
+pub use iam::IAM;
 pub use kafka::KAFKA;
 pub use kinesis::KINESIS;
 pub use kms::KMS;
@@ -47,6 +50,7 @@ pub use opensearch::OPENSEARCH;
 pub use organizations::ORGANIZATIONS;
 pub use rds::RDS;
 pub use s3control::S3CONTROL;
+pub use s3express::S3EXPRESS;
 pub use s3tables::S3TABLES;
 pub use secretsmanager::SECRETSMANAGER;
 pub use sesv2::SESV2;
@@ -66,6 +70,7 @@ pub static ALL: &[&super::model::Api] = &[
     &EVENTS,
     &GLACIER,
     &GLUE,
+    &IAM,
     &KAFKA,
     &KINESIS,
     &KMS,
@@ -75,6 +80,7 @@ pub static ALL: &[&super::model::Api] = &[
     &ORGANIZATIONS,
     &RDS,
     &S3CONTROL,
+    &S3EXPRESS,
     &S3TABLES,
     &SECRETSMANAGER,
     &SESV2,

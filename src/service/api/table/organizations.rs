@@ -78,7 +78,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListAccountsForParent",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("ParentId", "ParentId", Body, Json),
                 member("NextToken", "NextToken", Body, Json),
@@ -91,7 +96,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListOrganizationalUnitsForParent",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("ParentId", "ParentId", Body, Json),
                 member("NextToken", "NextToken", Body, Json),
@@ -104,7 +114,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListPolicies",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("Filter", "Filter", Body, Json),
                 member("NextToken", "NextToken", Body, Json),
@@ -117,7 +132,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListPoliciesForTarget",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("TargetId", "TargetId", Body, Json),
                 member("Filter", "Filter", Body, Json),
@@ -131,7 +151,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListRoots",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("NextToken", "NextToken", Body, Json),
                 member("MaxResults", "MaxResults", Body, Json),
@@ -143,7 +168,12 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListTargetsForPolicy",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("PolicyId", "PolicyId", Body, Json),
                 member("NextToken", "NextToken", Body, Json),

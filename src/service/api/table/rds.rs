@@ -41,7 +41,12 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBClusterSnapshots",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/Marker", size: Some(("MaxRecords", 100)) }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/Marker",
+                more: None,
+                size: Some(("MaxRecords", 100)),
+            }),
             input: &[
                 member("DBClusterIdentifier", "DBClusterIdentifier", Body, Text),
                 member("DBClusterSnapshotIdentifier", "DBClusterSnapshotIdentifier", Body, Text),
@@ -119,7 +124,12 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBSnapshots",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "Marker", reply_token: "/Marker", size: Some(("MaxRecords", 100)) }),
+            paging: Some(Paging {
+                request_token: "Marker",
+                reply_token: "/Marker",
+                more: None,
+                size: Some(("MaxRecords", 100)),
+            }),
             input: &[
                 member("DBInstanceIdentifier", "DBInstanceIdentifier", Body, Text),
                 member("DBSnapshotIdentifier", "DBSnapshotIdentifier", Body, Text),

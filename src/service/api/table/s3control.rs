@@ -66,7 +66,12 @@ pub static S3CONTROL: Api = Api {
             action: "s3:ListAccessPoints",
             method: "GET",
             path: "/v20180820/accesspoint",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 1000)),
+            }),
             input: &[
                 member("AccountId", "x-amz-account-id", Header, Text),
                 member("Bucket", "bucket", Query, Text),

@@ -32,7 +32,12 @@ pub static S3TABLES: Api = Api {
             action: "s3tables:ListTableBuckets",
             method: "GET",
             path: "/buckets",
-            paging: Some(Paging { request_token: "continuationToken", reply_token: "/continuationToken", size: Some(("maxBuckets", 1000)) }),
+            paging: Some(Paging {
+                request_token: "continuationToken",
+                reply_token: "/continuationToken",
+                more: None,
+                size: Some(("maxBuckets", 1000)),
+            }),
             input: &[
                 member("prefix", "prefix", Query, Json),
                 member("continuationToken", "continuationToken", Query, Json),

@@ -38,7 +38,12 @@ pub static SECRETSMANAGER: Api = Api {
             action: "secretsmanager:ListResourcePolicies",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: None }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
             input: &[
                 member("SecretId", "SecretId", Body, Json),
                 member("MaxResults", "MaxResults", Body, Json),
@@ -51,7 +56,12 @@ pub static SECRETSMANAGER: Api = Api {
             action: "secretsmanager:ListSecrets",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 100)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 100)),
+            }),
             input: &[
                 member("IncludePlannedDeletion", "IncludePlannedDeletion", Body, Json),
                 member("MaxResults", "MaxResults", Body, Json),

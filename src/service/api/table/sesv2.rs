@@ -32,7 +32,12 @@ pub static SESV2: Api = Api {
             action: "ses:ListEmailIdentities",
             method: "POST",
             path: "/v2/email/list-identities",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("PageSize", 1000)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("PageSize", 1000)),
+            }),
             input: &[
                 member("Filter", "Filter", Body, Json),
                 member("NextToken", "NextToken", Body, Json),

@@ -48,7 +48,12 @@ pub static SQS: Api = Api {
             action: "sqs:ListQueues",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 1000)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 1000)),
+            }),
             input: &[
                 member("QueueNamePrefix", "QueueNamePrefix", Body, Json),
                 member("NextToken", "NextToken", Body, Json),

@@ -22,7 +22,12 @@ pub static SSM: Api = Api {
             action: "ssm:DescribeDocumentPermission",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 200)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 200)),
+            }),
             input: &[
                 member("Name", "Name", Body, Json),
                 member("PermissionType", "PermissionType", Body, Json),
@@ -36,7 +41,12 @@ pub static SSM: Api = Api {
             action: "ssm:ListDocuments",
             method: "POST",
             path: "/",
-            paging: Some(Paging { request_token: "NextToken", reply_token: "/NextToken", size: Some(("MaxResults", 50)) }),
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 50)),
+            }),
             input: &[
                 member("DocumentFilterList", "DocumentFilterList", Body, Json),
                 member("Filters", "Filters", Body, Json),

@@ -23,9 +23,9 @@ fn rate(action: &str, region: &str) -> Option<(u32, u32)> {
 
 /// For one account and region: by action, when its allowance will be whole again.
 #[derive(Default)]
-pub struct Pace(RefCell<foldhash::HashMap<&'static str, Instant>>);
+pub struct Quotas(RefCell<foldhash::HashMap<&'static str, Instant>>);
 
-impl Pace {
+impl Quotas {
     /// Waits for the turn of one request.
     pub async fn wait(&self, action: &'static str, region: &str) {
         let Some((per_second, burst)) = rate(action, region) else { return };

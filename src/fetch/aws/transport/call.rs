@@ -1,0 +1,87 @@
+//! One request with all its attempts.
+
+use std::error::Error;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
+use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
+use aws_smithy_runtime_api::client::result::SdkError;
+use indicatif::ProgressBar;
+use tokio::sync::Semaphore;
+use tokio::time::Instant;
+
+use super::body::Body;
+use super::lane::Lane;
+use crate::fetch::aws::failure::{Class, Failure, Reply, Subject};
+
+const MAX_CALLS: usize = 96;
+const MAX_TIMEOUTS: u32 = 2;
+
+tokio::task_local! {
+    /// The SDK crates have no way to hand a value of ours to their HTTP client or retry classifier.
+    static CURRENT: Arc<Call>;
+}
+
+/// What all calls of a run share.
+pub struct Traffic {
+    pub progress: ProgressBar,
+    /// For one attempt.
+    pub timeout: Duration,
+    calls: Semaphore,
+}
+
+impl Traffic {
+    pub fn new(timeout: Duration) -> Self {
+        let progress = crate::fetch::progress_bar("AWS");
+        Self { progress, timeout, calls: Semaphore::new(MAX_CALLS) }
+    }
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub subject: Subject,
+    pub body: Body,
+    pub lane: Arc<Lane>,
+    /// For one attempt.
+    pub timeout: Duration,
+    timeouts: AtomicU32,
+}
+
+impl Call {
+    pub fn new(subject: Subject, body: Body, lane: Arc<Lane>, timeout: Duration) -> Self {
+        Self { subject, body, lane, timeout, timeouts: AtomicU32::new(0) }
+    }
+
+    /// The call that AWS's runtime is working on.
+    pub fn current() -> Option<Arc<Self>> {
+        CURRENT.try_with(Arc::clone).ok()
+    }
+
+    /// Counts one timeout, and tells whether to try again after it.
+    pub fn outlives_timeout(&self) -> bool {
+        self.timeouts.fetch_add(1, Ordering::Relaxed) + 1 < MAX_TIMEOUTS
+    }
+
+    /// Waits for room, and then has AWS's runtime make the attempts.
+    pub async fn run<T, E, F>(self, traffic: &Traffic, send: impl FnOnce() -> F) -> Reply<T>
+    where
+        E: Error + 'static,
+        F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+    {
+        let call = Arc::new(self);
+        let _room = (call.lane.enter().await, traffic.calls.acquire().await);
+        if let Some(failure) = call.lane.closed_by() {
+            return Err(failure);
+        }
+        let started = Instant::now();
+        let reply = CURRENT.scope(Arc::clone(&call), Box::pin(send())).await;
+        reply.map_err(|error| {
+            let failure = Failure::of(&error, &call.subject);
+            if matches!(failure.class, Class::TimedOut | Class::Unreachable) {
+                call.lane.unanswered(started, &failure);
+            }
+            failure
+        })
+    }
+}
