@@ -7,7 +7,7 @@ use crate::decide::aws::{Options, Trusted, decide};
 use crate::finding::{Command, Report};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin};
-use crate::policy::aws::{Pattern, Policy, Ruleset, Scope, format};
+use crate::policy::aws::{Layer, Pattern, Policy, Ruleset, Scope, format};
 use crate::policy::azure::{Object, expression};
 use crate::report::{Format, RenderOptions};
 use crate::source;
@@ -113,7 +113,7 @@ pub fn comparator(text: &str) {
         .all()
         .chain(new.all())
         .take(6)
-        .map(|statement| Ruleset { statements: vec![statement], boundary: None });
+        .map(|statement| Ruleset { grants: vec![Layer::new([statement])], limits: Vec::new() });
     let probes = singles
         .map(|single| decide(&Ruleset::default(), &single, &scope, options))
         .flat_map(|one| one.wider.proofs.into_iter().chain(one.narrower.proofs))

@@ -9,7 +9,7 @@ use super::guess;
 use super::link::Link;
 use super::parser::{Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
-use crate::policy::aws::{Kind, Ruleset, Statement};
+use crate::policy::aws::{Kind, Layer, Ruleset, Statement};
 use crate::util::Problem;
 
 /// One document of a side.
@@ -141,7 +141,8 @@ impl ParsedSide<'_> {
             if source.is_limit() { limits.push(statement) } else { grants.push(statement) }
         }
         grants.extend(&self.everything);
-        Ruleset { statements: grants, boundary: self.side.is_bounded.then_some(limits) }
+        let limits = if self.side.is_bounded { vec![Layer::new(limits)] } else { Vec::new() };
+        Ruleset { grants: vec![Layer::new(grants)], limits }
     }
 
     /// Equal for sides with the same links and the same documents, however those are spelled.

@@ -1,5 +1,5 @@
-//! Splits an anchor's actions into cells: groups that the same rules name, so that one question
-//! settles each.
+//! Splits an anchor's actions into action groups: sets of actions that the same rules name, so that
+//! one query settles each.
 
 use foldhash::HashMap;
 
@@ -32,7 +32,7 @@ pub enum Subject<'a> {
     Open(Option<Matcher>),
 }
 
-pub struct Cell<'a> {
+pub struct ActionGroup<'a> {
     pub anchor: Rule<'a>,
     /// The rules that name these actions, or some of them if the subject is open.
     pub live: Vec<Rule<'a>>,
@@ -56,35 +56,35 @@ impl<'a> ChangedActions<'a> {
             let entries = statement.action.entries.iter().collect();
             return Ok(vec![Self { prefix: own, entries, negated: statement.action.negated }]);
         }
-        let mut stretches = Vec::new();
+        let mut changes = Vec::new();
         for (service, entries) in statement.actions_by_service() {
             let prefix = with_colon(service);
             if own.as_ref().is_none_or(|own| *own == prefix) {
                 let entries = anchor.uncancelled(&prefix, entries, budget)?;
                 if !entries.is_empty() {
-                    stretches.push(Self { prefix: Some(prefix), entries, negated: false });
+                    changes.push(Self { prefix: Some(prefix), entries, negated: false });
                 }
             }
         }
-        Ok(stretches)
+        Ok(changes)
     }
 
     fn patterns(&self) -> impl Iterator<Item = &'a Pattern> {
         self.entries.iter().filter_map(|entry| entry.pattern())
     }
 
-    /// The cell for its wildcards, if it has any.
-    pub fn open_cell(
+    /// The action group for the wildcards among the entries, if there are any.
+    pub fn open_group(
         &self,
         anchor: Rule<'a>,
         rules: &Rules<'a>,
         budget: &Budget,
-    ) -> Metered<Option<Cell<'a>>> {
+    ) -> Metered<Option<ActionGroup<'a>>> {
         if !self.negated && self.patterns().all(Pattern::is_literal) {
             return Ok(None);
         }
         let Some(prefix) = &self.prefix else {
-            return Ok(Some(Cell {
+            return Ok(Some(ActionGroup {
                 anchor,
                 live: rules.all.clone(),
                 subject: Subject::Open(None),
@@ -93,12 +93,13 @@ impl<'a> ChangedActions<'a> {
         let live =
             touching(rules, prefix, budget)?.iter().map(|&(index, _)| rules.all[index]).collect();
         let service = Matcher::Like(Pattern::starting_with(&String::from_utf8_lossy(prefix)));
-        Ok(Some(Cell { anchor, live, subject: Subject::Open(Some(service)) }))
+        Ok(Some(ActionGroup { anchor, live, subject: Subject::Open(Some(service)) }))
     }
 
-    /// The actions that it names in full.
+    /// The actions that the entries name in full.
     pub fn literals(&self) -> impl Iterator<Item = NamedAction<'a>> {
-        let names = self.patterns().filter(|_| !self.negated).filter_map(Pattern::as_literal);
+        let listed = if self.negated { &[] } else { &self.entries[..] };
+        let names = listed.iter().filter_map(|entry| entry.pattern()?.as_literal());
         let in_scope = names
             .filter(|name| name.as_bytes().starts_with(self.prefix.as_deref().unwrap_or_default()));
         in_scope.map(|name| {
@@ -107,7 +108,7 @@ impl<'a> ChangedActions<'a> {
         })
     }
 
-    /// The known actions that its wildcards match.
+    /// The known actions that the wildcards among the entries match.
     pub fn expansion(&self, anchor: &Statement, budget: &Budget) -> Metered<Vec<NamedAction<'a>>> {
         let within = self.prefix.as_deref().unwrap_or_default();
         let mut actions = Vec::new();
@@ -154,38 +155,49 @@ pub fn group<'a>(
     actions: &[NamedAction<'a>],
     rules: &Rules<'a>,
     budget: &Budget,
-) -> Metered<Vec<Cell<'a>>> {
-    let mut cells: Vec<Cell<'a>> = Vec::new();
-    let mut cell_of: HashMap<Vec<usize>, usize> = HashMap::default();
-    let (mut lower, mut signature) = (String::new(), Vec::new());
+) -> Metered<Vec<ActionGroup<'a>>> {
+    let mut groups: Vec<ActionGroup<'a>> = Vec::new();
+    let mut group_of: HashMap<Signature, usize> = HashMap::default();
+    let (mut lower, mut signature) = (String::new(), Signature::default());
     for same_service in actions.chunk_by(|a, b| service_prefix(a.name) == service_prefix(b.name)) {
         let candidates = touching(rules, service_prefix(same_service[0].name), budget)?;
+        // A layer's scope may hold one service and not another.
+        if rules.has_scoped_layer {
+            group_of.clear();
+        }
         for action in same_service {
             budget.spend(3)?;
             let name = lower_case(action.name, &mut lower);
-            let level = action.known.and_then(|known| known.s3_level());
-            signature.clear();
+            signature.level = action.known.and_then(|known| known.s3_level());
+            signature.rules.clear();
             for &(index, entries) in &candidates {
                 if names(rules.all[index].statement, entries, name, budget)? {
-                    signature.push(index);
+                    signature.rules.push(index);
                 }
             }
-            let live = signature.len();
-            signature.push(level.map_or(0, |level| 1 + level as usize));
-            let index = match cell_of.get(&signature) {
+            let index = match group_of.get(&signature) {
                 Some(&index) => index,
                 None => {
-                    let live = signature[..live].iter().map(|&index| rules.all[index]).collect();
-                    cells.push(Cell { anchor, live, subject: Subject::Named(Vec::new(), level) });
-                    *cell_of.entry(signature.clone()).or_insert(cells.len() - 1)
+                    let live = signature.rules.iter().map(|&index| rules.all[index]).collect();
+                    let subject = Subject::Named(Vec::new(), signature.level);
+                    groups.push(ActionGroup { anchor, live, subject });
+                    *group_of.entry(signature.clone()).or_insert(groups.len() - 1)
                 }
             };
-            if let Subject::Named(members, _) = &mut cells[index].subject {
+            if let Subject::Named(members, _) = &mut groups[index].subject {
                 members.push(*action);
             }
         }
     }
-    Ok(cells)
+    Ok(groups)
+}
+
+/// What the actions of one group have in common.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Signature {
+    /// The places, among all rules, of those that name the actions.
+    rules: Vec<usize>,
+    level: Option<S3Level>,
 }
 
 /// The rules that may name an action of the service `prefix`, with their entries for it.

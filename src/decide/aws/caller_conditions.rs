@@ -1,11 +1,11 @@
-//! The conditions that pin a caller to an account, organization, source or network.
+//! The conditions that limit callers to an account, organization, source or network.
 
 use super::solve::{STRANGER_ACCOUNT, overlap};
 use crate::decide::budget::{Budget, Metered};
 use crate::policy::aws::ordered::Line;
 use crate::policy::aws::{Key, Matcher, Pattern, Principal, Token};
 
-/// What a pinning key holds.
+/// What a key that describes the caller holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Holds {
     Account,
@@ -48,7 +48,7 @@ const KEYS: [(&str, Holds); 25] = [
     ("elasticfilesystem:accessedviamounttarget", Holds::Flag),
 ];
 
-/// Keys that describe the resource's owner. Comparing one with a pinning key pins the caller.
+/// Keys that describe the resource's owner. Comparing one with a key of the caller limits who may call.
 const OWNER_KEYS: [&str; 4] =
     ["aws:resourceaccount", "s3:resourceaccount", "aws:resourceorgid", "aws:resourceorgpaths"];
 
@@ -120,7 +120,7 @@ pub fn holds(key: &str) -> Option<Holds> {
 }
 
 /// Whether no stranger can make `key` match `entry`.
-pub fn is_pin(key: &Key, entry: &Matcher, budget: &Budget) -> Metered<bool> {
+pub fn limits_callers(key: &Key, entry: &Matcher, budget: &Budget) -> Metered<bool> {
     let uses = |is_wanted: &dyn Fn(&str) -> bool| {
         entry.template().is_some_and(|(template, _)| {
             template.variables().any(|variable| is_wanted(variable.key))
@@ -140,10 +140,9 @@ pub fn is_pin(key: &Key, entry: &Matcher, budget: &Budget) -> Metered<bool> {
             let names_owner = uses(&|variable| {
                 OWNER_KEYS.contains(&variable) || variable.starts_with("aws:resourcetag/")
             });
-            return open
-                .possibly
-                .as_ref()
-                .map_or(Ok(false), |widest| Ok(names_owner || is_pin(key, widest, budget)?));
+            return open.possibly.as_ref().map_or(Ok(false), |widest| {
+                Ok(names_owner || limits_callers(key, widest, budget)?)
+            });
         }
     };
     if let Some(text) = pattern.as_literal() {

@@ -37,7 +37,7 @@ const LOG_DELIVERY_ACCOUNTS: [&str; 26] = [
     "985666609251",
 ];
 
-/// The parties that do not count as external, besides the owner.
+/// The outsiders that do not count as external, besides the owner.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Trusted {
@@ -48,7 +48,7 @@ pub struct Trusted {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Party<'a> {
+pub enum ExternalPrincipal<'a> {
     Account(&'a str),
     Organization(&'a str),
     Provider(&'a str),
@@ -56,7 +56,7 @@ pub enum Party<'a> {
     CanonicalUser(&'a str),
 }
 
-impl Party<'_> {
+impl ExternalPrincipal<'_> {
     pub fn is_trusted(self, owner: Option<&str>, trusted: &Trusted) -> bool {
         let listed = |list: &[String], name: &str| list.iter().any(|entry| entry == name);
         match self {
@@ -74,30 +74,34 @@ impl Party<'_> {
         }
     }
 
-    pub fn of_principal(principal: &Principal) -> Option<Party<'_>> {
+    pub fn of_principal(principal: &Principal) -> Option<ExternalPrincipal<'_>> {
         match principal {
-            Principal::Federated(name) => Some(Party::Provider(name)),
-            Principal::CanonicalUser(id) => Some(Party::CanonicalUser(id)),
-            _ => principal.account().map(Party::Account),
+            Principal::Federated(name) => Some(ExternalPrincipal::Provider(name)),
+            Principal::CanonicalUser(id) => Some(ExternalPrincipal::CanonicalUser(id)),
+            _ => principal.account().map(ExternalPrincipal::Account),
         }
     }
 
-    pub fn of_entry<'a>(key: &Key, entry: &'a Matcher) -> Option<Party<'a>> {
+    pub fn of_entry<'a>(key: &Key, entry: &'a Matcher) -> Option<ExternalPrincipal<'a>> {
         let holds = caller_conditions::holds(key.id())?;
         let bytes = entry.template()?.0.bytes();
         let field = |separator: u8, index| {
             str::from_utf8(bytes.split(|&byte| byte == separator).nth(index)?).ok()
         };
         match holds {
-            Holds::Account => field(b':', 0).filter(|id| is_account_id(id)).map(Party::Account),
-            Holds::Arn => field(b':', 4).filter(|id| is_account_id(id)).map(Party::Account),
-            Holds::Organization => field(b'/', 0).map(Party::Organization),
+            Holds::Account => {
+                field(b':', 0).filter(|id| is_account_id(id)).map(ExternalPrincipal::Account)
+            }
+            Holds::Arn => {
+                field(b':', 4).filter(|id| is_account_id(id)).map(ExternalPrincipal::Account)
+            }
+            Holds::Organization => field(b'/', 0).map(ExternalPrincipal::Organization),
             _ => None,
         }
     }
 }
 
-impl std::fmt::Display for Party<'_> {
+impl std::fmt::Display for ExternalPrincipal<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Account(id) => write!(f, "account {id}"),
@@ -108,13 +112,13 @@ impl std::fmt::Display for Party<'_> {
     }
 }
 
-/// Each party that `statement` names, and whether it is named to be let in: in an Allow, or as an
+/// Each outsider that `statement` names, and whether it is named to be let in: in an Allow, or as an
 /// exception to a Deny.
-pub fn named_by(statement: &Statement) -> impl Iterator<Item = (Party<'_>, bool)> {
+pub fn named_by(statement: &Statement) -> impl Iterator<Item = (ExternalPrincipal<'_>, bool)> {
     let welcomes = |negated: bool| (statement.effect == Effect::Allow) != negated;
     let principals = statement.principal.iter().flat_map(move |principal| {
         principal.entries.iter().filter_map(move |entry| {
-            Some((Party::of_principal(entry)?, welcomes(principal.negated)))
+            Some((ExternalPrincipal::of_principal(entry)?, welcomes(principal.negated)))
         })
     });
     let conditions = statement.conditions.iter().flat_map(move |condition| {
@@ -123,7 +127,7 @@ pub fn named_by(statement: &Statement) -> impl Iterator<Item = (Party<'_>, bool)
             _ => (&[][..], false),
         };
         values.iter().filter_map(move |entry| {
-            Some((Party::of_entry(&condition.key, entry)?, welcomes(negated)))
+            Some((ExternalPrincipal::of_entry(&condition.key, entry)?, welcomes(negated)))
         })
     });
     principals.chain(conditions)

@@ -1,9 +1,25 @@
 //! Decides how one set of AWS policies stands to another. `docs/how-it-decides.md` has the method.
+//!
+//! - A *gain* is a request whose outcome is higher on the new side than on the old. A *one-way
+//!   search* looks for gains. A comparison runs two, the second with the sides swapped.
+//! - A *rule* is a statement together with its side and layer.
+//! - An *anchor* is a rule that may cause a gain: an Allow that is new, or a Deny that is gone.
+//! - An *action group* is a set of an anchor's actions that the same rules name. Those are its
+//!   *live* rules.
+//! - A *query* asks for one request that satisfies a formula. `solve/` answers queries.
+//! - A *proof* is a gain that the plain evaluator has confirmed. Reports call it a witness.
+//! - An *external principal* is an account, organization or token holder that is not trusted. A
+//!   *caller condition* is one that keeps strangers out, as `aws:SourceAccount` does.
+//!
+//! For example, the old side allows `s3:GetObject`, and the new side allows `s3:GetObject` and
+//! `s3:PutObject`. The new Allow is the only anchor. Both sides have `s3:GetObject`, which leaves
+//! one action group, `s3:PutObject`. Its query finds a request, and the plain evaluator gives that
+//! `none` and then `allow`. The search the other way finds nothing, so the status is `wider`.
 
 mod action_groups;
 mod caller_conditions;
-mod direction;
 mod external_principals;
+mod one_way;
 #[cfg(test)]
 mod properties;
 mod rules;
@@ -13,12 +29,12 @@ mod witness;
 
 use foldhash::HashSet;
 
-pub use direction::Proof;
 pub use external_principals::Trusted;
+pub use one_way::Proof;
 pub use solve::STRANGER_ACCOUNT;
 pub use tags::Tagged;
 
-use self::direction::{Gains, OneWaySearch};
+use self::one_way::{Gains, OneWaySearch};
 use self::solve::SearchContext;
 use self::tags::Tagger;
 use crate::policy::aws::{Outcome, Ruleset, Scope, Statement};
@@ -36,10 +52,10 @@ pub struct Options<'a> {
 pub struct Excess<'a> {
     /// Empty if nothing was proved.
     pub proofs: Vec<Proof>,
-    /// Why there may be some although nothing was proved.
+    /// Why there may be an excess although nothing was proved.
     pub doubt: Option<String>,
     pub tally: Tally,
-    /// The statements, of either side, that it comes from.
+    /// The statements, of either side, that the excess comes from.
     pub causes: Vec<&'a Statement>,
 }
 
@@ -74,20 +90,20 @@ pub fn decide<'a>(
     scope: &Scope,
     options: Options<'_>,
 ) -> Decision<'a> {
-    let setting = SearchContext::new(scope, first.all().chain(second.all()));
+    let context = SearchContext::new(scope, first.all().chain(second.all()));
     let statements = || first.all().chain(second.all());
 
-    let direction = OneWaySearch::new(&setting, first, second, options.grants_only);
-    let gains = direction.gains();
+    let search = OneWaySearch::new(&context, first, second, options.grants_only);
+    let gains = search.gains();
     let mut tagged = Tagged::default();
-    if gains.doubt.is_some() || !gains.cells.is_empty() {
-        tagged = Tagger { direction: &direction, gains: &gains }.tag(options.trusted);
+    if gains.doubt.is_some() || !gains.action_groups.is_empty() {
+        tagged = Tagger { search: &search, gains: &gains }.tag(options.trusted);
     }
     let wider = excess(&gains, std::mem::take(&mut tagged.proofs), statements());
 
-    let direction = OneWaySearch::new(&setting, second, first, options.grants_only);
-    let losses = direction.gains();
-    let proofs = Tagger { direction: &direction, gains: &losses }.witness().into_iter().collect();
+    let search = OneWaySearch::new(&context, second, first, options.grants_only);
+    let losses = search.gains();
+    let proofs = Tagger { search: &search, gains: &losses }.witness().into_iter().collect();
     Decision { wider, narrower: excess(&losses, proofs, statements()), tagged }
 }
 
@@ -96,13 +112,16 @@ fn excess<'a>(
     proofs: Vec<Proof>,
     statements: impl Iterator<Item = &'a Statement>,
 ) -> Excess<'a> {
-    if gains.cells.is_empty() && !gains.cut_short {
+    if gains.action_groups.is_empty() && !gains.cut_short {
         return Excess::default();
     }
-    let anchors: HashSet<_> =
-        gains.cells.iter().map(|gain| std::ptr::from_ref(gain.cell.anchor.statement)).collect();
+    let anchors: HashSet<_> = gains
+        .action_groups
+        .iter()
+        .map(|gain| std::ptr::from_ref(gain.group.anchor.statement))
+        .collect();
     Excess {
-        doubt: gains.doubt.clone().filter(|_| proofs.is_empty()),
+        doubt: if proofs.is_empty() { gains.doubt.clone() } else { None },
         proofs,
         tally: tally(gains),
         causes: statements
@@ -116,15 +135,17 @@ fn excess<'a>(
 fn tally(gains: &Gains<'_>) -> Tally {
     let mut tally = Tally { partial: gains.doubt.is_some(), ..Tally::default() };
     let mut seen = HashSet::default();
-    let mut cells: Vec<_> = gains.proved().collect();
-    cells.sort_by_key(|(_, proof)| std::cmp::Reverse(proof.new));
-    for (cell, proof) in cells {
-        for action in cell.named_actions().iter().filter(|action| seen.insert(action.name)) {
+    let mut groups: Vec<_> = gains.proved().collect();
+    groups.sort_by_key(|(_, proof)| std::cmp::Reverse(proof.new));
+    for (group, proof) in groups {
+        for action in group.named_actions().iter().filter(|action| seen.insert(action.name)) {
             if proof.new == Outcome::None {
                 tally.denies += 1;
             } else {
                 tally.actions += 1;
-                tally.permissions_management += usize::from(action.manages_permissions());
+                if action.manages_permissions() {
+                    tally.permissions_management += 1;
+                }
             }
         }
     }

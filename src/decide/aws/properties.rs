@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Options, Trusted, decide};
 use crate::policy::aws::{
-    ContextValue, Key, Kind, Outcome, Policy, Principal, Request, Ruleset, Scope,
+    ContextValue, Key, Kind, Layer, Outcome, Policy, Principal, Request, Ruleset, Scope,
 };
 use crate::verdict::Status;
 
@@ -302,6 +302,15 @@ fn verdict(first: &Ruleset<'_>, second: &Ruleset<'_>, grants_only: bool) -> Stat
     decision.status()
 }
 
+fn expected(gains: bool, loses: bool) -> Status {
+    match (gains, loses) {
+        (false, false) => Status::Equivalent,
+        (true, false) => Status::Wider,
+        (false, true) => Status::Narrower,
+        (true, true) => Status::Incomparable,
+    }
+}
+
 fn rounds(usual: u64) -> u64 {
     std::env::var("POLDRIFT_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
@@ -318,7 +327,7 @@ fn verdicts_equal_brute_force_and_mirror() {
         let (policies, bound) =
             ([&first, &second].map(|statements| parse(statements)), boundary.as_deref().map(parse));
         let [old, mut new] = policies.each_ref().map(Ruleset::of);
-        new.boundary = bound.as_ref().map(|policy| policy.statements.iter().collect());
+        new.limits.extend(bound.as_ref().map(|policy| Layer::new(&policy.statements)));
         let (scope, mut gains, mut loses) = (scope(), false, false);
         for request in world.requests() {
             let [old, new] = [&old, &new].map(|side| outcome(side, &request, &scope, grants_only));
@@ -327,10 +336,6 @@ fn verdicts_equal_brute_force_and_mirror() {
                 break;
             }
         }
-        let expected = |gains, loses| {
-            [[Status::Equivalent, Status::Narrower], [Status::Wider, Status::Incomparable]]
-                [usize::from(gains)][usize::from(loses)]
-        };
         let facts = format!(
             "seed {seed}: {} against {} within {}",
             json!(first),
@@ -339,6 +344,52 @@ fn verdicts_equal_brute_force_and_mirror() {
         );
         assert_eq!(verdict(&old, &new, grants_only), expected(gains, loses), "{facts}");
         assert_eq!(verdict(&new, &old, grants_only), expected(loses, gains), "{facts}");
+        seen.insert(expected(gains, loses));
+    }
+    assert_eq!(seen.len(), 4);
+}
+
+#[test]
+fn several_limits_and_scoped_layers_equal_brute_force() {
+    let queue = Scope::new(None, Some("arn:aws:sqs:r:111111111111:a"), None);
+    let mut seen = std::collections::BTreeSet::new();
+    for seed in 0..rounds(48) {
+        let mut rng = Rng::with_seed(seed);
+        let mut statement = || {
+            let actions = ["*", "*", "sqs:*", "sqs:a", "x:a", "x:*"];
+            let resources = ["*", "*", "arn:aws:sqs:r:111111111111:a", "arn:aws:x:::a"];
+            json!({
+                "Effect": if rng.usize(..5) == 0 { "Deny" } else { "Allow" },
+                "Action": actions[rng.usize(..actions.len())],
+                "Resource": resources[rng.usize(..resources.len())],
+            })
+        };
+        let policies = [(); 5].map(|()| parse(&[statement(), statement()]));
+        let mut layers = |count: usize| -> Vec<Layer<'_>> {
+            let mut layer = || Layer {
+                scope: if rng.usize(..3) == 0 { Some(&queue) } else { None },
+                ..Layer::new(&policies[rng.usize(..policies.len())].statements)
+            };
+            (0..count).map(|_| layer()).collect()
+        };
+        let old = Ruleset { grants: layers(2), limits: layers(seed as usize % 4) };
+        let new = Ruleset { grants: layers(2), limits: layers(seed as usize / 4 % 4) };
+        let grants_only = seed % 3 == 0;
+        let (mut gains, mut loses) = (false, false);
+        for action in ["sqs:a", "sqs:z", "x:a", "x:z", "y:z"] {
+            for resource in ["arn:aws:sqs:r:111111111111:a", "arn:aws:x:::a", "arn:aws:x:::z"] {
+                let request = Request {
+                    principal: Principal::Anyone,
+                    action: action.to_owned(),
+                    resource: resource.to_owned(),
+                    context: Default::default(),
+                };
+                let [old, new] =
+                    [&old, &new].map(|side| outcome(side, &request, &scope(), grants_only));
+                (gains, loses) = (gains || new > old, loses || new < old);
+            }
+        }
+        assert_eq!(verdict(&old, &new, grants_only), expected(gains, loses), "seed {seed}");
         seen.insert(expected(gains, loses));
     }
     assert_eq!(seen.len(), 4);

@@ -3,43 +3,49 @@
 use std::sync::LazyLock;
 
 use crate::decide::budget::{Budget, Metered};
-use crate::policy::aws::{Effect, Matcher, Ruleset, Statement};
+use crate::policy::aws::{Effect, Layer, Matcher, Ruleset, Scope, Statement};
 
 static ALLOW_ALL: LazyLock<Statement> = LazyLock::new(Statement::allow_all);
 
+/// Names a limit of the new side, and the limit of the old side that it is held against, if any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub struct LimitId(usize);
+
+/// The side that a rule is on, and what it does there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    /// An Allow in a grant.
     OldAllow,
+    /// A Deny in any layer.
     OldDeny,
-    /// An Allow of the old boundary.
-    OldBound,
+    /// An Allow in a limit.
+    OldLimit(LimitId),
     NewAllow,
     NewDeny,
-    NewBound,
+    NewLimit(LimitId),
 }
 
-impl Role {
-    /// For a role that can let more through, the role on the other side that cancels it.
-    fn counterpart(self) -> Option<Self> {
-        match self {
-            Self::NewAllow => Some(Self::OldAllow),
-            Self::OldDeny => Some(Self::NewDeny),
-            Self::NewBound => Some(Self::OldBound),
-            Self::OldAllow | Self::OldBound | Self::NewDeny => None,
-        }
-    }
+/// The requests that a rule is kept to by the scope of its layer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent<'a> {
+    Everywhere,
+    Inside(&'a Scope),
+    /// A limit lets through whatever it is not asked about.
+    Outside(&'a Scope),
 }
 
 #[derive(Clone, Copy)]
 pub struct Rule<'a> {
     pub statement: &'a Statement,
-    pub role: Role,
+    pub kind: RuleKind,
+    pub extent: Extent<'a>,
 }
 
-/// A rule that is new in a way that may let more through. Every gain lies inside some anchor.
+/// A rule that is new, or gone, in a way that may let more through. Every gain lies inside some
+/// anchor.
 pub struct Anchor<'a> {
     pub rule: Rule<'a>,
-    /// The statements of the other side that differ from it in their actions only.
+    /// The statements of the other side that differ from the rule's in their actions only.
     twins: Vec<&'a Statement>,
 }
 
@@ -65,42 +71,86 @@ impl<'a> Anchor<'a> {
 
 pub struct Rules<'a> {
     pub all: Vec<Rule<'a>>,
-    pub old_is_bounded: bool,
-    pub new_is_bounded: bool,
+    old_limit_count: usize,
+    /// At least `old_limit_count`, since a limit that is gone counts as one that allows all.
+    new_limit_count: usize,
+    /// Whether some layer has a scope of its own.
+    pub has_scoped_layer: bool,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(old: &Ruleset<'a>, new: &Ruleset<'a>) -> Self {
-        let mut all = Vec::with_capacity(old.statements.len() + new.statements.len());
-        let mut add = |statements: &[&'a Statement], allow: Role, deny: Role| {
-            all.extend(statements.iter().map(|&statement| Rule {
-                statement,
-                role: if statement.effect == Effect::Allow { allow } else { deny },
-            }));
+        let new_limits = in_order_of(&old.limits, &new.limits);
+        let mut rules = Self {
+            all: Vec::new(),
+            old_limit_count: old.limits.len(),
+            new_limit_count: new_limits.len(),
+            has_scoped_layer: false,
         };
-        add(&old.statements, Role::OldAllow, Role::OldDeny);
-        add(old.boundary.as_deref().unwrap_or_default(), Role::OldBound, Role::OldDeny);
-        add(&new.statements, Role::NewAllow, Role::NewDeny);
-        match (&new.boundary, &old.boundary) {
-            (Some(boundary), _) => add(boundary, Role::NewBound, Role::NewDeny),
-            // No boundary is the boundary that allows everything.
-            (None, Some(_)) => add(&[&ALLOW_ALL], Role::NewBound, Role::NewDeny),
-            (None, None) => {}
+        for grant in &old.grants {
+            rules.add_layer(grant, RuleKind::OldAllow, RuleKind::OldDeny);
         }
-        Self { all, old_is_bounded: old.boundary.is_some(), new_is_bounded: new.boundary.is_some() }
+        for (index, limit) in old.limits.iter().enumerate() {
+            rules.add_limit(limit, RuleKind::OldLimit(LimitId(index)), RuleKind::OldDeny);
+        }
+        for grant in &new.grants {
+            rules.add_layer(grant, RuleKind::NewAllow, RuleKind::NewDeny);
+        }
+        for (index, limit) in new_limits.into_iter().enumerate() {
+            let allow = RuleKind::NewLimit(LimitId(index));
+            match limit {
+                Some(limit) => rules.add_limit(limit, allow, RuleKind::NewDeny),
+                None => rules.add_limit(&Layer::new([&*ALLOW_ALL]), allow, RuleKind::NewDeny),
+            }
+        }
+        rules
     }
 
-    /// `None` if the rule cannot let more through, or the other side has the same statement.
+    fn add_layer(&mut self, layer: &Layer<'a>, allow: RuleKind, deny: RuleKind) {
+        self.has_scoped_layer |= layer.scope.is_some();
+        let extent = layer.scope.map_or(Extent::Everywhere, Extent::Inside);
+        self.all.extend(layer.statements.iter().map(|&statement| {
+            let kind = if statement.effect == Effect::Allow { allow } else { deny };
+            Rule { statement, kind, extent }
+        }));
+    }
+
+    fn add_limit(&mut self, limit: &Layer<'a>, allow: RuleKind, deny: RuleKind) {
+        self.add_layer(limit, allow, deny);
+        if let Some(scope) = limit.scope {
+            let extent = Extent::Outside(scope);
+            self.all.push(Rule { statement: &ALLOW_ALL, kind: allow, extent });
+        }
+    }
+
+    pub fn new_limits(&self) -> impl Iterator<Item = LimitId> {
+        (0..self.new_limit_count).map(LimitId)
+    }
+
+    /// For a kind of rule that can let more through, the kind on the other side that cancels it.
+    fn counterpart(&self, kind: RuleKind) -> Option<RuleKind> {
+        match kind {
+            RuleKind::NewAllow => Some(RuleKind::OldAllow),
+            RuleKind::OldDeny => Some(RuleKind::NewDeny),
+            RuleKind::NewLimit(id) if id.0 < self.old_limit_count => Some(RuleKind::OldLimit(id)),
+            RuleKind::NewLimit(_)
+            | RuleKind::OldAllow
+            | RuleKind::OldLimit(_)
+            | RuleKind::NewDeny => None,
+        }
+    }
+
+    /// The rule as an anchor. `None` if the rule cannot let more through, or the other side has
+    /// the same statement.
     pub fn anchor(&self, rule: Rule<'a>, budget: &Budget) -> Metered<Option<Anchor<'a>>> {
-        let counterpart =
-            rule.role.counterpart().filter(|_| rule.role != Role::NewBound || self.old_is_bounded);
-        let Some(counterpart) = counterpart else { return Ok(None) };
+        let Some(counterpart) = self.counterpart(rule.kind) else { return Ok(None) };
         budget.spend(self.all.len() / 16)?;
         let hash = rule.statement.rest_hash();
-        let alike = self
-            .all
-            .iter()
-            .filter(|other| other.role == counterpart && other.statement.rest_hash() == hash);
+        let alike = self.all.iter().filter(|other| {
+            other.kind == counterpart
+                && other.statement.rest_hash() == hash
+                && other.extent == rule.extent
+        });
         let alike = alike.map(|other| other.statement);
         budget.spend(alike.clone().count())?;
         if alike.clone().any(|other| other == rule.statement) {
@@ -111,4 +161,21 @@ impl<'a> Rules<'a> {
             .collect();
         Ok(Some(Anchor { rule, twins }))
     }
+}
+
+/// For each old limit, the new one that is most like it, or `None` once those run out; then the
+/// new limits that are left. Any pairing is sound, and a good one leaves less to search.
+fn in_order_of<'l, 'a>(old: &[Layer<'a>], new: &'l [Layer<'a>]) -> Vec<Option<&'l Layer<'a>>> {
+    let mut left: Vec<_> = new.iter().collect();
+    let mut ordered = Vec::new();
+    for limit in old {
+        let not_in_old = |&index: &usize| {
+            let statements = left[index].statements.iter();
+            statements.filter(|statement| !limit.statements.contains(statement)).count()
+        };
+        let nearest = (0..left.len()).min_by_key(not_in_old);
+        ordered.push(nearest.map(|index| left.remove(index)));
+    }
+    ordered.extend(left.into_iter().map(Some));
+    ordered
 }

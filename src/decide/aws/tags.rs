@@ -1,12 +1,12 @@
-//! Tags: each is a further question about the cells that gain, answered by its own witness.
+//! Tags: each is a further question about the groups that gain, answered by its own witness.
 
 use foldhash::HashSet;
 
-use super::action_groups::{Cell, NamedAction};
-use super::direction::{Gains, OneWaySearch, Proof};
-use super::external_principals::{Party, Trusted};
-use super::rules::Role;
-use super::solve::{Answer, Formula, Problem, STRANGER_ACCOUNT};
+use super::action_groups::{ActionGroup, NamedAction};
+use super::external_principals::{ExternalPrincipal, Trusted};
+use super::one_way::{Gains, OneWaySearch, Proof};
+use super::rules::RuleKind;
+use super::solve::{Answer, Formula, Query, STRANGER_ACCOUNT};
 use super::witness::{best_action, polish};
 use super::{caller_conditions, external_principals};
 use crate::policy::aws::{Kind, Matcher, Outcome, Pattern, Principal, Reach};
@@ -19,7 +19,7 @@ pub struct Tagged {
     /// Tags that were neither shown nor ruled out.
     pub possible: Vec<Tag>,
     pub proofs: Vec<Proof>,
-    /// The outside parties that are new, for people.
+    /// The outside outsiders that are new, for people.
     pub outsiders: Vec<String>,
 }
 
@@ -30,20 +30,20 @@ enum Question<'a> {
     Admin,
     DenyLifted,
     Public,
-    Outsider(Party<'a>),
+    Outsider(ExternalPrincipal<'a>),
 }
 
 type Confirmation<'a> = &'a dyn Fn(&Proof) -> bool;
 
 pub struct Tagger<'t, 'a> {
-    pub direction: &'t OneWaySearch<'a>,
+    pub search: &'t OneWaySearch<'a>,
     pub gains: &'t Gains<'a>,
 }
 
 impl<'a> Tagger<'_, 'a> {
     /// The best witness of the change, with no tag in mind.
     pub fn witness(&self) -> Option<Proof> {
-        self.direction.setting.budget.start_phase();
+        self.search.context.budget.start_phase();
         self.best(Question::Any).found()
     }
 
@@ -53,21 +53,21 @@ impl<'a> Tagger<'_, 'a> {
         if self.has_callers() {
             let is_public =
                 tagged.record(&[Tag::Public, Tag::External], self.best(Question::Public));
-            for party in self.new_parties(trusted) {
-                // Each party's question is put together from all the rules.
-                if self.direction.charge_passes(8).is_err() {
+            for outsider in self.new_external_principals(trusted) {
+                // Each outsider's question is put together from all the rules.
+                if self.search.charge_passes(8).is_err() {
                     tagged.possible.push(Tag::External);
                     break;
                 }
                 let mut answer = Tagged::default();
-                if answer.record(&[Tag::External], self.best(Question::Outsider(party))) {
-                    tagged.outsiders.push(party.to_string());
+                if answer.record(&[Tag::External], self.best(Question::Outsider(outsider))) {
+                    tagged.outsiders.push(outsider.to_string());
                 }
                 tagged.tags.extend(answer.tags);
                 tagged.possible.extend(answer.possible);
-                tagged.proofs.extend(
-                    answer.proofs.into_iter().filter(|_| !is_public && tagged.outsiders.len() == 1),
-                );
+                if !is_public && tagged.outsiders.len() == 1 {
+                    tagged.proofs.extend(answer.proofs);
+                }
             }
         }
         if tagged.proofs.is_empty() {
@@ -91,23 +91,22 @@ impl<'a> Tagger<'_, 'a> {
         }
         if self.gains.cut_short {
             tagged.possible.extend([Tag::Admin, Tag::DenyLifted]);
-            tagged
-                .possible
-                .extend([Tag::Public, Tag::External].iter().filter(|_| self.has_callers()));
+            if self.has_callers() {
+                tagged.possible.extend([Tag::Public, Tag::External]);
+            }
         }
         tagged.normalized()
     }
 
     /// Whether the policy grants to callers that it names, unlike a role's or an organization's.
     fn has_callers(&self) -> bool {
-        let is_guardrail =
-            matches!(self.direction.setting.scope.kind(), Some(Kind::Scp | Kind::Rcp));
-        !is_guardrail && self.direction.new.all().any(|statement| statement.principal.is_some())
+        let is_guardrail = matches!(self.search.context.scope.kind(), Some(Kind::Scp | Kind::Rcp));
+        !is_guardrail && self.search.new.all().any(|statement| statement.principal.is_some())
     }
 
-    /// The parties that either side names, and that neither the old side nor the settings let in.
-    fn new_parties(&self, trusted: &Trusted) -> Vec<Party<'a>> {
-        let OneWaySearch { old, new, setting, .. } = self.direction;
+    /// The outsiders that either side names, and that neither the old side nor the settings let in.
+    fn new_external_principals(&self, trusted: &Trusted) -> Vec<ExternalPrincipal<'a>> {
+        let OneWaySearch { old, new, context, .. } = self.search;
         let welcomed =
             old.all().flat_map(external_principals::named_by).filter(|(_, welcomed)| *welcomed);
         let shut_out: HashSet<_> = old
@@ -116,35 +115,35 @@ impl<'a> Tagger<'_, 'a> {
             .filter(|(_, welcomed)| !welcomed)
             .collect();
         let mut seen: HashSet<_> = welcomed
-            .map(|(party, _)| party)
-            .filter(|&party| !shut_out.contains(&(party, false)))
+            .map(|(outsider, _)| outsider)
+            .filter(|&outsider| !shut_out.contains(&(outsider, false)))
             .collect();
         let named = new
             .all()
             .chain(old.all())
             .flat_map(external_principals::named_by)
-            .map(|(party, _)| party);
+            .map(|(outsider, _)| outsider);
         named
-            .filter(|&party| {
-                !party.is_trusted(setting.scope.owner(), trusted) && seen.insert(party)
+            .filter(|&outsider| {
+                !outsider.is_trusted(context.scope.owner(), trusted) && seen.insert(outsider)
             })
             .collect()
     }
 
-    /// Asks `question` of each cell, the most dangerous first, until one answers it.
+    /// Asks `question` of each group, the most dangerous first, until one answers it.
     fn best(&self, question: Question<'a>) -> Answer<Proof> {
-        let scope = self.direction.setting.scope;
+        let scope = self.search.context.scope;
         let mut ranked: Vec<_> = self
             .gains
-            .cells
+            .action_groups
             .iter()
-            .filter(|gain| question.concerns(&gain.cell))
+            .filter(|gain| question.concerns(&gain.group))
             .map(|gain| {
                 let outcome = gain.proof.as_ref().map_or(Outcome::None, |proof| proof.new);
                 let eligible = |action: &NamedAction<'_>| {
                     !matches!(question, Question::Admin) || action.is_admin()
                 };
-                (best_action(&gain.cell, outcome, scope, eligible), gain)
+                (best_action(&gain.group, outcome, scope, eligible), gain)
             })
             .collect();
         ranked.sort_by_key(|((rank, _), _)| std::cmp::Reverse(*rank));
@@ -157,20 +156,20 @@ impl<'a> Tagger<'_, 'a> {
                 (Question::Outsider(_), _) if scope.owner().is_none() => Outcome::Delegated,
                 _ => Outcome::Allow,
             };
-            let problem = || {
-                let mut problem = self.direction.problem(&gain.cell, outcome);
-                question.restrict(&mut problem, &gain.cell, self.direction);
-                problem
+            let query = || {
+                let mut query = self.search.query(&gain.group, outcome);
+                question.restrict(&mut query, &gain.group, self.search);
+                query
             };
             let found = match &gain.proof {
                 Some(proof) if proof.new >= outcome && !question.restricts() => {
                     Answer::Found(proof.clone())
                 }
-                _ => self.direction.ask(&problem(), action, outcome),
+                _ => self.search.ask(&query(), action, outcome),
             };
             match found {
                 Answer::Found(proof) => {
-                    return Answer::Found(polish(self.direction, problem, action, proof));
+                    return Answer::Found(polish(self.search, query, action, proof));
                 }
                 Answer::Unsure(_) => answer = found,
                 Answer::Impossible => {}
@@ -181,13 +180,13 @@ impl<'a> Tagger<'_, 'a> {
 }
 
 impl<'a> Question<'a> {
-    fn concerns(self, cell: &Cell<'_>) -> bool {
-        let anchor = cell.anchor.statement;
+    fn concerns(self, group: &ActionGroup<'_>) -> bool {
+        let anchor = group.anchor.statement;
         match self {
             Self::Any | Self::Public => true,
-            Self::DenyLifted => cell.anchor.role != Role::NewAllow,
-            Self::Outsider(party) if cell.anchor.role == Role::NewAllow => {
-                external_principals::named_by(anchor).any(|(named, _)| named == party)
+            Self::DenyLifted => group.anchor.kind != RuleKind::NewAllow,
+            Self::Outsider(outsider) if group.anchor.kind == RuleKind::NewAllow => {
+                external_principals::named_by(anchor).any(|(named, _)| named == outsider)
             }
             Self::Outsider(_) => true,
             Self::Admin => {
@@ -197,8 +196,8 @@ impl<'a> Question<'a> {
                     .filter_map(Matcher::pattern)
                     .any(Pattern::is_everything);
                 let every_action =
-                    everything && !anchor.action.negated && cell.is_open_to_all_services();
-                every_action || cell.named_actions().iter().any(NamedAction::is_admin)
+                    everything && !anchor.action.negated && group.is_open_to_all_services();
+                every_action || group.named_actions().iter().any(NamedAction::is_admin)
             }
         }
     }
@@ -209,45 +208,45 @@ impl<'a> Question<'a> {
 
     fn restrict<'p>(
         self,
-        problem: &mut Problem<'p>,
-        cell: &'p Cell<'a>,
-        direction: &OneWaySearch<'_>,
+        query: &mut Query<'p>,
+        group: &'p ActionGroup<'a>,
+        search: &OneWaySearch<'_>,
     ) {
-        let lists = cell.live.iter().filter_map(|rule| rule.statement.principal.as_ref());
+        let lists = group.live.iter().filter_map(|rule| rule.statement.principal.as_ref());
         let principals = lists.flat_map(|list| list.entries.chunks(1));
         let is = |entry: &'p [Principal]| Formula::caller_in(entry, Reach::Members);
         let goal = match self {
             Self::Public => {
-                problem.examples.account = STRANGER_ACCOUNT;
-                let budget = &direction.setting.budget;
+                query.examples.account = STRANGER_ACCOUNT;
+                let budget = &search.context.budget;
                 let named = principals.filter(|entry| {
                     entry[0] != Principal::Anyone && !caller_conditions::is_shared_issuer(&entry[0])
                 });
                 // With the budget gone, the search that follows says so.
-                let pins = problem.key_entries().filter(|(key, entry, _)| {
-                    caller_conditions::is_pin(key, entry, budget).unwrap_or(false)
+                let caller_conditions = query.key_entries().filter(|(key, entry, _)| {
+                    caller_conditions::limits_callers(key, entry, budget).unwrap_or(false)
                 });
-                !Formula::any(named.map(is).chain(pins.map(|(.., matches)| matches)))
+                !Formula::any(named.map(is).chain(caller_conditions.map(|(.., matches)| matches)))
             }
-            Self::Outsider(party) => {
+            Self::Outsider(outsider) => {
                 let named = principals
                     .clone()
-                    .filter(|entry| Party::of_principal(&entry[0]) == Some(party));
-                let pins = problem
-                    .key_entries()
-                    .filter(|(key, entry, _)| Party::of_entry(key, entry) == Some(party));
-                // A pin on a caller from a named account narrows that grant; it lets nobody in.
+                    .filter(|entry| ExternalPrincipal::of_principal(&entry[0]) == Some(outsider));
+                let caller_conditions = query.key_entries().filter(|(key, entry, _)| {
+                    ExternalPrincipal::of_entry(key, entry) == Some(outsider)
+                });
+                // A condition on a caller from a named account narrows that grant; it lets nobody in.
                 let from_named_account =
                     Formula::any(principals.filter(|entry| entry[0].account().is_some()).map(is));
-                let pinned = Formula::all([
-                    Formula::any(pins.map(|(.., matches)| matches)),
+                let by_condition = Formula::all([
+                    Formula::any(caller_conditions.map(|(.., matches)| matches)),
                     !from_named_account,
                 ]);
-                Formula::any(named.map(is).chain([pinned]))
+                Formula::any(named.map(is).chain([by_condition]))
             }
             Self::Any | Self::Admin | Self::DenyLifted => return,
         };
-        problem.require(goal);
+        query.require(goal);
     }
 }
 

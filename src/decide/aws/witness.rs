@@ -1,9 +1,9 @@
 //! Turns a gain into a witness that a person believes: the most dangerous real action, a resource
 //! that it acts on, and no context that does not matter.
 
-use super::action_groups::{Cell, NamedAction};
-use super::direction::{OneWaySearch, Proof};
-use super::solve::{Formula, Problem, STRANGER_ACCOUNT};
+use super::action_groups::{ActionGroup, NamedAction};
+use super::one_way::{OneWaySearch, Proof};
+use super::solve::{Formula, Query, STRANGER_ACCOUNT};
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::catalog::Level;
 use crate::policy::aws::{
@@ -39,7 +39,7 @@ const FAMOUS: [&str; 22] = [
 /// How good a witness an action makes. Fields count in order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
-    /// Not so for an action that only a wildcard names.
+    /// False for an action that only a wildcard names.
     is_named: bool,
     outcome: Outcome,
     /// Whether the action can act on what the statement names.
@@ -50,9 +50,9 @@ pub struct Rank {
     takes_resource: bool,
 }
 
-/// The best action of `cell` among those that pass `eligible`, for a gain up to `outcome`.
+/// The best action of `group` among those that pass `eligible`, for a gain up to `outcome`.
 pub fn best_action<'a>(
-    cell: &Cell<'a>,
+    group: &ActionGroup<'a>,
     outcome: Outcome,
     scope: &Scope,
     eligible: impl Fn(&NamedAction<'_>) -> bool,
@@ -67,7 +67,7 @@ pub fn best_action<'a>(
         takes_resource: false,
     };
     let mut best = (unnamed, None);
-    for action in cell.named_actions().iter().filter(|action| eligible(action)) {
+    for action in group.named_actions().iter().filter(|action| eligible(action)) {
         let level = if action.is_admin() {
             Some(Level::PermissionsManagement)
         } else {
@@ -88,7 +88,7 @@ pub fn best_action<'a>(
         };
         if at_best > best.0 {
             let rank = Rank {
-                fits: action.known.is_some_and(|known| fits(known, cell, scope)),
+                fits: action.known.is_some_and(|known| fits(known, group, scope)),
                 ..at_best
             };
             if rank > best.0 {
@@ -99,8 +99,8 @@ pub fn best_action<'a>(
     best
 }
 
-fn fits(action: catalog::Action, cell: &Cell<'_>, scope: &Scope) -> bool {
-    let named = cell.anchor.statement.resource.as_ref().filter(|resource| !resource.negated);
+fn fits(action: catalog::Action, group: &ActionGroup<'_>, scope: &Scope) -> bool {
+    let named = group.anchor.statement.resource.as_ref().filter(|resource| !resource.negated);
     let named = named
         .map(|resource| &resource.entries[..])
         .filter(|entries| !entries.iter().filter_map(Matcher::pattern).any(Pattern::is_everything));
@@ -119,8 +119,8 @@ fn fits(action: catalog::Action, cell: &Cell<'_>, scope: &Scope) -> bool {
 
 /// Finds the gain again, for `action` and on a resource that suits it if there is one.
 pub fn polish<'p, 'a: 'p>(
-    direction: &OneWaySearch<'a>,
-    problem: impl Fn() -> Problem<'p>,
+    search: &OneWaySearch<'a>,
+    query: impl Fn() -> Query<'p>,
     action: Option<NamedAction<'_>>,
     mut proof: Proof,
 ) -> Proof {
@@ -135,21 +135,21 @@ pub fn polish<'p, 'a: 'p>(
     let any_of_service =
         std::iter::once_with(|| Matcher::Like(Pattern::arn(&format!("arn:*:{service}:*:*:?*"))));
     let natural = usual.into_iter().chain(any_of_service).find_map(|resources| {
-        let mut problem: Problem<'_> = problem();
-        problem.require(Formula::resource_in(std::slice::from_ref(&resources)));
-        direction.ask(&problem, action, proof.new).found()
+        let mut query: Query<'_> = query();
+        query.require(Formula::resource_in(std::slice::from_ref(&resources)));
+        search.ask(&query, action, proof.new).found()
     });
     proof.request.action = name;
-    tidy(direction, natural.unwrap_or(proof))
+    tidy(search, natural.unwrap_or(proof))
 }
 
 /// Applies each edit that leaves both outcomes as they are.
-fn tidy(direction: &OneWaySearch<'_>, mut proof: Proof) -> Proof {
+fn tidy(search: &OneWaySearch<'_>, mut proof: Proof) -> Proof {
     let attempt = |proof: &mut Proof, edit: &dyn Fn(&mut Request)| {
         let mut request = proof.request.clone();
         edit(&mut request);
         if request != proof.request
-            && let Ok(Some(edited)) = direction.replay(request)
+            && let Ok(Some(edited)) = search.replay(request)
             && (edited.old, edited.new) == (proof.old, proof.new)
         {
             *proof = edited;
@@ -160,7 +160,10 @@ fn tidy(direction: &OneWaySearch<'_>, mut proof: Proof) -> Proof {
     while size != proof.request.context.len() {
         size = proof.request.context.len();
         let keys: Vec<_> = proof.request.context.keys().cloned().collect();
-        for key in keys.into_iter().take_while(|_| direction.setting.budget.spend(size).is_ok()) {
+        for key in keys {
+            if search.context.budget.spend(size).is_err() {
+                break;
+            }
             attempt(&mut proof, &|request| drop(request.context.remove(&key)));
         }
     }
@@ -173,14 +176,14 @@ fn tidy(direction: &OneWaySearch<'_>, mut proof: Proof) -> Proof {
         }
     }
     if proof.request.principal == Principal::Anyone
-        && direction.new.all().any(|statement| statement.principal.is_some())
+        && search.new.all().any(|statement| statement.principal.is_some())
     {
-        let caller = implied_caller(&proof.request, direction.setting.scope);
+        let caller = implied_caller(&proof.request, search.context.scope);
         // A caller of the own account may have been `delegated` where a stranger had `none`.
         let shown = |proof: &Proof| (proof.old == Outcome::Deny, proof.new);
         if caller != Principal::Anyone
             && let Ok(Some(signed)) =
-                direction.replay(Request { principal: caller, ..proof.request.clone() })
+                search.replay(Request { principal: caller, ..proof.request.clone() })
             && shown(&signed) == shown(&proof)
         {
             proof = signed;

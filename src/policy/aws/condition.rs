@@ -1,91 +1,12 @@
-//! Condition operators and keys.
+//! Condition operators.
 
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
 
+use super::family::Family;
+use super::key::Key;
 use super::matcher::{Matcher, Relation};
-use super::ordered;
-use super::ordered::Range;
+use super::sorted::sorted;
 use super::template::Syntax;
-
-/// The name of a context key. Case is kept for display and ignored otherwise.
-#[derive(Clone, Debug)]
-pub struct Key {
-    /// The name in lower case, then as written: one allocation for both.
-    both: Box<str>,
-}
-
-impl Key {
-    pub fn new(name: &str) -> Self {
-        let mut both = name.repeat(2);
-        both[..name.len()].make_ascii_lowercase();
-        Self { both: both.into() }
-    }
-
-    /// The name in lower case.
-    pub fn id(&self) -> &str {
-        &self.both[..self.both.len() / 2]
-    }
-
-    pub fn spelling(&self) -> &str {
-        &self.both[self.both.len() / 2..]
-    }
-}
-
-impl std::borrow::Borrow<str> for Key {
-    fn borrow(&self) -> &str {
-        self.id()
-    }
-}
-
-impl PartialEq for Key {
-    fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id()
-    }
-}
-
-impl Eq for Key {}
-
-impl Ord for Key {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.id().cmp(other.id())
-    }
-}
-
-impl PartialOrd for Key {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Hash for Key {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.id().hash(state);
-    }
-}
-
-/// The type that an operator reads a key's value as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Family {
-    Text,
-    Bool,
-    Binary,
-    Number,
-    Date,
-    Ip,
-}
-
-impl Family {
-    /// Reads a request's value as a number, date or address.
-    pub fn point(self, value: &str) -> Option<Range> {
-        match self {
-            Self::Number => ordered::number(value),
-            Self::Date => ordered::date(value).filter(|span| span.low == span.high),
-            Self::Ip => value.parse().ok().map(ordered::address),
-            Self::Text | Self::Bool | Self::Binary => None,
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Quantifier {
@@ -207,7 +128,7 @@ impl<'a> Operator<'a> {
         let unknown = |what: String| {
             let literal = |text: &str| text.replace("${", "${$}{");
             let spell = |text: &str| if has_variables { text.to_owned() } else { literal(text) };
-            let values = super::document::sorted(texts.clone().map(spell).collect());
+            let values = sorted(texts.clone().map(spell).collect());
             Test::Unknown { operator: self.name.to_owned(), values, what }
         };
         let Some((base, negated)) = self.base else {
@@ -250,7 +171,7 @@ impl<'a> Operator<'a> {
             quantifier: self.quantifier,
             negated,
             if_exists: self.if_exists && !implied,
-            values: super::document::sorted(values),
+            values: sorted(values),
         }
     }
 }

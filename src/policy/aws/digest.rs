@@ -7,19 +7,20 @@ use super::condition::Test;
 use super::document::{Element, Policy, Statement};
 use super::matcher::{Cause, Matcher};
 use super::principal::Principal;
+use super::sorted::sorted;
 
 #[derive(Default)]
 struct Writer(Sha256);
 
 impl Policy {
-    /// The same for policies that differ only in order, case, Sids and other spelling.
+    /// A hash that is the same for policies that differ only in order, case, Sids and other spelling.
     pub fn digest(&self) -> [u8; 32] {
         let each = self.statements.iter().map(|statement| {
             let mut writer = Writer::default();
             writer.statement(statement);
             <[u8; 32]>::from(writer.0.finalize())
         });
-        Sha256::digest(super::document::sorted(each.collect()).concat()).into()
+        Sha256::digest(sorted(each.collect()).concat()).into()
     }
 }
 
@@ -48,15 +49,17 @@ impl Writer {
                             u8::from(*if_exists),
                         ],
                     );
-                    values.iter().for_each(|value| self.matcher(value));
+                    for value in values {
+                        self.matcher(value);
+                    }
                 }
                 Test::Null { when_absent, when_present } => {
                     self.field(b"N", &[*when_absent, *when_present].map(u8::from))
                 }
                 Test::Unknown { operator, values, .. } => {
-                    std::iter::once(operator)
-                        .chain(values)
-                        .for_each(|text| self.field(b"U", text.as_bytes()));
+                    for text in std::iter::once(operator).chain(values) {
+                        self.field(b"U", text.as_bytes());
+                    }
                 }
             }
         }
@@ -65,7 +68,9 @@ impl Writer {
     fn element<T>(&mut self, tag: &[u8], element: Option<&Element<T>>, write: fn(&mut Self, &T)) {
         if let Some(Element { negated, entries }) = element {
             self.field(tag, &[u8::from(*negated)]);
-            entries.iter().for_each(|entry| write(self, entry));
+            for entry in entries {
+                write(self, entry);
+            }
         }
     }
 

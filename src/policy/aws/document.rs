@@ -2,10 +2,12 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use super::condition::{Condition, Key};
+use super::condition::Condition;
+use super::key::Key;
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::principal::Principal;
+use super::sorted::sorted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
@@ -13,7 +15,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Only resource policies, trust policies and RCPs do.
+    /// Whether a statement has a principal, as only in resource policies, trust policies and RCPs.
     pub fn names_principals(&self) -> bool {
         self.statements.iter().any(|statement| statement.principal.is_some())
     }
@@ -67,12 +69,6 @@ pub struct Statement {
     pub(super) rest_hash: u64,
 }
 
-pub(super) fn sorted<T: Ord>(mut entries: Vec<T>) -> Vec<T> {
-    entries.sort_unstable();
-    entries.dedup();
-    entries
-}
-
 fn bytes(action: &Matcher) -> &[u8] {
     action.pattern().map_or(&[], Pattern::bytes)
 }
@@ -82,7 +78,7 @@ fn service_of(action: &Matcher) -> Option<&[u8]> {
 }
 
 impl Statement {
-    /// Allows every request.
+    /// The statement that allows every request.
     pub fn allow_all() -> Self {
         Self::new(Effect::Allow, vec![Matcher::Like(Pattern::glob("*"))]).sealed()
     }
@@ -121,7 +117,7 @@ impl Statement {
         self.rest_hash
     }
 
-    /// Whether the two differ in their actions at most.
+    /// Whether the two statements differ in their actions at most.
     pub fn is_twin_of(&self, other: &Self) -> bool {
         self.rest_hash == other.rest_hash && self.rest() == other.rest()
     }

@@ -1,15 +1,18 @@
 //! The plain evaluator: one request against policies, by the letter of the rules.
 //!
-//! It shares no search code with the comparator, which replays every witness through it.
+//! The evaluator shares no search code with the solver, which replays every witness through it.
 
-use std::ops::{Not, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use super::condition::{Condition, Family, Quantifier, Test};
+use super::condition::{Condition, Quantifier, Test};
 use super::document::{Effect, Element, Statement};
+use super::family::Family;
 use super::matcher::Matcher;
 use super::principal::Reach;
 use super::request::Request;
+use super::ruleset::{Layer, Ruleset};
 use super::scope::Scope;
+use super::truth::Truth;
 
 /// What policies say to a request, from the least access to the most.
 #[derive(
@@ -35,105 +38,53 @@ impl Outcome {
     }
 }
 
-/// `Maybe` where AWS documents no rule. `min` is "and" and `max` is "or".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Truth {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl From<bool> for Truth {
-    fn from(holds: bool) -> Self {
-        if holds { Self::Yes } else { Self::No }
-    }
-}
-
-impl Not for Truth {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        match self {
-            Self::No => Self::Yes,
-            Self::Maybe => Self::Maybe,
-            Self::Yes => Self::No,
-        }
-    }
-}
-
-impl Truth {
-    pub fn any(truths: impl IntoIterator<Item = Self>) -> Self {
-        let mut best = Self::No;
-        for truth in truths {
-            best = best.max(truth);
-            if best == Self::Yes {
-                break;
-            }
-        }
-        best
-    }
-
-    pub fn all(truths: impl IntoIterator<Item = Self>) -> Self {
-        !Self::any(truths.into_iter().map(Not::not))
-    }
-
-    pub fn negated_if(self, negated: bool) -> Self {
-        if negated { !self } else { self }
-    }
-}
-
-/// The statements that together govern one target.
-#[derive(Clone, Debug, Default)]
-pub struct Ruleset<'a> {
-    pub statements: Vec<&'a Statement>,
-    /// A permissions boundary: what it does not allow is denied.
-    pub boundary: Option<Vec<&'a Statement>>,
-}
-
-impl<'a> Ruleset<'a> {
-    pub fn of(policy: &'a super::Policy) -> Self {
-        Self { statements: policy.statements.iter().collect(), boundary: None }
-    }
-
-    /// The statements, then those of the boundary.
-    pub fn all(&self) -> impl Iterator<Item = &'a Statement> {
-        self.statements.iter().chain(self.boundary.iter().flatten()).copied()
-    }
-
+impl Ruleset<'_> {
     /// The lowest and highest outcome. They differ only where an undocumented rule decides.
     pub fn evaluate(&self, request: &Request, scope: &Scope) -> RangeInclusive<Outcome> {
         let action = request.action.to_ascii_lowercase();
         if !scope.sees(&action, &request.resource) {
             return Outcome::None..=Outcome::None;
         }
-        let any = |statements: &[&Statement], effect: Effect, reach: Reach<'_>| {
-            let of_effect = statements.iter().filter(|statement| statement.effect == effect);
+        let is_asked =
+            |layer: &&Layer<'_>| layer.scope.is_none_or(|own| own.sees(&action, &request.resource));
+        let says = |layer: &Layer<'_>, effect: Effect, reach: Reach<'_>| {
+            let of_effect = layer.statements.iter().filter(|statement| statement.effect == effect);
             Truth::any(of_effect.map(|statement| statement.applies(request, &action, reach)))
         };
-        let mut denied = any(&self.statements, Effect::Deny, Reach::Members);
-        if let Some(boundary) = &self.boundary {
-            let outside = !any(boundary, Effect::Allow, Reach::Members);
-            denied = denied.max(outside).max(any(boundary, Effect::Deny, Reach::Members));
+        let (mut denied, mut allowed, mut granted) = (Truth::No, Truth::No, Truth::No);
+        for limit in self.limits.iter().filter(is_asked) {
+            let outside = !says(limit, Effect::Allow, Reach::Members);
+            denied = denied.max(outside).max(says(limit, Effect::Deny, Reach::Members));
         }
-        let allowed = any(&self.statements, Effect::Allow, Reach::Members);
-        let granted =
-            if allowed != Truth::No && self.statements.iter().any(|s| s.principal.is_some()) {
-                any(&self.statements, Effect::Allow, Reach::Granted { owner: scope.owner() })
+        for grant in self.grants.iter().filter(is_asked) {
+            denied = denied.max(says(grant, Effect::Deny, Reach::Members));
+            let allows = says(grant, Effect::Allow, Reach::Members);
+            allowed = allowed.max(allows);
+            let may_delegate = allows != Truth::No
+                && grant.statements.iter().any(|statement| statement.principal.is_some());
+            granted = granted.max(if may_delegate {
+                says(grant, Effect::Allow, Reach::Granted { owner: scope.owner() })
             } else {
-                allowed
-            };
-        let outcome = |denies_at: Truth, allows_at: Truth| match () {
-            () if denied >= denies_at => Outcome::Deny,
-            () if granted >= allows_at => Outcome::Allow,
-            () if allowed >= allows_at => Outcome::Delegated,
-            () => Outcome::None,
+                allows
+            });
+        }
+        let outcome = |denies_at: Truth, allows_at: Truth| {
+            if denied >= denies_at {
+                Outcome::Deny
+            } else if granted >= allows_at {
+                Outcome::Allow
+            } else if allowed >= allows_at {
+                Outcome::Delegated
+            } else {
+                Outcome::None
+            }
         };
         outcome(Truth::Maybe, Truth::Yes)..=outcome(Truth::Yes, Truth::Maybe)
     }
 }
 
 impl Statement {
-    /// `action` is the request's, in lower case.
+    /// Whether the statement applies to `request`, whose action in lower case is `action`.
     pub fn applies(&self, request: &Request, action: &str, reach: Reach<'_>) -> Truth {
         let named = self.action.entries.iter().any(|entry| entry.accepts_text(action, &mut 0));
         let reached = |Element { negated, entries }: &Element<super::Principal>| {

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::catalog;
 use super::document::Policy;
 use super::parse::{DOCUMENT_ELEMENTS, STATEMENT_ELEMENTS};
+use super::sorted::sorted;
 use crate::util::json::{Node, TextError};
 
 /// The policy with its elements in one order, its lists sorted and its names spelled as AWS does.
@@ -63,7 +64,8 @@ fn condition_keys(node: Node<'_>) -> Value {
         let id = member.key.to_ascii_lowercase();
         // Two spellings of one key are two tests, and must stay two members.
         let alone = members.iter().filter(|other| other.key.eq_ignore_ascii_case(&id)).count() == 1;
-        let name = catalog::key_spelling(&id).filter(|_| alone).unwrap_or(&member.key).to_owned();
+        let official = if alone { catalog::key_spelling(&id) } else { None };
+        let name = official.unwrap_or(&member.key).to_owned();
         keys.insert((id, name), set(member.value, str::to_owned));
     }
     Value::Object(keys.into_iter().map(|((_, name), values)| (name, values)).collect())
@@ -81,6 +83,6 @@ fn action_spelling(text: &str) -> String {
 /// A sorted list of distinct strings, or the string itself if it is alone.
 fn set(node: Node<'_>, spell: impl Fn(&str) -> String) -> Value {
     let entries = node.one_or_many().into_iter().filter_map(Node::scalar).map(|text| spell(&text));
-    let mut entries = super::document::sorted(entries.collect());
+    let mut entries = sorted(entries.collect());
     if entries.len() == 1 { entries.remove(0).into() } else { entries.into() }
 }

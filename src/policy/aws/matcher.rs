@@ -7,12 +7,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use ipnet::IpNet;
 
-use super::condition::{Family, Key};
-use super::evaluate::Truth;
+use super::family::Family;
+use super::key::Key;
 use super::ordered::Range;
 use super::pattern::{Pattern, fold};
 use super::request::Request;
 use super::template::{Binding, Syntax};
+use super::truth::Truth;
 use super::{ordered, template};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,9 +29,9 @@ pub enum Matcher {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Open {
     pub cause: Cause,
-    /// What it accepts under every reading.
+    /// What the entry accepts under every reading.
     pub surely: Option<Matcher>,
-    /// What it accepts under some reading; `None` is anything.
+    /// What the entry accepts under some reading; `None` is anything.
     pub possibly: Option<Matcher>,
 }
 
@@ -57,7 +58,7 @@ pub struct Relation {
 impl Relation {
     /// The points that stand so to `point`.
     fn around(self, point: Range) -> Range {
-        let gap = u128::from(!self.or_equal);
+        let gap = if self.or_equal { 0 } else { 1 };
         match self.order {
             Ordering::Less => Range { low: 0, high: point.high - gap, ..point },
             Ordering::Greater => Range { low: point.low + gap, high: u128::MAX, ..point },
@@ -172,7 +173,7 @@ impl Matcher {
         }
     }
 
-    /// Whether this accepts one value of a request.
+    /// Whether the entry accepts one value of a request.
     pub(super) fn accepts(&self, value: &str, family: Family, request: &Request) -> Truth {
         match self {
             Self::Like(_) | Self::Folded(_) => self.accepts_text(value, &mut 0).into(),
@@ -184,7 +185,7 @@ impl Matcher {
         }
     }
 
-    /// Whether this is proved to accept all that `other` does.
+    /// Whether the entry is proved to accept all that `other` does.
     pub fn includes(&self, other: &Self, work: &mut u64) -> bool {
         match (self.template(), other.template()) {
             (Some((outer, outer_folded)), Some((inner, inner_folded))) => {

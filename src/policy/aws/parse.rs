@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::condition::{Condition, Key, Operator};
-use super::document::{Effect, Element, Policy, Statement, sorted};
+use super::condition::{Condition, Operator};
+use super::document::{Effect, Element, Policy, Statement};
+use super::key::Key;
 use super::kind::Kind;
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::principal::Principal;
+use super::sorted::sorted;
 use super::template::Syntax;
 use crate::util::json::{Member, Node, TextError};
 

@@ -85,7 +85,7 @@ impl Pattern {
     }
 
     pub fn as_literal(&self) -> Option<&str> {
-        self.literal.then(|| str::from_utf8(&self.bytes).ok())?
+        if self.literal { str::from_utf8(&self.bytes).ok() } else { None }
     }
 
     pub fn is_everything(&self) -> bool {
@@ -106,8 +106,8 @@ impl Pattern {
 
     /// The runs of plain text between wildcards and variables.
     pub fn literal_runs(&self) -> impl Iterator<Item = &str> {
-        let outside_variables = self.bytes.split(|&byte| byte == END).filter_map(|stretch| {
-            stretch.split(|&byte| matches!(byte, VARIABLE | PART_VARIABLE)).next()
+        let outside_variables = self.bytes.split(|&byte| byte == END).filter_map(|piece| {
+            piece.split(|&byte| matches!(byte, VARIABLE | PART_VARIABLE)).next()
         });
         outside_variables.flat_map(<[u8]>::utf8_chunks).map(|chunk| chunk.valid())
     }
@@ -128,7 +128,7 @@ impl Pattern {
         self.covers(text.as_bytes(), &mut 0)
     }
 
-    /// Whether this matches `subject`, which is text or the bytes of another pattern.
+    /// Whether the pattern matches `subject`, which is text or the bytes of another pattern.
     ///
     /// For a pattern, `true` proves that it matches nothing that this one does not, whatever the
     /// variables hold; `false` proves nothing. `work` grows by the number of bytes looked at.
@@ -217,7 +217,9 @@ pub(super) fn unit_length(bytes: &[u8]) -> usize {
 pub(super) fn confine_to_parts(mut bytes: Vec<u8>) -> Vec<u8> {
     let (mut colons, mut head) = (0, 0);
     while head < bytes.len() && colons < 5 {
-        colons += usize::from(bytes[head] == b':');
+        if bytes[head] == b':' {
+            colons += 1;
+        }
         head += unit_length(&bytes[head..]);
     }
     let short = colons < 5;

@@ -88,7 +88,10 @@ impl Principal {
     pub fn account(&self) -> Option<&str> {
         match self {
             Self::Account(id) => Some(id),
-            _ => self.arn().map(|arn| arn.account).filter(|account| is_account_id(account)),
+            Self::Aws(_) => {
+                self.arn().map(|arn| arn.account).filter(|account| is_account_id(account))
+            }
+            Self::Anyone | Self::Service(_) | Self::Federated(_) | Self::CanonicalUser(_) => None,
         }
     }
 
@@ -97,7 +100,7 @@ impl Principal {
         match self {
             Self::CanonicalUser(_) => true,
             Self::Aws(name) => name.starts_with("AROA") || name.starts_with("AIDA"),
-            _ => false,
+            Self::Anyone | Self::Account(_) | Self::Service(_) | Self::Federated(_) => false,
         }
     }
 
@@ -106,13 +109,12 @@ impl Principal {
         match (self, reach) {
             (Self::Anyone, _) => true,
             (_, Reach::Itself) => self == caller,
-            (Self::Account(id), Reach::Granted { owner })
-                if owner.is_none_or(|owner| owner == id) =>
-            {
-                false
+            (Self::Account(id), Reach::Members) => caller.account() == Some(id),
+            (Self::Account(id), Reach::Granted { owner }) => {
+                owner.is_some_and(|owner| owner != id) && caller.account() == Some(id)
             }
-            (Self::Account(id), _) => caller.account() == Some(id),
-            _ => self == caller || self.is_role_of(caller),
+            (Self::Aws(_), _) => self == caller || self.is_role_of(caller),
+            (Self::Service(_) | Self::Federated(_) | Self::CanonicalUser(_), _) => self == caller,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::condition::Key;
+use super::key::Key;
 use super::principal::Principal;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

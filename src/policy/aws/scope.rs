@@ -1,18 +1,21 @@
 //! What a policy is attached to, and so which requests it ever sees.
 
-use std::sync::LazyLock;
-
 use super::arn::{Arn, is_account_id};
-use super::condition::{Condition, Key, Operator};
+use super::catalog;
+use super::condition::{Condition, Operator};
+use super::key::Key;
 use super::kind::Kind;
 use super::matcher::Matcher;
 use super::pattern::Pattern;
+use super::s3_level::S3Level;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
     kind: Option<Kind>,
     resource: Option<String>,
     owner: Option<String>,
+    /// The pattern of the actions that the policy sees, unless it sees all.
+    actions: Option<Matcher>,
     /// The resources that the policy sees; empty if it sees all.
     resources: Vec<Matcher>,
     /// A key that is `"true"` in every request worth comparing.
@@ -38,8 +41,10 @@ impl Scope {
             }
             _ => Vec::new(),
         };
+        let service = kind.and_then(Kind::service);
         Self {
             kind,
+            actions: service.map(|own| Matcher::Like(Pattern::starting_with(&format!("{own}:")))),
             resource: resource.map(str::to_owned),
             owner: owner.map(str::to_owned),
             resources,
@@ -66,6 +71,11 @@ impl Scope {
         self.kind.and_then(Kind::service)
     }
 
+    /// The actions that the policy sees, unless it sees all.
+    pub fn actions(&self) -> Option<&[Matcher]> {
+        self.actions.as_ref().map(std::slice::from_ref)
+    }
+
     /// The ARN of what the policy is attached to.
     pub fn resource(&self) -> Option<&str> {
         self.resource.as_deref()
@@ -85,53 +95,18 @@ impl Scope {
 
     /// The resources that the policy sees, unless it sees all.
     pub fn resources(&self) -> Option<&[Matcher]> {
-        (!self.resources.is_empty()).then_some(&self.resources)
+        if self.resources.is_empty() { None } else { Some(&self.resources) }
     }
 
-    /// `action` is in lower case.
+    /// Whether the policy is ever asked about `action`, which is in lower case, on `resource`.
     pub fn sees(&self, action: &str, resource: &str) -> bool {
         let named = |set: &[Matcher]| set.iter().any(|own| own.accepts_text(resource, &mut 0));
         let service = action.split(':').next();
         self.service().is_none_or(|own| service == Some(own))
             && self.resources().is_none_or(named)
-            && S3Level::of(action).is_none_or(|level| {
+            && catalog::s3_level(action).is_none_or(|level| {
                 let (buckets_and_objects, objects) = S3Level::resources();
                 !named(buckets_and_objects) || named(objects) == (level == S3Level::Object)
             })
-    }
-}
-
-/// S3 never asks about an object action on a bucket, or a bucket action on an object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum S3Level {
-    Bucket,
-    Object,
-}
-
-impl S3Level {
-    /// `action` is in lower case.
-    pub fn of(action: &str) -> Option<Self> {
-        action.starts_with("s3:").then(|| super::catalog::action(action))??.s3_level()
-    }
-
-    /// The ARNs of buckets and objects together, and those of objects.
-    pub fn resources() -> (&'static [Matcher], &'static [Matcher]) {
-        static PATTERNS: LazyLock<[Matcher; 2]> = LazyLock::new(|| {
-            ["arn:*:s3:::*", "arn:*:s3:::*/*"].map(|text| Matcher::Like(Pattern::arn(text)))
-        });
-        PATTERNS.split_at(1)
-    }
-
-    /// The known actions of this level.
-    pub fn actions(self) -> &'static [Matcher] {
-        static ACTIONS: LazyLock<[Vec<Matcher>; 2]> = LazyLock::new(|| {
-            [S3Level::Bucket, S3Level::Object].map(|level| {
-                super::catalog::actions_starting(b"s3:")
-                    .filter(|action| action.s3_level() == Some(level))
-                    .map(|action| Matcher::Like(Pattern::action(action.name)))
-                    .collect()
-            })
-        });
-        &ACTIONS[self as usize]
     }
 }

@@ -1,6 +1,6 @@
 //! Policy variables: `${aws:username}`, `${key, 'default'}` and the escapes `${*}`, `${?}`, `${$}`.
 
-use super::condition::Key;
+use super::key::Key;
 use super::pattern::{
     DEFAULT, END, PART_STAR, PART_VARIABLE, Pattern, STAR, VARIABLE, confine_to_parts, fold,
     unit_length, wildcard,
@@ -120,7 +120,7 @@ impl Pattern {
             let mut fields = piece[1..].split(|&byte| byte >= END).flat_map(str::from_utf8);
             Some(Piece::Variable(Variable {
                 key: fields.next()?,
-                default: fields.next().filter(|_| piece.contains(&DEFAULT)),
+                default: if piece.contains(&DEFAULT) { fields.next() } else { None },
                 within_part: piece[0] == PART_VARIABLE,
             }))
         })
@@ -172,7 +172,7 @@ impl Pattern {
         self.rewritten(|variable, bytes| bytes.extend(variable.without_default()))
     }
 
-    /// A value for the variable `key` under which this may match `text`.
+    /// A value for the variable `key` under which the pattern may match `text`.
     pub fn capture<'t>(&self, key: &str, text: &'t str) -> Option<&'t str> {
         let opens = |at: &usize| {
             let unit = &self.bytes()[*at..];
@@ -223,7 +223,7 @@ mod tests {
         let template = parse(text, Syntax::Glob, Some(&mut Vec::new()));
         match template.bind(false, |key| user.filter(|_| key == "aws:username")) {
             Binding::Pattern(pattern) => Some(pattern),
-            _ => None,
+            Binding::Unset | Binding::Doubtful(_) => None,
         }
     }
 

@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::formula::Atom;
-use super::problem::{ACTION, CALLER, Dimension, Problem, RESOURCE};
+use super::dimension::{ACTION, CALLER, Dimension, DimensionId, RESOURCE};
+use super::formula::{Atom, Literal};
+use super::query::Query;
 use super::reading::Reading;
 use super::{callers, points, strings};
 use crate::decide::budget::{Budget, Metered};
 use crate::policy::aws::ordered::Range;
 use crate::policy::aws::{ContextValue, Family, Key, Matcher, Pattern, Principal, Request, Truth};
-
-/// An atom, and whether it holds.
-pub type Literal<'s> = (Atom<'s>, bool);
 
 /// One value must lie inside, or outside, this set.
 type Demand<'s> = (&'s [Matcher], bool);
@@ -58,9 +56,10 @@ impl Model<'_> {
     }
 
     /// The request, or two of them where a key that is read as two types got two values.
-    pub fn requests(&self, problem: &Problem<'_>) -> impl Iterator<Item = Request> {
-        let text =
-            |dimension: usize| self.0[dimension].values.first().map(|value| value.text.clone());
+    pub fn requests(&self, query: &Query<'_>) -> impl Iterator<Item = Request> {
+        let text = |dimension: DimensionId| {
+            self.0[dimension].values.first().map(|value| value.text.clone())
+        };
         let mut request = Request {
             principal: self.0[CALLER].caller.clone().unwrap_or(Principal::Anyone),
             action: text(ACTION).unwrap_or_default(),
@@ -68,7 +67,7 @@ impl Model<'_> {
             context: Default::default(),
         };
         let mut displaced: Vec<(Key, ContextValue)> = Vec::new();
-        for (dimension, held) in problem.dimensions.iter().zip(&self.0) {
+        for (dimension, held) in query.dimensions.iter().zip(&self.0) {
             let &Dimension::Key { key, multi, .. } = dimension else { continue };
             let value = match &held.values[..] {
                 [] => continue,
@@ -81,24 +80,23 @@ impl Model<'_> {
                 request.context.insert(key.clone(), value).map(|earlier| (key.clone(), earlier)),
             );
         }
-        let other = (!displaced.is_empty()).then(|| {
-            let mut other = request.clone();
-            other.context.extend(displaced);
-            other
-        });
+        let mut other = None;
+        if !displaced.is_empty() {
+            other.insert(request.clone()).context.extend(displaced);
+        }
         std::iter::once(request).chain(other)
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Chooser<'s> {
-    pub problem: &'s Problem<'s>,
+    pub query: &'s Query<'s>,
     pub reading: &'s Reading<'s>,
 }
 
 impl<'s> Chooser<'s> {
     fn budget(&self) -> &'s Budget {
-        &self.problem.setting.budget
+        &self.query.context.budget
     }
 
     /// An anonymous request with no context but the variables that the reading sets.
@@ -112,7 +110,7 @@ impl<'s> Chooser<'s> {
             }
             Dimension::Caller | Dimension::Flag => Assignment::default(),
         };
-        Model(self.problem.dimensions.iter().map(first).collect())
+        Model(self.query.dimensions.iter().map(first).collect())
     }
 
     pub fn truth(&self, held: &Assignment<'s>, (atom, holds): Literal<'s>) -> Metered<Truth> {
@@ -165,14 +163,16 @@ impl<'s> Chooser<'s> {
     fn accepts(&self, entry: &Matcher, value: &Value<'_>) -> Metered<bool> {
         self.budget().matching(|bytes| match entry {
             Matcher::Range(range) => value.point.is_some_and(|point| range.contains(&point)),
-            _ => entry.accepts_text(&value.text, bytes),
+            Matcher::Like(_) | Matcher::Folded(_) | Matcher::Open(_) => {
+                entry.accepts_text(&value.text, bytes)
+            }
         })
     }
 
     /// An assignment under which all of `literals` hold.
     pub fn choose(
         &self,
-        index: usize,
+        id: DimensionId,
         literals: &[Literal<'s>],
     ) -> Metered<Option<Assignment<'s>>> {
         self.budget().spend(10 + literals.len())?;
@@ -182,15 +182,16 @@ impl<'s> Chooser<'s> {
             })
         };
         let (raised, lowered) = (asserted(true), asserted(false));
-        let dimension = &self.problem.dimensions[index];
+        let dimension = &self.query.dimensions[id];
         let values = match dimension {
             _ if raised && (lowered || self.reading.is_strict) => None,
-            Dimension::Flag => (!self.reading.is_strict).then(Vec::new),
+            Dimension::Flag if self.reading.is_strict => None,
+            Dimension::Flag => Some(Vec::new()),
             Dimension::Key { key, .. } if self.reading.fixed(key).is_some() => None,
             Dimension::Key { multi, .. } => self.values(dimension, literals, *multi && !lowered)?,
             Dimension::Action | Dimension::Resource => self.values(dimension, literals, false)?,
             Dimension::Caller => {
-                let caller = callers::find(literals, &self.problem.examples, self.budget())?;
+                let caller = callers::find(literals, &self.query.examples, self.budget())?;
                 return Ok(caller
                     .map(|caller| Assignment { caller: Some(caller), ..Assignment::default() }));
             }
@@ -212,7 +213,7 @@ impl<'s> Chooser<'s> {
         let demands = |wanted: bool| {
             literals.iter().filter_map(move |&(atom, holds)| match atom {
                 Atom::Value { set, inside } if holds == wanted => Some((set, inside == holds)),
-                _ => None,
+                Atom::Value { .. } | Atom::Several | Atom::Caller { .. } | Atom::Flag => None,
             })
         };
         if matches!(dimension, Dimension::Key { .. }) && demands(true).next().is_none() {
@@ -296,7 +297,7 @@ impl<'s> Chooser<'s> {
             inside.push(vec![&ANYTHING]);
         }
         let text =
-            strings::find(&inside, outside, &self.problem.examples.of(dimension), self.budget())?;
+            strings::find(&inside, outside, &self.query.examples.of(dimension), self.budget())?;
         Ok(text.map(|text| Value { text, ..Value::default() }))
     }
 }

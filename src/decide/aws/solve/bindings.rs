@@ -1,7 +1,8 @@
 //! Values worth trying for policy variables, to turn a hopeful candidate into a real request.
 
 use super::assign::Model;
-use super::problem::{Dimension, Problem};
+use super::dimension::{Dimension, DimensionId};
+use super::query::Query;
 use super::reading::Bindings;
 use crate::decide::budget::Metered;
 use crate::policy::aws::{Key, Matcher, Pattern};
@@ -18,17 +19,17 @@ struct Clues<'a> {
     fresh: String,
     /// The part of a value that a pattern with this variable was assumed to match.
     captured: Option<String>,
-    /// The policy's own words for it.
+    /// The policy's own words for the variable.
     words: Vec<String>,
 }
 
 /// The likeliest first: fresh values, values read off the candidate, equal values, none at all,
 /// then one variable at a time left out or set to a word of the policy.
-pub fn candidates<'a>(problem: &Problem<'a>, model: &Model<'_>) -> Metered<Vec<Bindings<'a>>> {
+pub fn candidates<'a>(query: &Query<'a>, model: &Model<'_>) -> Metered<Vec<Bindings<'a>>> {
     let mut taken = Vec::new();
     let mut clues = Vec::new();
-    for &key in &problem.variables {
-        let clue = gather(problem, model, key, &taken)?;
+    for &key in &query.variables {
+        let clue = gather(query, model, key, &taken)?;
         taken.push(clue.fresh.clone());
         clues.push(clue);
     }
@@ -52,7 +53,7 @@ pub fn candidates<'a>(problem: &Problem<'a>, model: &Model<'_>) -> Metered<Vec<B
     });
     let mut candidates = Vec::new();
     for candidate in whole.into_iter().chain(single_edits).take(MAX_CANDIDATES) {
-        problem.setting.budget.spend(4 * candidate.len())?;
+        query.context.budget.spend(4 * candidate.len())?;
         if !candidates.contains(&candidate) {
             candidates.push(candidate);
         }
@@ -61,17 +62,18 @@ pub fn candidates<'a>(problem: &Problem<'a>, model: &Model<'_>) -> Metered<Vec<B
 }
 
 fn gather<'a>(
-    problem: &Problem<'_>,
+    query: &Query<'_>,
     model: &Model<'_>,
     key: &'a Key,
     taken: &[String],
 ) -> Metered<Clues<'a>> {
-    let budget = &problem.setting.budget;
-    let is_own = |index: usize| matches!(problem.dimensions[index], Dimension::Key { key: own, .. } if own == key);
+    let budget = &query.context.budget;
+    let is_own = |dimension: DimensionId| matches!(query.dimensions[dimension], Dimension::Key { key: own, .. } if own == key);
     let held = (0..model.0.len())
-        .filter(|&index| is_own(index))
-        .find_map(|index| model.0[index].values.first());
-    let is_tested = problem.tested.iter().any(|&(index, _)| is_own(index));
+        .map(DimensionId)
+        .filter(|&dimension| is_own(dimension))
+        .find_map(|dimension| model.0[dimension].values.first());
+    let is_tested = query.tested.iter().any(|&(dimension, _)| is_own(dimension));
     let uses_key = |entry: &&Matcher| {
         matches!(entry, Matcher::Open(_))
             && entry.template().is_some_and(|(template, _)| {
@@ -91,11 +93,11 @@ fn gather<'a>(
         }
     }
     let mut words = Vec::new();
-    for &(index, set) in &problem.tested {
-        budget.spend(2 * set.len() + problem.tested.len() / 4)?;
+    for &(dimension, set) in &query.tested {
+        budget.spend(2 * set.len() + query.tested.len() / 4)?;
         let beside =
-            problem.tested.iter().filter(|(other, _)| *other == index).flat_map(|(_, set)| *set);
-        if is_own(index) {
+            query.tested.iter().filter(|(other, _)| *other == dimension).flat_map(|(_, set)| *set);
+        if is_own(dimension) {
             words.extend(set.iter().filter_map(Matcher::pattern).map(plain_text));
         } else if let Some(entry) = set.iter().find(uses_key) {
             for pattern in
@@ -106,9 +108,10 @@ fn gather<'a>(
         }
     }
     words.truncate(MAX_WORDS);
-    let fresh = held
-        .filter(|_| is_tested)
-        .map_or_else(|| problem.examples.for_variable(key, taken), |value| value.text.clone());
+    let fresh = match held {
+        Some(value) if is_tested => value.text.clone(),
+        Some(_) | None => query.examples.for_variable(key, taken),
+    };
     Ok(Clues { key, is_set: held.is_some(), fresh, captured, words })
 }
 

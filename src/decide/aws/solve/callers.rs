@@ -1,8 +1,7 @@
 //! Finds a caller that the wanted principal lists reach and the others do not.
 
-use super::assign::Literal;
 use super::examples::Examples;
-use super::formula::Atom;
+use super::formula::{Atom, Literal};
 use crate::decide::budget::{Budget, Metered};
 use crate::policy::aws::Principal;
 
@@ -15,7 +14,7 @@ pub fn find(
 ) -> Metered<Option<Principal>> {
     let lists = literals.iter().filter_map(|&(atom, holds)| match atom {
         Atom::Caller { entries, reach } => Some((entries, reach, holds)),
-        _ => None,
+        Atom::Value { .. } | Atom::Several | Atom::Flag => None,
     });
     let named = lists.clone().flat_map(|(entries, ..)| entries);
     let size = named.clone().count();
@@ -36,9 +35,8 @@ pub fn find(
     };
     // Every caller that a list reaches is one of its entries, a member of one, or named elsewhere.
     let wanted = lists.clone().filter(|&(.., holds)| holds).flat_map(|(entries, ..)| entries);
-    let likeliest = wanted.filter_map(|entry| match entry {
-        Principal::Account(_) => member(entry),
-        _ => Some(entry.clone()),
+    let likeliest = wanted.filter_map(|entry| {
+        if let Principal::Account(_) = entry { member(entry) } else { Some(entry.clone()) }
     });
     let rest = named.clone().cloned().chain(named.clone().filter_map(member));
     for caller in std::iter::once(Principal::Anyone).chain(likeliest).chain(rest) {

@@ -1,6 +1,6 @@
 //! Values that a person believes, for the places where any value would do.
 
-use super::problem::Dimension;
+use super::dimension::Dimension;
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{Family, Key, Pattern, Scope, Token, catalog};
 
@@ -114,7 +114,9 @@ impl Filler<'_> {
                 .examples
                 .for_key(key)
                 .map_or_else(|| word.to_owned(), |pair| pair[variant].clone()),
-            _ => format!("arn:{}:s3:::{word}", self.examples.partition),
+            Dimension::Resource | Dimension::Caller | Dimension::Flag => {
+                format!("arn:{}:s3:::{word}", self.examples.partition)
+            }
         }
     }
 
@@ -125,7 +127,9 @@ impl Filler<'_> {
             let next = tokens.get(index + 1);
             match token {
                 Token::Char(letter) => {
-                    part += usize::from(*letter == ':');
+                    if *letter == ':' {
+                        part += 1;
+                    }
                     text.push(*letter);
                 }
                 Token::One { .. } if matches!(next, Some(Token::Star { .. })) => {}
@@ -133,8 +137,9 @@ impl Filler<'_> {
                 Token::Star { .. } => {
                     let in_head = text.starts_with("arn:") && part < 5;
                     let whole_part = text.ends_with(':') && next == Some(&Token::Char(':'));
-                    if let Some(usual) =
-                        self.arn_part(&text, part).filter(|_| in_head && whole_part)
+                    if in_head
+                        && whole_part
+                        && let Some(usual) = self.arn_part(&text, part)
                     {
                         text.push_str(usual);
                     } else if !(in_head && part == 1) {

@@ -1,5 +1,6 @@
 //! Boolean formulas over the dimensions of a request.
 
+use super::dimension::DimensionId;
 use crate::policy::aws::{Matcher, Principal, Reach};
 
 /// A fact about one dimension.
@@ -15,9 +16,12 @@ pub enum Atom<'a> {
     Flag,
 }
 
+/// An atom, and whether it holds.
+pub type Literal<'a> = (Atom<'a>, bool);
+
 #[derive(Clone, Debug)]
 pub enum Formula<'a> {
-    Atom { dimension: usize, atom: Atom<'a>, holds: bool },
+    Atom { dimension: DimensionId, atom: Atom<'a>, holds: bool },
     All(Vec<Formula<'a>>),
     Any(Vec<Formula<'a>>),
 }
@@ -25,7 +29,7 @@ pub enum Formula<'a> {
 impl<'a> Formula<'a> {
     pub const TRUE: Self = Self::All(Vec::new());
 
-    pub(super) fn atom(dimension: usize, atom: Atom<'a>) -> Self {
+    pub(super) fn atom(dimension: DimensionId, atom: Atom<'a>) -> Self {
         Self::Atom { dimension, atom, holds: true }
     }
 
@@ -49,10 +53,10 @@ impl<'a> Formula<'a> {
         if negated { !self } else { self }
     }
 
-    /// One bit for each dimension that it mentions. Dimensions may share a bit.
+    /// One bit for each dimension that the formula mentions. Dimensions may share a bit.
     pub(super) fn dimensions(&self) -> u128 {
         match self {
-            Self::Atom { dimension, .. } => 1 << (dimension % 128),
+            Self::Atom { dimension, .. } => 1 << (dimension.0 % 128),
             Self::All(parts) | Self::Any(parts) => {
                 parts.iter().fold(0, |bits, part| bits | part.dimensions())
             }

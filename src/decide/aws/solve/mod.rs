@@ -1,24 +1,35 @@
 //! Finds a request that satisfies a formula over statements, or proves that there is none.
 //!
-//! Variables and undocumented rules are read twice. A hopeful reading lets them be whatever helps,
-//! so finding nothing under it is a proof. A strict reading fixes the variables and relies on no
-//! undocumented rule, so what it finds is real.
+//! - A *dimension* is one part of a request: its action, resource, caller or one context key.
+//! - An *atom* is a fact about one dimension, and a *formula* joins atoms by "and", "or" and "not".
+//! - A *query* is a list of formulas, its *goals*, that one request must satisfy together.
+//! - The *model* is the candidate request that the search keeps mending.
+//! - A *reading* says how policy variables and undocumented rules are taken. The *hopeful* reading
+//!   lets them be whatever helps, so finding nothing under it is a proof. A *strict* reading fixes
+//!   the variables and relies on no undocumented rule, so what it finds is real.
+//!
+//! For example, a query has the goals "the resource matches `logs/*`" and "the resource does not
+//! match `logs/2025/*`". The first model breaks the first goal, so the search chooses the resource
+//! `logs/example`. That breaks no goal, and is the answer.
 
 mod assign;
 mod bindings;
 mod callers;
+mod context;
+mod dimension;
 mod examples;
 mod formula;
 mod points;
-mod problem;
 mod product;
+mod query;
 mod reading;
 mod search;
 mod strings;
 
+pub use context::SearchContext;
 pub use examples::STRANGER_ACCOUNT;
 pub use formula::Formula;
-pub use problem::{Actions, Problem, SearchContext};
+pub use query::{Actions, Query};
 pub use strings::overlap;
 
 use self::assign::Model;
@@ -41,17 +52,17 @@ impl<T> Answer<T> {
     }
 }
 
-impl Problem<'_> {
+impl Query<'_> {
     /// `confirm` replays a candidate through the plain evaluator, and has the last word.
     pub fn solve<T>(&self, confirm: impl Fn(Request) -> Metered<Option<T>>) -> Answer<T> {
-        let answer = self.setting.budget.question(|| self.prove_or_refute(&confirm));
+        let answer = self.context.budget.question(|| self.prove_or_refute(&confirm));
         answer.unwrap_or_else(|Exhausted| Answer::Unsure(OUT_OF_STEPS.to_owned()))
     }
 
-    /// Whether it is proved that no request satisfies the problem.
+    /// Whether it is proved that no request satisfies the query.
     pub fn is_impossible(&self) -> bool {
         let search = || search::run(self, &Reading::hopeful()).is_ok_and(|model| model.is_none());
-        self.setting.budget.question(search)
+        self.context.budget.question(search)
     }
 
     fn prove_or_refute<T>(

@@ -16,13 +16,13 @@ pub fn find(
             &["203.0.113.10", "198.51.100.10", "192.0.2.10", "2001:db8::10"],
         ),
         Family::Date => (&[Line::Date], &["2030-01-01T00:00:00Z"]),
-        _ => (&[Line::Number], &["1"]),
+        Family::Number | Family::Text | Family::Bool | Family::Binary => (&[Line::Number], &["1"]),
     };
     let whole: Vec<_> = lines.iter().copied().map(Range::whole).collect();
     let ranges = |entries: &[&Matcher]| {
         let each = entries.iter().flat_map(|entry| match entry {
             Matcher::Range(range) => std::slice::from_ref(&**range),
-            _ => &whole[..],
+            Matcher::Like(_) | Matcher::Folded(_) | Matcher::Open(_) => &whole[..],
         });
         each.copied().collect::<Vec<_>>()
     };

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::problem::Problem;
+use super::query::Query;
 use crate::decide::budget::Metered;
 use crate::policy::aws::{Key, Matcher};
 
@@ -21,12 +21,12 @@ impl<'a> Reading<'a> {
         Self { is_strict: false, values: Vec::new(), bound: HashMap::default() }
     }
 
-    pub fn strict(problem: &Problem<'a>, values: Bindings<'a>) -> Metered<Self> {
+    pub fn strict(query: &Query<'a>, values: Bindings<'a>) -> Metered<Self> {
         let value_of = |id: &str| values.iter().find(|(key, _)| key.id() == id)?.1.as_deref();
         let mut bound = HashMap::default();
-        for entry in problem.tested.iter().flat_map(|(_, set)| *set) {
+        for entry in query.tested.iter().flat_map(|(_, set)| *set) {
             if let (Matcher::Open(_), Some((template, _))) = (entry, entry.template()) {
-                problem.setting.budget.spend(10 + values.len() + template.bytes().len() / 8)?;
+                query.context.budget.spend(10 + values.len() + template.bytes().len() / 8)?;
                 bound.insert(std::ptr::from_ref(entry), entry.bind(value_of));
             }
         }
@@ -44,7 +44,7 @@ impl<'a> Reading<'a> {
             Matcher::Open(_) => {
                 self.bound.get(&std::ptr::from_ref(entry)).map_or(Some(entry), Option::as_ref)
             }
-            _ => Some(entry),
+            Matcher::Like(_) | Matcher::Folded(_) | Matcher::Range(_) => Some(entry),
         })
     }
 }

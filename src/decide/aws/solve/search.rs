@@ -1,11 +1,12 @@
 //! The search over formulas.
 //!
-//! It always holds one candidate request, and looks only at the goals that the candidate breaks.
+//! The search always holds one candidate request, and looks only at the goals that the candidate breaks.
 //! So a statement costs nothing until it gets in the way, and classes of values are never listed.
 
-use super::assign::{Assignment, Chooser, Literal, Model};
-use super::formula::Formula;
-use super::problem::Problem;
+use super::assign::{Assignment, Chooser, Model};
+use super::dimension::DimensionId;
+use super::formula::{Formula, Literal};
+use super::query::Query;
 use super::reading::Reading;
 use crate::decide::budget::{Exhausted, Metered};
 use crate::policy::aws::Truth;
@@ -17,8 +18,8 @@ const MAX_DEPTH: usize = 1000;
 type Goal<'s> = (&'s Formula<'s>, bool);
 
 enum Undo<'s> {
-    Literal(usize),
-    Assignment(usize, Assignment<'s>),
+    Literal(DimensionId),
+    Assignment(DimensionId, Assignment<'s>),
     Choice,
     Made(usize),
 }
@@ -35,17 +36,17 @@ struct Search<'s> {
     trail: Vec<Undo<'s>>,
 }
 
-pub fn run<'s>(problem: &'s Problem<'s>, reading: &'s Reading<'s>) -> Metered<Option<Model<'s>>> {
-    let chooser = Chooser { problem, reading };
-    problem.setting.budget.spend(20 + 10 * (problem.dimensions.len() + problem.tested.len()))?;
+pub fn run<'s>(query: &'s Query<'s>, reading: &'s Reading<'s>) -> Metered<Option<Model<'s>>> {
+    let chooser = Chooser { query, reading };
+    query.context.budget.spend(20 + 10 * (query.dimensions.len() + query.tested.len()))?;
     let mut search = Search {
         model: chooser.first_model(),
         chooser,
-        literals: vec![Vec::new(); problem.dimensions.len()],
+        literals: vec![Vec::new(); query.dimensions.len()],
         choices: Vec::new(),
         trail: Vec::new(),
     };
-    for goal in &problem.goals {
+    for goal in &query.goals {
         if !search.assume((goal, true))? {
             return Ok(None);
         }
@@ -84,7 +85,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    fn assert(&mut self, dimension: usize, literal: Literal<'s>) -> Metered<bool> {
+    fn assert(&mut self, dimension: DimensionId, literal: Literal<'s>) -> Metered<bool> {
         self.literals[dimension].push(literal);
         self.trail.push(Undo::Literal(dimension));
         if self.chooser.truth(&self.model.0[dimension], literal)? == Truth::Yes {

@@ -1,12 +1,15 @@
-//! What AWS publishes about actions and keys. It makes witnesses real and ranks risk; the set of
-//! actions stays open.
+//! What AWS publishes about actions and keys. The catalog makes witnesses real and ranks risk; the
+//! set of actions stays open.
 //!
 //! `scripts/update_catalog.py` writes the files. They are sorted and searched in place, so there
 //! is nothing to set up.
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
-use super::scope::S3Level;
+use super::matcher::Matcher;
+use super::pattern::Pattern;
+use super::s3_level::S3Level;
 
 const ACTIONS: &str = include_str!("actions.txt");
 const RESOURCES: &str = include_str!("resources.txt");
@@ -46,7 +49,7 @@ impl Action {
         self.resource_type != "-"
     }
 
-    /// The ARN pattern of what it mainly acts on.
+    /// The ARN pattern of what the action mainly acts on.
     pub fn resource_pattern(&self) -> Option<&'static str> {
         let (service, _) = self.name.split_once(':')?;
         let key = format!("{service}:{}", self.resource_type).to_ascii_lowercase();
@@ -72,6 +75,25 @@ pub fn actions_starting(prefix: &[u8]) -> impl Iterator<Item = Action> {
         line.as_bytes().get(..prefix.len()).is_some_and(|head| head.eq_ignore_ascii_case(prefix))
     };
     lines_from(ACTIONS, prefix).take_while(starts).filter_map(Action::from_line)
+}
+
+/// The level of a known S3 action that acts on buckets or on objects.
+pub fn s3_level(name: &str) -> Option<S3Level> {
+    if name.starts_with("s3:") { action(name)?.s3_level() } else { None }
+}
+
+/// The known S3 actions of one level.
+pub fn s3_actions(level: S3Level) -> &'static [Matcher] {
+    fn collect(level: S3Level) -> Vec<Matcher> {
+        let actions = actions_starting(b"s3:").filter(|action| action.s3_level() == Some(level));
+        actions.map(|action| Matcher::Like(Pattern::action(action.name))).collect()
+    }
+    static ON_BUCKETS: LazyLock<Vec<Matcher>> = LazyLock::new(|| collect(S3Level::Bucket));
+    static ON_OBJECTS: LazyLock<Vec<Matcher>> = LazyLock::new(|| collect(S3Level::Object));
+    match level {
+        S3Level::Bucket => &ON_BUCKETS,
+        S3Level::Object => &ON_OBJECTS,
+    }
 }
 
 /// The documented type of a global or multi-valued key, such as `Bool` or `ArrayOfString`.

@@ -1,79 +1,18 @@
 //! Turns statements into formulas, and keeps track of the dimensions that they use.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::context::SearchContext;
+use super::dimension::{ACTION, CALLER, Dimension, DimensionId, RESOURCE};
 use super::examples::Examples;
 use super::formula::{Atom, Formula};
-use crate::decide::budget::Budget;
 use crate::policy::aws::{
-    Cause, Condition, Family, Key, Matcher, Principal, Quantifier, Reach, Scope, Statement, Test,
-    catalog,
+    Cause, Condition, Family, Key, Matcher, Principal, Quantifier, Reach, Statement, Test,
 };
-
-pub(super) const ACTION: usize = 0;
-pub(super) const RESOURCE: usize = 1;
-pub(super) const CALLER: usize = 2;
-
-/// What all problems of one comparison share.
-pub struct SearchContext<'a> {
-    pub scope: &'a Scope,
-    pub budget: Budget,
-    /// The keys that either side puts under a set operator.
-    set_keys: HashSet<&'a str>,
-}
-
-impl<'a> SearchContext<'a> {
-    pub fn new(scope: &'a Scope, statements: impl Iterator<Item = &'a Statement>) -> Self {
-        let conditions = statements.flat_map(|statement| &statement.conditions);
-        // By key: whether it is under a plain operator, under a positive ForAnyValue, and
-        // under another set operator.
-        let mut uses = HashMap::<&str, [bool; 3]>::default();
-        for condition in conditions {
-            if let Test::Values { quantifier, negated, .. } = condition.test {
-                let is_other = quantifier == Quantifier::ForAllValues || negated;
-                uses.entry(condition.key.id()).or_default()
-                    [if quantifier == Quantifier::Plain { 0 } else { 1 + usize::from(is_other) }] =
-                    true;
-            }
-        }
-        // The catalog has every multi-valued key of the services that it knows. For another key of
-        // theirs, ForAnyValue beside the plain operator is a habit, and no sign of several values.
-        let is_of_known_service = |key: &str| {
-            key.find(':').is_some_and(|end| {
-                catalog::actions_starting(&key.as_bytes()[..=end]).next().is_some()
-            })
-        };
-        // So is any set operator beside it on a token's subject or audience.
-        let is_claim = |key: &str| key.ends_with(":sub") || key.ends_with(":aud");
-        let holds_several = |&(key, [plain, any, other]): &(&str, [bool; 3])| {
-            if plain {
-                !is_claim(key) && (other || (any && !is_of_known_service(key)))
-            } else {
-                any || other
-            }
-        };
-        let set_keys = uses.into_iter().filter(holds_several).map(|(key, _)| key).collect();
-        Self { scope, budget: Budget::default(), set_keys }
-    }
-}
-
-#[derive(Debug)]
-pub(super) enum Dimension<'a> {
-    Action,
-    Resource,
-    Caller,
-    /// A key read as two types has a dimension for each. `family` is `None` until one is seen.
-    Key {
-        key: &'a Key,
-        family: Option<Family>,
-        multi: bool,
-    },
-    Flag,
-}
 
 /// An undocumented rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Rule<'a> {
+enum Undocumented<'a> {
     Test(&'a Condition),
     PlainOperatorOnSeveral(&'a Key),
     AnyValueIfExists { negated: bool },
@@ -89,36 +28,36 @@ pub enum Actions<'p> {
     All,
 }
 
-pub struct Problem<'a> {
-    pub(super) setting: &'a SearchContext<'a>,
+pub struct Query<'a> {
+    pub(super) context: &'a SearchContext<'a>,
     pub(super) dimensions: Vec<Dimension<'a>>,
     pub(super) goals: Vec<Formula<'a>>,
     /// Every set of values that a statement tests a dimension against.
-    pub(super) tested: Vec<(usize, &'a [Matcher])>,
+    pub(super) tested: Vec<(DimensionId, &'a [Matcher])>,
     pub(super) variables: Vec<&'a Key>,
     pub examples: Examples<'a>,
-    key_dimensions: HashMap<&'a str, Vec<usize>>,
-    flags: HashMap<Rule<'a>, usize>,
+    key_dimensions: HashMap<&'a str, Vec<DimensionId>>,
+    flags: HashMap<Undocumented<'a>, DimensionId>,
     undocumented: Option<String>,
 }
 
-impl<'a> Problem<'a> {
-    pub fn new(setting: &'a SearchContext<'a>) -> Self {
-        let mut problem = Self {
-            setting,
+impl<'a> Query<'a> {
+    pub fn new(context: &'a SearchContext<'a>) -> Self {
+        let mut query = Self {
+            context,
             dimensions: vec![Dimension::Action, Dimension::Resource, Dimension::Caller],
             goals: Vec::new(),
             tested: Vec::new(),
             variables: Vec::new(),
-            examples: Examples::new(setting.scope),
+            examples: Examples::new(context.scope),
             key_dimensions: HashMap::default(),
             flags: HashMap::default(),
             undocumented: None,
         };
-        problem.goals.extend(setting.scope.resources().map(Formula::resource_in));
-        let assumed = setting.scope.assumption().map(|condition| problem.condition(condition, &[]));
-        problem.goals.extend(assumed);
-        problem
+        query.goals.extend(context.scope.resources().map(Formula::resource_in));
+        let assumed = context.scope.assumption().map(|condition| query.condition(condition, &[]));
+        query.goals.extend(assumed);
+        query
     }
 
     pub fn require(&mut self, goal: Formula<'a>) {
@@ -192,7 +131,9 @@ impl<'a> Problem<'a> {
     fn condition(&mut self, condition: &'a Condition, variables: &'a [Key]) -> Formula<'a> {
         let key = &condition.key;
         let (family, quantifier, negated, if_exists, set) = match &condition.test {
-            Test::Unknown { what, .. } => return self.flag(Rule::Test(condition), what, key),
+            Test::Unknown { what, .. } => {
+                return self.flag(Undocumented::Test(condition), what, key);
+            }
             Test::Null { when_absent: true, when_present: true } => return Formula::TRUE,
             Test::Null { when_absent, .. } => return self.present(key).negated_if(*when_absent),
             Test::Values { family, quantifier, negated, if_exists, values } => {
@@ -219,18 +160,20 @@ impl<'a> Problem<'a> {
             !negated && matches!(self.dimensions[dimension], Dimension::Key { multi: false, .. });
         if quantifier == Quantifier::ForAnyValue && !is_plain {
             let what = "ForAnyValue with IfExists on a missing key";
-            absent =
-                Formula::all([absent, self.flag(Rule::AnyValueIfExists { negated }, what, key)]);
+            absent = Formula::all([
+                absent,
+                self.flag(Undocumented::AnyValueIfExists { negated }, what, key),
+            ]);
         }
         Formula::any([test, absent])
     }
 
-    fn plain_operator_applies(&mut self, dimension: usize) -> Formula<'a> {
+    fn plain_operator_applies(&mut self, dimension: DimensionId) -> Formula<'a> {
         let Dimension::Key { key, multi: true, .. } = self.dimensions[dimension] else {
             return Formula::TRUE;
         };
         let what = "an operator without ForAnyValue or ForAllValues on several values";
-        let anyway = self.flag(Rule::PlainOperatorOnSeveral(key), what, key);
+        let anyway = self.flag(Undocumented::PlainOperatorOnSeveral(key), what, key);
         Formula::any([!Formula::atom(dimension, Atom::Several), anyway])
     }
 
@@ -238,11 +181,11 @@ impl<'a> Problem<'a> {
         is_present(self.dimension(key, None))
     }
 
-    fn flag(&mut self, rule: Rule<'a>, what: &str, key: &Key) -> Formula<'a> {
+    fn flag(&mut self, rule: Undocumented<'a>, what: &str, key: &Key) -> Formula<'a> {
         self.doubt(what, key);
         let dimension = *self.flags.entry(rule).or_insert_with(|| {
             self.dimensions.push(Dimension::Flag);
-            self.dimensions.len() - 1
+            DimensionId(self.dimensions.len() - 1)
         });
         Formula::atom(dimension, Atom::Flag)
     }
@@ -251,33 +194,32 @@ impl<'a> Problem<'a> {
         self.undocumented.get_or_insert_with(|| format!("{what} ({})", key.spelling()));
     }
 
-    fn dimension(&mut self, key: &'a Key, wanted: Option<Family>) -> usize {
+    fn dimension(&mut self, key: &'a Key, wanted: Option<Family>) -> DimensionId {
         let known = self.key_dimensions.entry(key.id()).or_default();
-        for &index in known.iter() {
-            if let Dimension::Key { family, .. } = &mut self.dimensions[index] {
+        for &id in known.iter() {
+            if let Dimension::Key { family, .. } = &mut self.dimensions[id] {
                 match (*family, wanted) {
                     (None, _) | (Some(Family::Bool), Some(Family::Text)) => *family = wanted,
                     (_, None) | (Some(Family::Text), Some(Family::Bool)) => {}
                     (held, _) if held == wanted => {}
                     _ => continue,
                 }
-                return index;
+                return id;
             }
         }
-        let index = self.dimensions.len();
-        let multi = catalog::is_multi_valued(key.id())
-            .unwrap_or_else(|| self.setting.set_keys.contains(key.id()));
+        let id = DimensionId(self.dimensions.len());
+        let multi = self.context.holds_several_values(key);
         self.dimensions.push(Dimension::Key { key, family: wanted, multi });
-        known.push(index);
+        known.push(id);
         if let [first, _, ..] = known[..] {
             self.doubt("one key compared as two types", key);
-            self.require(same(is_present(first), is_present(index)));
+            self.require(same(is_present(first), is_present(id)));
         }
-        index
+        id
     }
 
     /// Records a tested set, and ties each entry with variables to the presence of their keys.
-    fn note(&mut self, dimension: usize, set: &'a [Matcher], variables: &'a [Key]) {
+    fn note(&mut self, dimension: DimensionId, set: &'a [Matcher], variables: &'a [Key]) {
         self.tested.push((dimension, set));
         for entry in set.chunks(1) {
             let Matcher::Open(open) = &entry[0] else { continue };
@@ -337,11 +279,11 @@ impl<'a> Formula<'a> {
     }
 }
 
-fn some_value(dimension: usize, set: &[Matcher], inside: bool) -> Formula<'_> {
+fn some_value(dimension: DimensionId, set: &[Matcher], inside: bool) -> Formula<'_> {
     Formula::atom(dimension, Atom::Value { set, inside })
 }
 
-fn is_present<'a>(dimension: usize) -> Formula<'a> {
+fn is_present<'a>(dimension: DimensionId) -> Formula<'a> {
     some_value(dimension, &[], false)
 }
 
