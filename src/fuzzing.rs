@@ -43,7 +43,7 @@ pub fn pattern(text: &str) {
     }
 }
 
-fn judge_plan(text: &str, options: &source::Options) {
+fn judge_plan(text: &str, options: &terraform::Options) {
     drop(terraform::declared(&input(text), options));
     let Ok((mut timeline, _)) = terraform::timeline(&input(text), options, true) else { return };
     let mut report =
@@ -59,7 +59,7 @@ fn judge_plan(text: &str, options: &source::Options) {
 
 /// From a plan's text to a report.
 pub fn plan(text: &str) {
-    judge_plan(text, &source::Options::default());
+    judge_plan(text, &terraform::Options::default());
 }
 
 /// The text is the source of the local `it`, which a policy is made of, and of whatever follows.
@@ -72,7 +72,7 @@ pub fn hcl(text: &str) {
          {text}\n}}\n"
     );
     std::fs::write(folder.path().join("main.tf"), source).expect("it can be written");
-    let options = source::Options {
+    let options = terraform::Options {
         module: terraform::Module::at(Some(folder.path())),
         ..Default::default()
     };

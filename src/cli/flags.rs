@@ -10,6 +10,7 @@ use crate::inventory::{Selection, Shard};
 use crate::policy::aws::Kind;
 use crate::run::names::{account_id, arn, region_name};
 use crate::run::scope;
+use crate::service::policy_kinds;
 
 use crate::source::terraform::Module;
 
@@ -82,7 +83,7 @@ impl Source {
 #[derive(Args)]
 pub struct Attachment {
     /// The kind of policy
-    #[arg(long)]
+    #[arg(long, value_parser = one_of(policy_kinds().map(|kind| (kind.name(), kind))))]
     pub kind: Option<Kind>,
     /// What the policy is attached to; it implies the kind where it can
     #[arg(long, value_name = "ARN", value_parser = arn)]

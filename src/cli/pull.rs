@@ -1,5 +1,6 @@
 //! The flags and output of `poldrift pull`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,7 +9,7 @@ use clap::ValueHint;
 use super::flags::Filters;
 use super::output::{self, ERROR};
 use crate::run::config::Config;
-use crate::run::pull;
+use crate::run::pull::{self, FileChange, Pulled};
 use crate::util::text::{count, printable};
 
 #[derive(clap::Args)]
@@ -41,7 +42,36 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
     }
     if !args.quiet {
         let folder = printable(&request.folder.display().to_string());
-        output::print(|out| writeln!(out, "Pulled {} into {folder}", count(pulled.files, "file")))?;
+        output::print(|out| write_summary(&pulled, &folder, out))?;
     }
     Ok(if pulled.errors.is_empty() { 0 } else { ERROR })
+}
+
+fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "Pulled {} into {folder}", count(pulled.files, "file"))?;
+    if !pulled.regions.is_empty() {
+        let regions: Vec<_> = pulled.regions.iter().map(String::as_str).collect();
+        writeln!(out, "Regions read: {} (--region names others)", printable(&regions.join(", ")))?;
+    }
+    if pulled.changes.as_ref().is_some_and(|changes| changes.is_empty()) {
+        writeln!(out, "No file changed.")?;
+    }
+    for (path, change) in pulled.changes.iter().flatten() {
+        let word = match change {
+            FileChange::Added => "added",
+            FileChange::Changed => "changed",
+            FileChange::Removed => "removed",
+        };
+        writeln!(out, "  {word:<8}{}", printable(path))?;
+    }
+    if !pulled.left_alone.is_empty() {
+        writeln!(
+            out,
+            "These files differ from the cloud too. They were not asked for, and are left alone:"
+        )?;
+    }
+    for path in &pulled.left_alone {
+        writeln!(out, "  {}", printable(path))?;
+    }
+    Ok(())
 }

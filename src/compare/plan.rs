@@ -41,6 +41,7 @@ impl Timeline {
                 &|comparer| aws::finding(&comparer.aws, target),
             ));
         }
+        aws::add_moves(&apply.aws, &mut findings);
         for finding in apply.azure().findings() {
             let key = finding.target.to_lowercase();
             let again = |comparer: &Comparer<'_>| {

@@ -5,6 +5,8 @@ use crate::policy::aws::Policy;
 
 #[derive(Default)]
 pub struct Settings {
+    /// The filters of the run. Inventories are narrowed beforehand, but their trees stay whole.
+    pub selection: crate::inventory::Selection,
     pub grants_only: bool,
     pub show_spelling: bool,
     pub trusted: crate::decide::aws::Trusted,

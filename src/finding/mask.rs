@@ -27,12 +27,23 @@ fn is_secret_key(key: &str) -> bool {
     SECRET_KEYS.iter().any(|secret| secret.eq_ignore_ascii_case(key))
 }
 
+/// `text` with each `(sensitive 3)` as `(sensitive )`.
+pub(super) fn without_numbers(text: &str) -> String {
+    let mut pieces = text.split(MASK_START);
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        plain.push_str(MASK_START);
+        plain.push_str(piece.trim_start_matches(|digit: char| digit.is_ascii_digit()));
+    }
+    plain
+}
+
 impl Secrets {
     pub fn add_inventory(&mut self, inventory: &Inventory) {
         self.0.extend(inventory.secrets.iter().cloned());
-        inventory.aws.entries.values().for_each(|entry| {
-            entry.content.each_document(&mut |document| self.add_document(document))
-        });
+        for entry in inventory.aws.entries.values() {
+            entry.content.each_document(&mut |document| self.add_document(document));
+        }
     }
 
     pub fn add_document(&mut self, document: &Document) {
@@ -76,7 +87,9 @@ impl Secrets {
             }
             masker.finding(finding);
         }
-        report.warnings.iter_mut().for_each(|warning| masker.text(warning));
+        for warning in &mut report.warnings {
+            masker.text(warning);
+        }
     }
 
     pub fn mask_json(&self, value: &mut Value) {
@@ -160,15 +173,18 @@ impl Masker {
         {
             return;
         }
-        documents(finding)
-            .for_each(|document| edit_strings(document, "", &|_, text| self.text(text)));
+        let mut hidden_bounds = BTreeSet::new();
+        for document in documents(finding) {
+            edit_strings(document, "", &|_, text| self.text(text));
+            keys_with_hidden_bounds(document, &mut hidden_bounds);
+        }
         for witness in &mut finding.witnesses {
-            for (key, value) in &mut witness.context {
-                value
-                    .as_mut_slice()
-                    .iter_mut()
-                    .filter(|_| is_secret_key(key))
-                    .for_each(|value| *value = self.stand_in(value));
+            for (key, values) in &mut witness.context {
+                if is_secret_key(key) || hidden_bounds.contains(&key.to_ascii_lowercase()) {
+                    for value in values.as_mut_slice() {
+                        *value = self.stand_in(value);
+                    }
+                }
             }
             edit_witness(witness, &|text| {
                 self.text(text);
@@ -249,6 +265,25 @@ impl Masker {
             }
         });
         pieces.collect::<Vec<_>>().join("\"")
+    }
+}
+
+/// Gathers, in lower case, the condition keys that are held against a masked address, number or
+/// date. A witness's value for one lies at the very edge of the range, and so gives it away.
+fn keys_with_hidden_bounds(value: &Value, keys: &mut BTreeSet<String>) {
+    for item in value.as_array().into_iter().flatten() {
+        keys_with_hidden_bounds(item, keys);
+    }
+    for (name, member) in value.as_object().into_iter().flatten() {
+        let operator = name.to_ascii_lowercase();
+        if ["ipaddress", "numeric", "date"].iter().any(|family| operator.contains(family)) {
+            for (key, bounds) in member.as_object().into_iter().flatten() {
+                if bounds.to_string().contains(MASK_START) {
+                    keys.insert(key.to_ascii_lowercase());
+                }
+            }
+        }
+        keys_with_hidden_bounds(member, keys);
     }
 }
 
@@ -343,5 +378,60 @@ fn edit_witness(witness: &mut Witness, edit: &dyn Fn(&mut String)) {
         edit(&mut key);
         value.as_mut_slice().iter_mut().for_each(edit);
         witness.context.insert(key, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::finding::{Command, Status};
+
+    /// The report, as JSON, of a finding with this condition and a witness with this value for its key.
+    fn masked(secret: &str, operator: &str, key: &str, bound: &str, example: &str) -> String {
+        let witness = json!({ "direction": "wider", "resource": "*", "context": { key: example }, "from": "none", "to": "allow" });
+        let finding = Finding {
+            second: Some(json!({ "Statement": [{ "Condition": { operator: { key: bound } } }] })),
+            witnesses: vec![serde_json::from_value(witness).unwrap()],
+            ..Finding::new("topic", "sns", Status::Wider)
+        };
+        let mut report = Report::new(Command::Plan, vec![finding], Vec::new());
+        Secrets([secret.to_owned()].into()).mask(&mut report);
+        serde_json::to_string(&report).unwrap()
+    }
+
+    #[test]
+    fn a_witness_gives_away_no_secret() {
+        let cases = [
+            ("203.0.113.77/32", "IpAddress", "aws:SourceIp", "203.0.113.77/32", "203.0.113.77"),
+            ("203.0.113.77", "NotIpAddress", "aws:SourceIp", "203.0.113.77/32", "203.0.113.78"),
+            ("86400", "NumericGreaterThan", "s3:max-keys", "86400", "86401"),
+            (
+                "2031-05-06T00:00:00Z",
+                "DateLessThanIfExists",
+                "aws:CurrentTime",
+                "2031-05-06T00:00:00Z",
+                "2031-05-05T23:59:59Z",
+            ),
+            ("team-x9-*", "StringLike", "s3:prefix", "team-x9-*", "team-x9-example"),
+            ("unrelated", "StringEquals", "sts:ExternalId", "hunter2", "hunter2"),
+        ];
+        for (secret, operator, key, bound, example) in cases {
+            let report = masked(secret, operator, key, bound, example);
+            assert!(!report.contains(example) && !report.contains(bound), "{report}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_secret_stays() {
+        assert!(
+            masked("other-secret", "IpAddress", "aws:SourceIp", "10.0.0.0/8", "10.0.0.1")
+                .contains("10.0.0.1")
+        );
+        assert!(
+            masked("1111", "StringEquals", "aws:SourceAccount", "111122223333", "111122223333")
+                .contains("111122223333")
+        );
     }
 }

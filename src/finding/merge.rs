@@ -34,6 +34,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
         merged.coverage.kinds.extend(coverage.kinds);
         merged.coverage.tree.unite(coverage.tree);
         append_new(&mut merged.coverage.targets, coverage.targets);
+        append_new(&mut merged.coverage.unlisted, coverage.unlisted);
         append_new(&mut merged.resolved, resolved);
         append_new(&mut merged.warnings, warnings);
         let is_new = |finding: &super::Finding| {

@@ -12,6 +12,7 @@
 //! its fingerprint. On Tuesday the fingerprint is the same, so the finding is open but not new.
 
 pub mod accept;
+mod coverage;
 mod gate;
 pub mod mask;
 mod merge;
@@ -19,6 +20,7 @@ mod record;
 mod report;
 pub mod state;
 
+pub use coverage::Coverage;
 pub use gate::{FailOn, Gate};
 pub use merge::merge;
 pub use record::{Cause, Change, FILE_KIND, Finding, History, Novelty, Stored, witnessed_status};

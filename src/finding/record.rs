@@ -211,16 +211,6 @@ impl Finding {
         self.fingerprint = hex::encode(&hash.finalize()[..16]);
     }
 
-    /// The status that its witnesses prove.
-    pub fn witnessed_status(&self) -> Status {
-        witnessed_status(&self.witnesses)
-    }
-
-    pub fn fail(&mut self, message: impl Into<String>) {
-        self.status = Status::Error;
-        self.notes.insert(0, message.into());
-    }
-
     pub fn tag(&mut self, tag: Tag) {
         if let Err(place) = self.tags.binary_search(&tag) {
             self.tags.insert(place, tag);

@@ -1,12 +1,11 @@
 //! The report of one run, exactly as the JSON format has it. Fields may be added, never renamed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Coverage;
 use super::{Finding, Status};
-use crate::inventory::{Inventory, OrgTree, Selection, Shard};
-use crate::policy::azure;
 
 pub const VERSION: u32 = 1;
 
@@ -17,64 +16,6 @@ pub enum Command {
     Check,
     Plan,
     Diff,
-}
-
-/// What was looked at.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Coverage {
-    pub accounts: BTreeSet<String>,
-    pub regions: BTreeSet<String>,
-    pub kinds: BTreeSet<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Shard>,
-    /// Whether what is declared nowhere was looked for.
-    pub unmanaged: bool,
-    /// The patterns that targets were limited to.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub targets: Vec<String>,
-    /// The organization, or the management groups.
-    #[serde(skip_serializing_if = "OrgTree::is_empty")]
-    pub tree: OrgTree,
-}
-
-impl Coverage {
-    /// Records the filters, and what was listed on the side that was `found`.
-    pub fn describe(&mut self, selection: &Selection, found: &Inventory, unmanaged: bool) {
-        (self.shard, self.targets, self.unmanaged) =
-            (selection.shard, selection.patterns.clone(), unmanaged);
-        self.tree.unite(found.aws.tree.clone());
-        self.tree.unite(found.azure.tree.clone());
-        if let Some(reach) =
-            found.azure.reach.as_ref().filter(|reach| unmanaged && !reach.covered.is_empty())
-        {
-            self.kinds.extend(
-                azure::Kind::ALL
-                    .iter()
-                    .map(|kind| kind.name())
-                    .filter(|kind| selection.has_kind(kind))
-                    .map(str::to_owned),
-            );
-            self.accounts.extend(
-                reach
-                    .covered
-                    .iter()
-                    .filter_map(|key| azure::scope::subscription(key))
-                    .map(str::to_owned),
-            );
-        }
-        for area in found
-            .aws
-            .listed
-            .iter()
-            .flat_map(BTreeMap::keys)
-            .filter(|area| unmanaged && selection.has_area(area))
-        {
-            self.accounts.extend(area.account.clone());
-            self.regions.extend(area.region.clone());
-            self.kinds.insert(area.target_type.row().kind.to_owned());
-        }
-    }
 }
 
 /// A finding of an earlier run that is gone.

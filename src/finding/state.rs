@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::FILE_KIND;
+use super::mask::without_numbers;
 use super::{Finding, History, Novelty, Report, Resolved, Status};
 
 pub const VERSION: u32 = 1;
@@ -29,14 +30,15 @@ pub struct Record {
 }
 
 impl Record {
+    fn topic(&self) -> Topic {
+        Topic::new(&self.target, &self.kind)
+    }
+
     fn new(finding: &Finding, since: &str) -> Self {
         let Finding { target, kind, status, fingerprint, account, region, .. } = finding.clone();
         Self { target, kind, status, fingerprint, since: since.to_owned(), account, region }
     }
 }
-
-/// A target's error is kept apart from its drift, so that neither replaces the other.
-type Key<'a> = (&'a str, &'a str, bool);
 
 impl Default for State {
     fn default() -> Self {
@@ -44,79 +46,97 @@ impl Default for State {
     }
 }
 
+/// What a finding is about, from run to run. A mask's number is left out, since it depends on the
+/// other findings of a run.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Topic {
+    target: String,
+    kind: String,
+}
+
+impl Topic {
+    fn new(target: &str, kind: &str) -> Self {
+        Self { target: without_numbers(target), kind: kind.to_owned() }
+    }
+}
+
+/// What has become of a record that no open finding continues.
+enum Fate {
+    Resolved,
+    /// It is accepted now, or is an error that is over. Neither is news.
+    Dropped,
+    /// The run did not show whether it is gone.
+    Kept,
+}
+
 impl State {
     /// Gives the findings their history and the report what is resolved. Returns the next state.
     pub fn advance(&self, report: &mut Report, now: &str) -> Self {
-        let mut earlier = BTreeMap::<Key<'_>, Vec<&Record>>::new();
-        for record in &self.open {
-            earlier
-                .entry((&record.target, &record.kind, record.status == Status::Error))
-                .or_default()
-                .push(record);
+        let by_fingerprint: BTreeMap<_, _> =
+            self.open.iter().map(|record| (&record.fingerprint, record)).collect();
+        let open = report.findings.iter().filter(|finding| finding.is_open());
+        let unchanged: BTreeSet<_> = open.map(|finding| finding.fingerprint.clone()).collect();
+        let gone = || self.open.iter().filter(|record| !unchanged.contains(&record.fingerprint));
+        // A target's error is kept apart from its drift, so that neither replaces the other.
+        let mut by_topic = BTreeMap::new();
+        for record in gone() {
+            by_topic.entry((record.topic(), record.status == Status::Error)).or_insert(record);
         }
+
         let mut next = Self::default();
+        let mut changed = BTreeSet::new();
         for finding in report.findings.iter_mut().filter(|finding| finding.is_open()) {
-            let records =
-                earlier.get(&(&finding.target, &finding.kind, finding.status == Status::Error));
-            let (state, since) = match records.map(|records| {
-                (
-                    records.iter().find(|record| record.fingerprint == finding.fingerprint),
-                    records[0],
-                )
-            }) {
-                Some((Some(same), _)) => (Novelty::Open, same.since.as_str()),
-                Some((None, other)) => (Novelty::Changed, other.since.as_str()),
-                None => (Novelty::New, now),
-            };
+            let key = (Topic::new(&finding.target, &finding.kind), finding.status == Status::Error);
+            let (state, since) =
+                match (by_fingerprint.get(&finding.fingerprint), by_topic.get(&key)) {
+                    (Some(same), _) => (Novelty::Open, same.since.as_str()),
+                    (None, Some(other)) => {
+                        changed.insert(key);
+                        (Novelty::Changed, other.since.as_str())
+                    }
+                    (None, None) => (Novelty::New, now),
+                };
             next.open.push(Record::new(finding, since));
             finding.history = Some(History { state, since: since.to_owned() });
         }
+
         let mut current = BTreeMap::<_, Vec<&Finding>>::new();
         for finding in &report.findings {
-            current
-                .entry((finding.target.as_str(), finding.kind.as_str()))
-                .or_default()
-                .push(finding);
+            current.entry(Topic::new(&finding.target, &finding.kind)).or_default().push(finding);
         }
-        let still_open: BTreeSet<_> = next
-            .open
-            .iter()
-            .map(|record| {
-                (record.target.clone(), record.kind.clone(), record.status == Status::Error)
-            })
-            .collect();
         let mut resolved = Vec::new();
-        for record in self.open.iter().filter(|record| {
-            !still_open.contains(&(
-                record.target.clone(),
-                record.kind.clone(),
-                record.status == Status::Error,
-            ))
-        }) {
-            let findings = current.get(&(record.target.as_str(), record.kind.as_str()));
-            let is_gone = match findings {
-                // That it can be read again is no news.
-                Some(_) if record.status == Status::Error => continue,
-                Some(findings) if findings.iter().any(|finding| finding.accepted.is_some()) => {
-                    continue;
+        for record in gone()
+            .filter(|record| !changed.contains(&(record.topic(), record.status == Status::Error)))
+        {
+            match fate(record, current.get(&record.topic()).map_or(&[], Vec::as_slice), report) {
+                Fate::Resolved => {
+                    let Record { target, kind, fingerprint, since, .. } = record.clone();
+                    resolved.push(Resolved { target, kind, fingerprint, since });
                 }
-                Some(findings) => {
-                    findings.iter().all(|finding| finding.status == Status::Equivalent)
-                }
-                None if record.status == Status::Error && was_looked_for(record, report) => {
-                    continue;
-                }
-                None => was_looked_for(record, report),
-            };
-            if is_gone {
-                let Record { target, kind, fingerprint, since, .. } = record.clone();
-                resolved.push(Resolved { target, kind, fingerprint, since });
-            } else {
-                next.open.push(record.clone());
+                Fate::Dropped => {}
+                Fate::Kept => next.open.push(record.clone()),
             }
         }
         report.resolved = resolved;
         next
+    }
+}
+
+/// `findings` are those of this run on the record's topic.
+fn fate(record: &Record, findings: &[&Finding], report: &Report) -> Fate {
+    let was_error = record.status == Status::Error;
+    if findings.is_empty() && !was_looked_for(record, report) {
+        Fate::Kept
+    } else if was_error || findings.iter().any(|finding| finding.accepted.is_some()) {
+        Fate::Dropped
+    } else if findings.iter().any(|finding| finding.status == Status::Error) {
+        Fate::Kept
+    } else if findings.is_empty()
+        || findings.iter().any(|finding| finding.status == Status::Equivalent)
+    {
+        Fate::Resolved
+    } else {
+        Fate::Dropped
     }
 }
 
@@ -130,10 +150,85 @@ fn was_looked_for(record: &Record, report: &Report) -> bool {
         finding.status == Status::Error && (finding.kind == record.kind || finding.is_file_error())
     });
     let is_fault = record.status == Status::Error && record.kind == FILE_KIND;
+    let is_unlisted = coverage
+        .unlisted
+        .iter()
+        .any(|gap| gap.includes(&record.kind, record.account.as_deref(), record.region.as_deref()));
     !is_blind
+        && !is_unlisted
         && coverage.targets.is_empty()
         && (is_fault || coverage.kinds.contains(&record.kind))
         && is_covered(&coverage.accounts, &record.account)
         && is_covered(&coverage.regions, &record.region)
         && (coverage.unmanaged || record.status == Status::Error)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::finding::Command;
+    use crate::finding::coverage::Gap;
+
+    fn finding(target: &str, status: Status, fingerprint: &str) -> Finding {
+        Finding { fingerprint: fingerprint.to_owned(), ..Finding::new(target, "s3", status) }
+    }
+
+    /// A report of a run that listed every bucket.
+    fn report(findings: Vec<Finding>) -> Report {
+        let mut report = Report::new(Command::Check, findings, Vec::new());
+        report.coverage.kinds.insert("s3".to_owned());
+        report.coverage.unmanaged = true;
+        report
+    }
+
+    fn state_with(target: &str) -> State {
+        State::default().advance(&mut report(vec![finding(target, Status::Wider, "one")]), "Monday")
+    }
+
+    #[test]
+    fn a_finding_is_news_unless_its_fingerprint_is_known() {
+        let cases = [
+            ("b", "b", "one", Novelty::Open, "Monday"),
+            ("b", "b", "two", Novelty::Changed, "Monday"),
+            ("b", "c", "two", Novelty::New, "Tuesday"),
+            ("(sensitive 1)-b", "(sensitive 2)-b", "one", Novelty::Open, "Monday"),
+            ("(sensitive 1)-b", "(sensitive 2)-b", "two", Novelty::Changed, "Monday"),
+            ("secret-b", "(sensitive 1)-b", "one", Novelty::Open, "Monday"),
+        ];
+        for (earlier, target, fingerprint, state, since) in cases {
+            let mut report = report(vec![finding(target, Status::Wider, fingerprint)]);
+            let next = state_with(earlier).advance(&mut report, "Tuesday");
+            assert_eq!(
+                report.findings[0].history,
+                Some(History { state, since: since.to_owned() }),
+                "{target}"
+            );
+            assert_eq!(next.open.len(), 1, "{target}");
+        }
+    }
+
+    #[test]
+    fn a_finding_is_resolved_only_by_a_run_that_looked() {
+        let mut unlisted = report(Vec::new());
+        unlisted.coverage.unlisted.push(Gap { kind: "s3".to_owned(), account: None, region: None });
+        let mut filtered = report(Vec::new());
+        filtered.coverage.targets.push("other".to_owned());
+        let cases = [
+            ("in sync", report(vec![finding("b", Status::Equivalent, "two")]), true),
+            ("gone", report(Vec::new()), true),
+            ("unreadable", report(vec![finding("b", Status::Error, "two")]), false),
+            ("listing failed", report(vec![finding("s3/*", Status::Error, "two")]), false),
+            ("not listed", unlisted, false),
+            ("filtered out", filtered, false),
+        ];
+        for (name, mut report, is_resolved) in cases {
+            let next = state_with("b").advance(&mut report, "Tuesday");
+            assert_eq!(!report.resolved.is_empty(), is_resolved, "{name}");
+            assert_eq!(
+                next.open.iter().all(|record| record.fingerprint != "one"),
+                is_resolved,
+                "{name}"
+            );
+        }
+    }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::OrgTree;
 use super::Selection;
+use super::aws::organization::Rule;
 use super::aws::{AwsInventory, Claim, Target};
 use super::azure::AzureInventory;
 
@@ -18,6 +20,13 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    /// Declares what the `[[guardrails]]` rules say of the levels in `tree`.
+    pub fn apply_rules(&mut self, rules: &[Rule], tree: &OrgTree) {
+        let remarks = self.aws.apply_rules(rules, tree);
+        self.faults.extend(remarks.faults);
+        self.warnings.extend(remarks.overrides);
+    }
+
     pub fn unite(&mut self, other: Self) {
         self.aws.unite(other.aws);
         self.azure.unite(other.azure);
@@ -44,11 +53,9 @@ impl Selection {
         for side in sides {
             side.azure.narrow(self);
             for target in &left_out {
-                side.aws
-                    .entries
-                    .get_mut(target)
-                    .into_iter()
-                    .for_each(|entry| entry.claim = Claim::Reference);
+                if let Some(entry) = side.aws.entries.get_mut(target) {
+                    entry.claim = Claim::Reference;
+                }
             }
             if let Some(listed) = &mut side.aws.listed {
                 listed.retain(|area, error| error.is_none() || self.has_area(area));

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Member;
 use super::aws::{Area, Entry, Target, TargetType};
 use crate::policy::aws::Pattern;
 
@@ -88,6 +89,12 @@ impl Selection {
             || names.into_iter().any(|name| {
                 self.patterns.iter().any(|pattern| Pattern::glob(pattern).matches(name))
             })
+    }
+
+    /// Whether a root, OU or account is among those named. `level_type` gives its name in a report.
+    pub fn has_level(&self, level_type: TargetType, member: &Member) -> bool {
+        let in_report = format!("{}/{}", level_type.row().folder, member.id);
+        self.has_any_name([member.id.as_str(), member.name.as_str(), in_report.as_str()])
     }
 
     pub fn has(&self, target: &Target, entry: &Entry, partition: &str) -> bool {

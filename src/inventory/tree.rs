@@ -1,5 +1,7 @@
 //! The hierarchy of an AWS organization, or of Azure's management groups.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// A root, OU or account.
@@ -31,7 +33,9 @@ impl OrgTree {
         if self.is_empty() {
             *self = other
         } else {
-            other.0.into_iter().for_each(|member| self.place(member))
+            for member in other.0 {
+                self.place(member);
+            }
         }
     }
 
@@ -46,6 +50,52 @@ impl OrgTree {
             }
             None => self.0.push(member),
         }
+    }
+
+    pub fn member(&self, id: &str) -> Option<&Member> {
+        self.0.iter().find(|member| member.id == id)
+    }
+
+    /// The ids of what `id` is under, from its parent upwards, as far as the tree knows them.
+    pub fn above(&self, id: &str) -> Vec<&str> {
+        let parent_of = |id: &str| self.member(id)?.parent.as_deref();
+        // The limit ends the walk if a hand-edited tree has a cycle.
+        std::iter::successors(parent_of(id), |id| parent_of(id)).take(self.0.len()).collect()
+    }
+
+    /// Puts `id` where `other` has it, and adds the levels above it that this tree lacks.
+    pub fn take_place_from(&mut self, other: &Self, id: &str) {
+        for (held, new) in self.0.iter_mut().filter(|held| held.id == id).zip(other.member(id)) {
+            held.clone_from(new);
+        }
+        for level in std::iter::once(id).chain(other.above(id)) {
+            if self.member(level).is_none() {
+                self.0.extend(other.member(level).cloned());
+            }
+        }
+    }
+
+    /// The accounts that both trees place, and that `other` has under other levels.
+    pub fn moved_accounts<'a>(&'a self, other: &Self) -> Vec<&'a Member> {
+        let parents: BTreeMap<_, _> =
+            other.0.iter().map(|member| (&member.id, &member.parent)).collect();
+        let mut moved = BTreeMap::new();
+        for member in &self.0 {
+            if let (Some(old), Some(Some(new))) = (&member.parent, parents.get(&member.id))
+                && old != new
+            {
+                let accounts =
+                    self.below(&member.id).into_iter().filter(|below| below.is_account());
+                moved.extend(accounts.map(|account| (&account.id, account)));
+            }
+        }
+        moved
+            .into_values()
+            .filter(|account| {
+                parents.contains_key(&account.id)
+                    && self.above(&account.id) != other.above(&account.id)
+            })
+            .collect()
     }
 
     /// `id` itself and everything below it.

@@ -8,14 +8,18 @@ use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
+use crate::compare::Settings;
+use crate::compare::aws::{LEVEL_TYPES, levels_around_moves};
 use crate::compare::{Comparer, Pairing};
 use crate::fetch::FetchRequest;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
 use crate::fix::Fixer;
+use crate::inventory::OrgTree;
 use crate::inventory::{Inventory, Selection};
 use crate::source;
 use crate::source::azure::landing_zones;
+use crate::source::layout;
 use crate::source::terraform::Module;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,19 +54,24 @@ pub struct Request {
 }
 
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
+    publisher
+        .protect(request.sources.iter().chain(&request.against), request.fix_script.as_deref())?;
     let selection = &request.selection;
     let mut declared = read_sources(request, config)?;
     let mut found = match &request.against {
         Some(folder) => {
             let mut found = cloud::snapshot(folder, &request.selection, config)?;
             let home = found.aws.home.clone();
-            declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &found.aws.tree));
+            declared.apply_rules(&config.guardrails, &found.aws.tree);
             declared.aws.locate(&home, &found.aws);
             found.aws.locate(&home, &declared.aws);
             found
         }
         // Files that cannot be read are worth a report even where the cloud cannot be reached.
-        None if declared.aws.entries.is_empty() && config.guardrails.is_empty() => {
+        None if declared.aws.entries.is_empty()
+            && declared.aws.tree.is_empty()
+            && config.guardrails.is_empty() =>
+        {
             Inventory::default()
         }
         None => read_cloud(request, config, selection, &mut declared)?,
@@ -73,7 +82,10 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         found.azure.narrow(selection);
     }
 
-    let settings = config.settings(publisher.options.show_spelling);
+    let settings = Settings {
+        selection: selection.clone(),
+        ..config.settings(publisher.options.show_spelling)
+    };
     let comparer = Comparer::new(
         &settings,
         Pairing::Check { unmanaged: request.unmanaged },
@@ -91,6 +103,17 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     );
     report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
     report.coverage.describe(selection, &found, request.unmanaged);
+    if request.unmanaged {
+        report.coverage.note_gaps(selection, &declared.aws, &found.aws);
+    }
+    if let Some(snapshot) = &request.against {
+        report.warnings.extend(cloud::what_snapshot_lacks(
+            snapshot,
+            &report.coverage,
+            [&declared, &found],
+            selection,
+        ));
+    }
     publisher.judge(&mut report);
     let mut secrets = Secrets::default();
     secrets.add_inventory(&declared);
@@ -111,11 +134,9 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
 
 fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
     source::input::ensure_one_stdin(&request.sources)?;
-    let options = source::Options {
-        all_bucket_access: request.unmanaged,
-        module: request.module.clone(),
-        ..config.source_options()
-    };
+    let mut options = config.source_options();
+    options.terraform.all_bucket_access = request.unmanaged;
+    options.terraform.module.clone_from(&request.module);
     let mut declared = Inventory::default();
     // Libraries build on each other, so they are expanded as one.
     let (libraries, others): (Vec<_>, Vec<_>) = request
@@ -136,6 +157,7 @@ fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
     }
     if declared.aws.declared().next().is_none()
         && declared.azure.declared().next().is_none()
+        && declared.aws.tree.is_empty()
         && declared.faults.is_empty()
         && config.guardrails.is_empty()
     {
@@ -157,7 +179,7 @@ fn read_cloud(
 ) -> Result<Inventory> {
     let aws = request.cloud.connect(&request.selection, config)?;
     if !config.guardrails.is_empty() && selection.has_account(None) {
-        declared.faults.extend(declared.aws.apply_rules(&config.guardrails, &aws.tree()?));
+        declared.apply_rules(&config.guardrails, &aws.tree()?);
     }
     let home = crate::inventory::aws::Home {
         account: request.selection.only_account(),
@@ -166,11 +188,22 @@ fn read_cloud(
     .or(aws.home());
     declared.aws.locate(&home, &Inventory::default().aws);
     selection.narrow(&mut [declared]);
-    let found = aws.read(&FetchRequest {
-        sources: &[declared],
+    let has_levels =
+        selection.has_account(None) && LEVEL_TYPES.iter().any(|&level| selection.has_type(level));
+    let mut tree = OrgTree::default();
+    if has_levels && !declared.aws.tree.is_empty() {
+        match aws.tree() {
+            Ok(live) => tree = live,
+            Err(error) => declared.faults.push((layout::TREE.to_owned(), format!("{error:#}"))),
+        }
+    }
+    let levels = levels_around_moves([&declared.aws.tree, &tree], selection);
+    let mut found = aws.read(&FetchRequest {
+        sources: &[declared, &levels],
         listing: request.unmanaged.then_some(selection),
         regions: cloud::regions(&request.selection, config),
     })?;
+    found.aws.tree.unite(tree);
     // Only now can a policy that is given by id be paired by name.
     declared.aws.locate(&home, &found.aws);
     Ok(found)

@@ -6,15 +6,19 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use super::config::Config;
+use crate::compare::aws::LEVEL_TYPES;
 #[cfg(feature = "aws")]
 pub use crate::fetch::aws::Aws;
 use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
+use crate::finding::Coverage;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
 use crate::inventory::aws::Home;
 use crate::inventory::azure::AzureInventory;
 use crate::policy::aws::arn::partition_of_region;
 use crate::source;
+use crate::util::Pair;
+use crate::util::text::some_of;
 
 /// How to reach the clouds. These outrank the settings.
 pub struct CloudOptions {
@@ -99,7 +103,11 @@ pub fn regions<'a>(selection: &'a Selection, config: &'a Config) -> &'a [String]
 
 /// Reads the folder of `--against`. Its home gives way to flags, since a snapshot can span several.
 pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result<Inventory> {
-    let options = source::Options { mappings: Vec::new(), ..config.source_options() };
+    let options = source::Options {
+        mappings: Vec::new(),
+        trust: source::Trust::Live,
+        ..config.source_options()
+    };
     let mut found = if folder.is_dir() {
         source::folder::read(folder, &options)?
     } else {
@@ -109,7 +117,8 @@ pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result
                 folder.display()
             )
         };
-        source::many_targets(&source::input::Input::read(folder)?, &options)
+        let input = source::input::Input::read(folder)?;
+        source::many_targets(&input, &source::detect::format(&input), &options)
             .ok_or_else(not_one)??
     };
     let region = selection.regions.first().cloned();
@@ -117,6 +126,36 @@ pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result
     found.aws.home =
         Home { partition, account: selection.only_account(), region }.or(&found.aws.home);
     Ok(found)
+}
+
+/// Warnings about what could not be compared because the snapshot on the second side lacks it.
+pub fn what_snapshot_lacks(
+    snapshot: &Path,
+    coverage: &Coverage,
+    [first, second]: Pair<&Inventory>,
+    selection: &Selection,
+) -> Vec<String> {
+    let (snapshot, mut warnings) = (snapshot.display(), Vec::new());
+    if !coverage.unlisted.is_empty() {
+        let (kinds, areas): (Vec<_>, Vec<_>) =
+            coverage.unlisted.iter().partition(|gap| gap.is_whole_kind());
+        let mut names: Vec<_> = kinds.iter().map(ToString::to_string).collect();
+        if !areas.is_empty() {
+            names.push(some_of(&areas.iter().map(ToString::to_string).collect::<Vec<_>>()));
+        }
+        warnings.push(format!(
+"{snapshot} does not cover these, so it cannot show what is unmanaged or gone among them: \
+             {}; pull it again without --target or --kind", names.join(", ")));
+    }
+    if !first.aws.tree.is_empty()
+        && second.aws.tree.is_empty()
+        && LEVEL_TYPES.iter().any(|&level| selection.has_type(level))
+    {
+        warnings.push(format!(
+"{snapshot} has no org/tree.json, so it cannot show whether an account has moved; pull it \
+             again with --kind scp"));
+    }
+    warnings
 }
 
 /// Stands in where the network code is left out.

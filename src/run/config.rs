@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
+use toml::Spanned;
 
+use super::names;
 use crate::compare::Settings;
 use crate::decide::aws::Trusted;
 use crate::fetch::AccountAccess;
@@ -15,6 +17,8 @@ use crate::inventory::azure::AzureInventory;
 use crate::source;
 use crate::source::Mapping;
 use crate::source::input::Input;
+use crate::source::terraform;
+use crate::util::Problem;
 use crate::util::json::TextError;
 
 const FILE_NAME: &str = "poldrift.toml";
@@ -41,6 +45,9 @@ pub struct Config {
     /// What the folders of Azure definitions hold.
     #[serde(skip)]
     pub definitions: std::rc::Rc<AzureInventory>,
+    /// Those folders.
+    #[serde(skip)]
+    pub definition_folders: Vec<PathBuf>,
     /// Where it was read from.
     #[serde(skip)]
     pub path: Option<PathBuf>,
@@ -78,7 +85,8 @@ impl Config {
     /// Loads the Azure definitions in these folders, and in those that the settings name.
     pub fn with_definitions(mut self, folders: &[PathBuf]) -> Result<Self> {
         let mut definitions = AzureInventory::default();
-        for folder in folders.iter().chain(&self.azure.definitions) {
+        self.definition_folders = [folders, &self.azure.definitions].concat();
+        for folder in &self.definition_folders {
             source::azure::definitions(folder, &mut definitions)?;
         }
         self.definitions = definitions.into();
@@ -106,13 +114,10 @@ impl Config {
             bail!("{label} has version {version}, which needs a newer poldrift");
         }
         let mut config: Self = toml::from_str(&text).map_err(located)?;
-        config.validate().map_err(|(value, why)| {
-            let place = text.find(value).unwrap_or(0);
-            anyhow!(
-                TextError::at(&text, place, format!("{value:?} is not valid here; {why}"))
-                    .in_place(&label)
-            )
-        })?;
+        toml::from_str::<Names>(&text)
+            .map_err(located)?
+            .validate(&text)
+            .map_err(|error| Problem::in_text(&label, error))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let paths = config
             .files
@@ -128,34 +133,21 @@ impl Config {
         Ok(config)
     }
 
-    fn validate(&self) -> Result<(), (&str, &'static str)> {
-        let accounts = self
-            .accounts
-            .iter()
-            .map(|account| &account.id)
-            .chain(&self.trusted.accounts)
-            .map(|id| (id, super::names::account_id(id)));
-        let regions = self.regions.iter().map(|region| (region, super::names::region_name(region)));
-        let resources = self
-            .files
-            .iter()
-            .map(|mapping| (&mapping.resource, super::names::arn(&mapping.resource)));
-        accounts
-            .chain(regions)
-            .chain(resources)
-            .try_for_each(|(value, verdict)| verdict.map(drop).map_err(|why| (value.as_str(), why)))
-    }
-
     pub fn source_options(&self) -> source::Options {
         let text =
             |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         source::Options {
-            variables: Some(
-                self.variables.iter().map(|(name, value)| (name.clone(), text(value))).collect(),
-            ),
+            variables: self
+                .variables
+                .iter()
+                .map(|(name, value)| (name.clone(), text(value)))
+                .collect(),
             mappings: self.files.clone(),
             landing_zones: self.azure.landing_zones.clone(),
-            only_marked_exclusive: self.exclusive == Exclusive::Marked,
+            terraform: terraform::Options {
+                only_marked_exclusive: self.exclusive == Exclusive::Marked,
+                ..Default::default()
+            },
             ..source::Options::default()
         }
     }
@@ -172,6 +164,54 @@ impl Config {
             rcp_quota: self.quotas.rcp.map(Into::into),
             ..Settings::default()
         }
+    }
+}
+
+/// The settings that must be well-formed names, each with its place in the file.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Names {
+    regions: Vec<Spanned<String>>,
+    accounts: Vec<Named>,
+    trusted: TrustedNames,
+    files: Vec<Named>,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    #[serde(alias = "id", alias = "resource")]
+    name: Spanned<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct TrustedNames {
+    accounts: Vec<Spanned<String>>,
+}
+
+impl Names {
+    fn validate(&self, text: &str) -> Result<(), TextError> {
+        let check = |value: &Spanned<String>, parse: fn(&str) -> Result<String, &'static str>| {
+            parse(value.get_ref()).map_err(|why| {
+                TextError::at(
+                    text,
+                    value.span().start,
+                    format!("{:?} is not valid here; {why}", value.get_ref()),
+                )
+            })
+        };
+        for account in
+            self.accounts.iter().map(|account| &account.name).chain(&self.trusted.accounts)
+        {
+            check(account, names::account_id)?;
+        }
+        for region in &self.regions {
+            check(region, names::region_name)?;
+        }
+        for file in &self.files {
+            check(&file.name, names::arn)?;
+        }
+        Ok(())
     }
 }
 

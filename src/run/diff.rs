@@ -1,6 +1,5 @@
 //! `poldrift diff`: two files, or two folders.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -19,7 +18,11 @@ use crate::inventory::{Inventory, Origin, Selection};
 use crate::policy::aws::{Kind, Policy};
 use crate::policy::azure::Object;
 use crate::source;
+use crate::source::aws::policy_file;
+use crate::source::detect::{self, Format};
 use crate::source::input::Input;
+use crate::source::template::{self, Placeholder};
+use crate::util::Which;
 
 enum Side {
     File(Input),
@@ -41,6 +44,7 @@ pub struct Request {
 }
 
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
+    publisher.protect([&request.first, &request.second], None)?;
     source::input::ensure_one_stdin([&request.first, &request.second])?;
     let settings = Settings {
         grants_only: request.grants_only,
@@ -50,7 +54,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     let mut secrets = Secrets::default();
     let mut report = match [side(&request.first, &options)?, side(&request.second, &options)?] {
         [Side::Many(first), Side::Many(second)] => {
-            inventories(request, [*first, *second], &settings, &mut secrets)?
+            inventories(request, [*first, *second], settings, &mut secrets)?
         }
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
             "one side is a single policy and the other is not; pass two files or two folders, or \
@@ -76,18 +80,22 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
     if path.is_dir() {
         return Ok(Side::Many(Box::new(source::folder::read(
             path,
-            &source::Options { mappings: Vec::new(), ..options.clone() },
+            &source::Options {
+                mappings: Vec::new(),
+                trust: source::Trust::Either,
+                ..options.clone()
+            },
         )?)));
     }
     let input = Input::read(path)?;
-    if !source::terraform::is_terraform(&input.text)
-        && source::azure::is_azure(&input.text)
+    let format = detect::format(&input);
+    if matches!(format, Format::Azure)
         && let [value] = &mut source::azure::values(&input)?[..]
         && let Some(object) = Object::read(value.take())
     {
         return Ok(Side::Azure(Box::new(Item::new(object, Origin::file(input.label)))));
     }
-    Ok(source::many_targets(&input, options)
+    Ok(source::many_targets(&input, &format, options)
         .transpose()?
         .map_or(Side::File(input), |many| Side::Many(Box::new(many))))
 }
@@ -95,7 +103,7 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
 fn inventories(
     request: &Request,
     [mut first, mut second]: [Inventory; 2],
-    settings: &Settings,
+    settings: Settings,
     secrets: &mut Secrets,
 ) -> Result<Report> {
     let Attachment { kind, resource, account } = &request.attachment;
@@ -110,7 +118,8 @@ fn inventories(
     first.aws.locate(&home, &second.aws);
     second.aws.locate(&home, &first.aws);
     selection.narrow(&mut [&mut first, &mut second]);
-    let findings = Comparer::new(settings, Pairing::Diff, [&first, &second], None).findings();
+    let settings = Settings { selection: selection.clone(), ..settings };
+    let findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
     ensure!(
         !findings.is_empty(),
         "there is no policy to compare; a folder holds files such as s3/<bucket>.json"
@@ -120,6 +129,13 @@ fn inventories(
     let mut report =
         Report::new(Command::Diff, findings, [&first.warnings[..], &second.warnings[..]].concat());
     report.coverage.describe(&selection, &second, true);
+    report.coverage.note_gaps(&selection, &first.aws, &second.aws);
+    report.warnings.extend(super::cloud::what_snapshot_lacks(
+        &request.second,
+        &report.coverage,
+        [&first, &second],
+        &selection,
+    ));
     Ok(report)
 }
 
@@ -153,35 +169,7 @@ fn documents(
         })
     });
     let name = request.attachment.resource.as_deref().unwrap_or(&label);
-    // A variable that both templates have is the same value on both sides, and stays as it is.
-    let [first, second] = sides.each_ref().map(|side| {
-        let text = if let Side::File(input) = side { input.text.as_str() } else { "" };
-        source::aws::policy_file::template_variables(text)
-            .map(|(_, name)| name)
-            .collect::<BTreeSet<_>>()
-    });
-    let mut variables = options.variables.clone().unwrap_or_default();
-    let kept: Vec<_> = first
-        .intersection(&second)
-        .filter(|name| !variables.contains_key(**name))
-        .map(|name| ((*name).to_owned(), format!("${{{name}}}")))
-        .collect();
-    let warnings = kept
-        .iter()
-        .map(|(_, written)| {
-            format!(
-                "the template variable {written} is not filled on either side; set it under \
-                 [variables] in poldrift.toml"
-            )
-        })
-        .collect();
-    variables.extend(kept);
-    let contents = sides.map(|side| match side {
-        Side::File(input) => {
-            source::folder::policy(input, Some(&variables)).unwrap_or_else(Content::ReadFailed)
-        }
-        _ => Content::NoPolicy,
-    });
+    let (contents, warnings) = contents(sides, options);
     let mut policies = Vec::new();
     for content in &contents {
         content.each_document(&mut |document| {
@@ -222,6 +210,35 @@ fn documents(
     Report::new(Command::Diff, vec![finding], warnings)
 }
 
+/// The two files' contents, and warnings. A placeholder that both templates have stands for the
+/// same value on both sides, so it is compared as it is written.
+fn contents(sides: [Side; 2], options: &source::Options) -> ([Content; 2], Vec<String>) {
+    let mut inputs =
+        sides.map(|side| if let Side::File(input) = side { Some(input) } else { None });
+    let left = inputs.each_mut().map(|input| {
+        input.as_mut().map(|input| template::fill(input, &options.variables)).unwrap_or_default()
+    });
+    let is_shared = |own: &&Placeholder| {
+        left.iter().all(|side| side.iter().any(|other| other.written == own.written))
+    };
+    let warnings = left[Which::First].iter().filter(is_shared).map(|shared| {
+        format!(
+            "the {} {} is not filled on either side; {}",
+            shared.noun(),
+            shared.written,
+            shared.hint()
+        )
+    });
+    let contents = Which::BOTH.map(|which| {
+        let Some(input) = &inputs[which] else { return Content::NoPolicy };
+        match left[which].iter().find(|own| !is_shared(own)) {
+            Some(own) => own.clone().into_problem(&input.label).into(),
+            None => policy_file::content(input).unwrap_or_else(Content::from),
+        }
+    });
+    (contents, warnings.collect())
+}
+
 /// For the report only: the comparison assumes nothing that it was not told.
 fn likely_kind(policy: &Policy) -> Kind {
     let services = policy.statements.iter().flat_map(|statement| statement.actions_by_service());
@@ -229,8 +246,12 @@ fn likely_kind(policy: &Policy) -> Kind {
         .filter_map(|(service, _)| str::from_utf8(service).ok())
         .map(|service| service.trim_end_matches(':'));
     services
-        .find_map(
-            |service| if service == "sts" { Some(Kind::Trust) } else { Kind::of_service(service) },
-        )
+        .find_map(|service| {
+            if service == "sts" {
+                Some(Kind::Trust)
+            } else {
+                crate::service::policy_kind_of_actions(service)
+            }
+        })
         .unwrap_or(Kind::S3)
 }

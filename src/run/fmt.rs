@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use crate::inventory::aws::TargetType;
 use crate::policy::aws::{Kind, Policy, format};
 use crate::source::aws::policy_file::MAX_POLICY_BYTES;
-use crate::source::folder::layout;
-use crate::source::folder::layout::Part;
 use crate::source::input::{Input, without_comments};
+use crate::source::layout;
+use crate::source::layout::Part;
 use crate::util::json::{Node, pretty};
 
 /// A file, and its canonical form.
@@ -46,9 +46,9 @@ pub fn policies_in(folder: &Path) -> Result<Vec<PathBuf>> {
                 .is_ok_and(|root| root.get("Statement").is_some())
         }),
     };
-    Ok(crate::source::folder::files(folder)?
+    Ok(crate::source::walk::files(folder)?
         .into_iter()
-        .filter(|(path, _)| !crate::source::folder::is_yaml(path))
+        .filter(|(path, _)| !crate::source::walk::is_yaml(path))
         .filter(is_policy)
         .map(|(path, _)| path)
         .collect())

@@ -10,10 +10,11 @@ use crate::finding::mask::Secrets;
 use crate::source::input::{Input, ensure_one_stdin};
 
 pub fn run(reports: &[PathBuf], publisher: &Publisher<'_>) -> Result<Outcome> {
+    publisher.protect(reports, None)?;
     ensure_one_stdin(reports)?;
     let saved = reports.iter().map(|path| {
         let input = Input::read(path)?;
-        let report: Report = crate::source::versioned(&input, "report", crate::finding::VERSION)?;
+        let report: Report = input.parse_versioned("report", crate::finding::VERSION)?;
         Ok((input.label, report))
     });
     let mut report = crate::finding::merge(saved.collect::<Result<_>>()?)?;

@@ -16,10 +16,11 @@ pub mod diff;
 pub mod eval;
 mod files;
 pub mod fmt;
-mod folder_update;
+
 pub mod merge;
 pub mod names;
 pub mod notify;
+mod overwrite;
 pub mod permissions;
 pub mod plan;
 pub mod publish;

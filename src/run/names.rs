@@ -7,7 +7,7 @@ pub fn account_id(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn region_name(text: &str) -> Result<String, &'static str> {
-    crate::source::folder::layout::is_region(text)
+    crate::source::layout::is_region(text)
         .then(|| text.to_owned())
         .ok_or("write a region's name, such as eu-west-1")
 }

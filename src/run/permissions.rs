@@ -8,8 +8,10 @@ use serde_json::json;
 
 use super::config::Config;
 use crate::fetch::permissions::needed;
+use crate::inventory::Inventory;
 use crate::inventory::Selection;
 use crate::inventory::aws::TargetType;
+use crate::source;
 
 pub struct Request {
     /// With none, the policy covers everything.
@@ -26,15 +28,18 @@ pub fn run(request: &Request, config: &Config) -> Result<serde_json::Value> {
     if lists {
         types.extend(TargetType::ALL);
     }
+    let options = config.source_options();
+    let mut declared = Inventory::default();
     for path in &request.sources {
-        types.extend(
-            crate::source::read(path, None, &config.source_options())?
-                .aws
-                .declared()
-                .map(|(target, _)| target.target_type),
-        );
+        declared.unite(source::read(path, None, &options)?);
     }
-    if !config.guardrails.is_empty() {
+    if !request.sources.is_empty() {
+        for mapping in &config.files {
+            declared.unite(source::read_mapped(mapping, &options)?);
+        }
+    }
+    types.extend(declared.aws.declared().map(|(target, _)| target.target_type));
+    if !config.guardrails.is_empty() || !declared.aws.tree.is_empty() {
         types.insert(TargetType::ScpTarget);
     }
     let selection = Selection { kinds: request.kind.clone(), ..Selection::default() };

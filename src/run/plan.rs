@@ -9,6 +9,7 @@ use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
 use crate::compare::Settings;
+use crate::compare::aws::levels_around_moves;
 use crate::compare::plan::mark_stale;
 use crate::fetch::FetchRequest;
 use crate::finding::mask::Secrets;
@@ -17,6 +18,7 @@ use crate::inventory::Selection;
 use crate::inventory::{Inventory, Timeline};
 use crate::policy::aws::Policy;
 use crate::source;
+use crate::source::detect;
 use crate::source::input::Input;
 use crate::source::terraform;
 use crate::source::terraform::Module;
@@ -26,7 +28,7 @@ struct Run<'a> {
     request: &'a Request,
     config: &'a Config,
     settings: Settings,
-    options: source::Options,
+    options: terraform::Options,
     /// Connected when the first plan needs it.
     aws: Option<cloud::Aws>,
     snapshot: Option<Inventory>,
@@ -49,6 +51,7 @@ pub struct Request {
 }
 
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
+    publisher.protect(request.plans.iter().chain(&request.against).chain(&request.within), None)?;
     source::input::ensure_one_stdin(request.plans.iter().chain(&request.within))?;
     let snapshot = request
         .against
@@ -60,13 +63,14 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     let mut run = Run {
         request,
         settings: Settings {
+            selection: request.selection.clone(),
             ceiling: request.within.as_deref().map(ceiling).transpose()?,
             ..config.settings(publisher.options.show_spelling)
         },
-        options: source::Options {
+        options: terraform::Options {
             account,
             module: request.module.clone(),
-            ..config.source_options()
+            ..config.source_options().terraform
         },
         config,
         aws: None,
@@ -99,6 +103,11 @@ fn ceiling(path: &Path) -> Result<Policy> {
     Policy::parse(&document.text, None).map_err(|error| anyhow!(error.in_place(&document.place)))
 }
 
+/// Whether a file in a folder of plans is one. A failed `terraform show` leaves an empty file.
+fn is_meant_as_plan(input: &Input) -> bool {
+    input.text.trim().is_empty() || matches!(detect::format(input), detect::Format::Plan)
+}
+
 impl Run<'_> {
     fn keep_error(&mut self, path: &Path, outcome: Result<()>) {
         if let Err(error) = outcome {
@@ -109,9 +118,9 @@ impl Run<'_> {
 
     fn add_folder(&mut self, folder: &Path) -> Result<()> {
         let mut plans = 0;
-        for (path, _) in source::folder::files(folder)? {
+        for (path, _) in source::walk::files(folder)? {
             let outcome = match Input::read(&path) {
-                Ok(input) if !terraform::is_meant_as_plan(&input.text) => continue,
+                Ok(input) if !is_meant_as_plan(&input) => continue,
                 input => input.map_err(Into::into).and_then(|input| self.add_plan(input)),
             };
             self.keep_error(&path, outcome);
@@ -173,8 +182,19 @@ impl Run<'_> {
         let Some(current) = current else {
             return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
         };
+        // A plan knows only a part of the tree, and the levels above that part count too.
+        let mut trees = [timeline.before.aws.tree.clone(), timeline.after.aws.tree.clone()];
+        if let Some(aws) = &self.aws
+            && !trees[0].moved_accounts(&trees[1]).is_empty()
+        {
+            let live = aws.tree()?;
+            for tree in &mut trees {
+                tree.unite(live.clone());
+            }
+        }
+        let levels = levels_around_moves(trees.each_ref(), &self.request.selection);
         let order = FetchRequest {
-            sources: &[current, &timeline.before, &timeline.after],
+            sources: &[current, &timeline.before, &timeline.after, &levels],
             listing: None,
             regions: &[],
         };

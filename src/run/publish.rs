@@ -1,6 +1,6 @@
 //! The end of every comparing command: findings through the gate, and the report to its readers.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::config::Config;
 use super::files::write_file;
 use super::notify;
+use super::overwrite::ensure_inputs_survive;
 use super::state_file::StateFile;
 use crate::compare::azure::ROLES_NOT_CHECKED;
 use crate::finding::mask::Secrets;
@@ -55,6 +56,20 @@ impl<'a> Publisher<'a> {
         webhook.as_deref().map(notify::url).transpose()?;
         let state = options.state.as_deref().map(StateFile::open).transpose()?;
         Ok(Self { options, config, state, webhook, now: Timestamp::now() })
+    }
+
+    /// Call this before the work, with the files and folders that the command reads.
+    pub fn protect<'p>(
+        &self,
+        inputs: impl IntoIterator<Item = &'p PathBuf>,
+        fix_script: Option<&Path>,
+    ) -> Result<()> {
+        let mut outputs: Vec<_> =
+            self.options.outputs.iter().map(|(_, path)| ("--output", path.as_path())).collect();
+        outputs.extend(fix_script.map(|path| ("--fix-script", path)));
+        outputs.extend(self.options.state.as_deref().map(|path| ("--state", path)));
+        let inputs: Vec<_> = inputs.into_iter().map(PathBuf::as_path).collect();
+        ensure_inputs_survive(&outputs, &inputs, self.config)
     }
 
     /// For a saved report, whose own gate stands unless another is given.

@@ -2,6 +2,7 @@
 
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{Kind, Scope};
+use crate::service::policy_kind_of_arn;
 
 /// All parts are optional: the comparison assumes nothing that it was not told.
 pub struct Attachment {
@@ -18,7 +19,7 @@ impl Attachment {
             "iam" if names_principals && arn.resource.starts_with("role/") => Some(Kind::Trust),
             "iam" => Some(Kind::Identity),
             "organizations" => Some(if names_principals { Kind::Rcp } else { Kind::Scp }),
-            _ => None,
+            _ => policy_kind_of_arn(&arn),
         });
         Scope::new(self.kind.or(implied), self.resource.as_deref(), self.account.as_deref())
     }

@@ -33,9 +33,8 @@ impl StateFile {
             other => other.with_context(|| format!("cannot lock {}", lock_path.display()))?,
         }
         let state = if path.try_exists()? {
-            let state = Input::read(path)
-                .map_err(Into::into)
-                .and_then(|input| crate::source::versioned(&input, "state file", VERSION));
+            let state =
+                Input::read(path).and_then(|input| input.parse_versioned("state file", VERSION));
             state.map_err(|error| {
                 anyhow!(
                     "{error:#}; the state file is left as it is: restore it, or remove it to \

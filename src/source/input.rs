@@ -1,5 +1,6 @@
 //! Reads a file or standard input as text, however it was saved.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::inventory::STDIN_LABEL;
 use crate::util::Problem;
-use crate::util::json::TextError;
+use crate::util::json::{Node, TextError};
 
 /// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
 const MAX_INPUT_BYTES: usize = 500 << 20;
@@ -54,7 +55,7 @@ impl Input {
     }
 
     pub fn yaml(&self) -> Result<serde_json::Value, Problem> {
-        let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false };
+        let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false, null_as_string: true, reject_unsupported_tags: true };
         serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
             let (line, column) =
                 error.location().map_or((1, 1), |place| (place.line(), place.column()));
@@ -66,12 +67,59 @@ impl Input {
                 .split(", set ")
                 .next()
                 .unwrap_or(&full);
+            let place = format!("{}:{line}:{column}", self.label);
+            if matches!(error.without_snippet(), serde_saphyr::Error::UnsupportedTag { .. }) {
+                // Without its tag, what is left of `!If [a, b, c]` would be compared as a list.
+                return Problem::at(
+                    place,
+                    format!("a YAML tag makes this value an expression ({cause})"),
+                    "write the value that it stands for",
+                );
+            }
             Problem::at(
-                format!("{}:{line}:{column}", self.label),
+                place,
                 format!("not valid YAML ({cause})"),
                 "check the indentation, and put values such as * in quotes",
             )
         })
+    }
+
+    /// The text as valid JSON: without comments, or turned from YAML.
+    pub fn to_json(&self) -> Result<Cow<'_, str>, Problem> {
+        if Node::parse(&self.text).is_ok() {
+            return Ok(Cow::Borrowed(&self.text));
+        }
+        if self.is_yaml() {
+            return Ok(Cow::Owned(format!("{:#}", self.yaml()?)));
+        }
+        let plain = without_comments(&self.text);
+        Node::parse(&plain).map_err(|error| Problem::in_text(&self.label, error))?;
+        Ok(Cow::Owned(plain))
+    }
+
+    /// Reads a file of ours that has a `version`, unless a later release wrote it.
+    pub fn parse_versioned<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        newest: u32,
+    ) -> Result<T, Problem> {
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            version: Option<serde_json::Value>,
+        }
+        match self.parse::<Versioned>()?.version.and_then(|version| version.as_u64()) {
+            None => Err(Problem::about(
+                &self.label,
+                format!("is not a poldrift {what}: it has no version"),
+                "check that it is the right file",
+            )),
+            Some(version) if version > newest.into() => Err(Problem::about(
+                &self.label,
+                format!("is a {what} of version {version}, which needs a newer poldrift"),
+                "upgrade poldrift",
+            )),
+            Some(_) => self.parse(),
+        }
     }
 
     /// Reads JSON that a person may have edited, or YAML.

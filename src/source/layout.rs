@@ -29,10 +29,10 @@ pub enum Part {
 }
 
 impl Part {
-    pub fn belongs_to(&self, of: TargetType) -> bool {
+    pub fn belongs_to(&self, target_type: TargetType) -> bool {
         match self {
-            Self::Groups => of == TargetType::User,
-            Self::Boundary => of != TargetType::Group,
+            Self::Groups => target_type == TargetType::User,
+            Self::Boundary => target_type != TargetType::Group,
             _ => true,
         }
     }
@@ -92,16 +92,16 @@ pub fn split_account(path: &str) -> (&str, Option<&str>) {
 
 pub fn parse(path: &str) -> Option<(Target, Part)> {
     let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
-        ["json", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        ["json", "jsonc", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })?;
     let (path, account) = split_account(stem);
-    let types = TargetType::ALL
-        .into_iter()
-        .filter(|&of| account != Some(AWS_MANAGED) || of == TargetType::ManagedPolicy);
-    types.into_iter().find_map(|of| {
+    let types = TargetType::ALL.into_iter().filter(|&target_type| {
+        account != Some(AWS_MANAGED) || target_type == TargetType::ManagedPolicy
+    });
+    types.into_iter().find_map(|target_type| {
         let components: Vec<_> =
-            path.strip_prefix(of.row().folder)?.strip_prefix('/')?.split('/').collect();
-        let (name, region, part) = match (of, &components[..]) {
+            path.strip_prefix(target_type.row().folder)?.strip_prefix('/')?.split('/').collect();
+        let (name, region, part) = match (target_type, &components[..]) {
             (TargetType::Trust, [name, "trust"]) => (name, None, Part::Whole),
             (TargetType::Role | TargetType::User | TargetType::Group, [name, "inline", policy]) => {
                 (name, None, Part::Inline(decode(policy)))
@@ -117,13 +117,27 @@ pub fn parse(path: &str) -> Option<(Target, Part)> {
                 return None;
             }
             (_, [name]) => (name, None, Part::Whole),
-            (_, [region, name]) if of.row().extent == Extent::Region && is_region(region) => {
+            (_, [region, name])
+                if target_type.row().extent == Extent::Region && is_region(region) =>
+            {
                 (name, Some(*region), Part::Whole)
             }
             _ => return None,
         };
-        Some((Target::new(of, decode(name), account, region), part))
+        Some((Target::new(target_type, decode(name), account, region), part))
     })
+}
+
+/// The target that a file would stand for, if it ended in `.json` and nothing else.
+pub fn parse_misnamed(path: &str) -> Option<(Target, Part)> {
+    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let name = &path[name_start..];
+    let end = [".json", ".yaml", ".yml"]
+        .iter()
+        .find_map(|inner| name.find(inner))
+        .or_else(|| name.rfind('.'))
+        .unwrap_or(name.len());
+    parse(&format!("{}.json", &path[..name_start + end]))
 }
 
 pub fn is_region(text: &str) -> bool {
@@ -139,11 +153,12 @@ mod tests {
     #[test]
     fn every_name_survives_and_stays_inside() {
         for name in ["..", "../../x", "a/b:c%2F", "C:\\x", ".hidden", "Ünï.", "a\nb", "Twin"] {
-            for (of, part) in [
+            for (target_type, part) in [
                 (TargetType::Secret, Part::Whole),
                 (TargetType::Role, Part::Inline(name.to_owned())),
             ] {
-                let target = Target::new(of, name, Some("111122223333"), Some("eu-west-1"));
+                let target =
+                    Target::new(target_type, name, Some("111122223333"), Some("eu-west-1"));
                 let path = path(&target, &part, [true, true]);
                 assert!(
                     path.split('/')

@@ -19,6 +19,9 @@ pub enum Problem {
     /// The bytes of a file are not text that can be read.
     #[error("cannot read {place}: {cause}; {hint}")]
     NotText { place: String, cause: String, hint: String },
+    /// Another problem, with a further way out that only the caller knows.
+    #[error("{problem}; {hint}")]
+    WithHint { problem: Box<Problem>, hint: String },
     /// The system refused to read a file or folder, and its own words are the only advice.
     #[error("cannot read {place}: {error}")]
     Read { place: String, error: std::io::Error },
@@ -39,6 +42,10 @@ impl Problem {
         hint: impl Into<String>,
     ) -> Self {
         Self::NotText { place: place.to_string(), cause: cause.into(), hint: hint.into() }
+    }
+
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self::WithHint { problem: Box::new(self), hint: hint.into() }
     }
 
     pub fn in_text(place: impl Display, error: TextError) -> Self {

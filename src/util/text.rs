@@ -64,3 +64,13 @@ pub fn percent_decoded(text: &str) -> String {
         _ => text.to_owned(),
     }
 }
+
+/// `a, b, c, d, e and 2 more`.
+pub fn some_of(names: &[impl AsRef<str>]) -> String {
+    const MAX_NAMED: usize = 5;
+    let named = names.iter().take(MAX_NAMED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(MAX_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}

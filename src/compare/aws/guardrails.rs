@@ -91,7 +91,7 @@ fn find<'a>(cx: &Context<'a>, which: Which, policy: &Target) -> Option<(&'a Targ
     Some((name, &entry.content))
 }
 
-fn content(cx: &Context<'_>, which: Which, policy: &Target) -> Content {
+pub(super) fn content(cx: &Context<'_>, which: Which, policy: &Target) -> Content {
     let (everything, text) = full_access(policy.target_type);
     if *policy == everything {
         return Content::Policy(Document::new(text, everything.name));
@@ -183,8 +183,11 @@ pub(super) fn accounts_under_policy(cx: &Context<'_>, policy: &Target) -> Option
 }
 
 fn accounts_below(cx: &Context<'_>, levels: &[&str]) -> Option<String> {
+    // Accounts are where the cloud has them, and a plan knows only a part of the tree.
     let tree = cx
-        .search_order(Which::First)
+        .library
+        .into_iter()
+        .chain(cx.search_order(Which::Second))
         .map(|inventory| &inventory.tree)
         .find(|tree| !tree.is_empty())?;
     let below =

@@ -19,8 +19,12 @@ pub enum LinkKind {
 pub struct Link {
     label: String,
     pub kind: LinkKind,
+    /// The policy's or group's name.
+    pub name: String,
     /// The policy's name, without its path, if AWS manages the policy.
     pub aws_managed: Option<String>,
+    /// The root, OU or account that an SCP or RCP is attached to, where a side spans several.
+    pub level: Option<String>,
 }
 
 impl Link {
@@ -38,7 +42,7 @@ impl Link {
             Some(group) => format!("{noun} {name} of group {group}"),
             None => format!("{noun} {name}"),
         };
-        Self { label, kind, aws_managed: None }
+        Self { label, kind, name: name.to_owned(), aws_managed: None, level: None }
     }
 
     /// A managed policy goes by its name, since sources differ on whether they know its path.
@@ -55,6 +59,10 @@ impl Link {
         let kind =
             if policy.target_type == TargetType::Rcp { LinkKind::Rcp } else { LinkKind::Scp };
         Self::new(kind, &policy.name, None)
+    }
+
+    pub fn on_level(self, level: &str) -> Self {
+        Self { label: format!("{} on {level}", self.label), level: Some(level.to_owned()), ..self }
     }
 
     /// Whether the document limits what others grant, and grants nothing itself.

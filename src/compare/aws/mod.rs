@@ -17,6 +17,7 @@ mod guess;
 mod identity;
 mod judge;
 mod link;
+mod moves;
 mod parser;
 mod resource;
 mod side;
@@ -24,4 +25,5 @@ mod targets;
 mod witness;
 
 pub use context::Context;
-pub use targets::{compare_documents, finding, findings};
+pub use moves::{LEVEL_TYPES, levels_around_moves};
+pub use targets::{add_moves, compare_documents, finding, findings};

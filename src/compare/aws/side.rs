@@ -1,6 +1,6 @@
 //! The documents that govern one target on one side, gathered and parsed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -136,13 +136,25 @@ impl ParsedSide<'_> {
     }
 
     pub fn ruleset(&self) -> Ruleset<'_> {
-        let (mut grants, mut limits) = (Vec::new(), Vec::new());
+        let mut grants = Vec::new();
+        // The policies of one level are one limit, and a request must pass the limit of every level.
+        let mut limits = BTreeMap::<Option<&String>, Vec<_>>::new();
         for (source, statement) in self.statements() {
-            if source.is_limit() { limits.push(statement) } else { grants.push(statement) }
+            match &source.link {
+                Some(link) if link.is_limit() => {
+                    limits.entry(link.level.as_ref()).or_default().push(statement)
+                }
+                _ => grants.push(statement),
+            }
         }
         grants.extend(&self.everything);
-        let limits = if self.side.is_bounded { vec![Layer::new(limits)] } else { Vec::new() };
-        Ruleset { grants: vec![Layer::new(grants)], limits }
+        if self.side.is_bounded && limits.is_empty() {
+            limits.insert(None, Vec::new());
+        }
+        Ruleset {
+            grants: vec![Layer::new(grants)],
+            limits: limits.into_values().map(Layer::new).collect(),
+        }
     }
 
     /// Equal for sides with the same links and the same documents, however those are spelled.

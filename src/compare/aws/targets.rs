@@ -6,10 +6,11 @@ use super::access::{compare_bucket_access, compare_oidc_provider};
 use super::context::Context;
 use super::guardrails::{accounts_under_policy, compare_level};
 use super::identity::compare_identity;
+use super::moves::{compare_move, moved_targets};
 use super::resource::{compare_plain_json, compare_resource};
 use crate::compare::Pairing;
 use crate::compare::comparison::{Comparison, Evidence};
-use crate::finding::{Direction, Finding, Status};
+use crate::finding::{Cause, Direction, Finding, Status};
 use crate::inventory::Origin;
 use crate::inventory::aws::{
     AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
@@ -33,6 +34,7 @@ pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
             findings.push(finding);
         }
     }
+    add_moves(cx, &mut findings);
     findings.extend(failed_listings(first));
     if lists_extras {
         findings.extend(failed_listings(second));
@@ -71,12 +73,24 @@ pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
     }
     let notes: BTreeSet<_> = first.notes.iter().chain(&second.notes).cloned().collect();
     comparison.evidence.notes.extend(notes);
-    Finding {
-        account: target.owner().map(str::to_owned),
-        region: target.region.clone(),
-        origin: subject.origin,
-        subject: Some(target.clone()),
-        ..comparison.into_finding(subject.name, target.target_type.row().kind)
+    subject.finding(comparison)
+}
+
+/// Adds a finding for each account that has moved. It covers all that is in force on the account,
+/// and so replaces the finding on the account's own attachments.
+pub fn add_moves(cx: &Context<'_>, findings: &mut Vec<Finding>) {
+    for target in moved_targets(cx) {
+        let [first, second] = cx.inventories.map(|inventory| inventory.lookup(&target));
+        let subject = Subject::new(cx, &target, [&first, &second]);
+        if let Some(comparison) = compare_move(cx, &target, &subject.scope) {
+            findings.retain(|finding| finding.subject.as_ref() != Some(&target));
+            // The fix script changes attachments, and must not take a move for a change in those.
+            findings.push(Finding {
+                subject: None,
+                cause: (cx.pairing == Pairing::Plan).then_some(Cause::Code),
+                ..subject.finding(comparison)
+            });
+        }
     }
 }
 
@@ -104,6 +118,17 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    fn finding(self, comparison: Comparison) -> Finding {
+        let Self { target, name, origin, .. } = self;
+        Finding {
+            account: target.owner().map(str::to_owned),
+            region: target.region.clone(),
+            origin,
+            subject: Some(target.clone()),
+            ..comparison.into_finding(name, target.target_type.row().kind)
+        }
+    }
+
     fn new(cx: &Context<'_>, target: &'a Target, [first, second]: Pair<&Entry>) -> Self {
         let row = target.target_type.row();
         // A plan points at its new code; other commands at what is declared.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Target, TargetType};
+use crate::util::Problem;
 
 /// The text of a policy. It is parsed when it is compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -251,5 +252,11 @@ impl PublicAccessBlock {
             ("BlockPublicPolicy", self.block_public_policy),
             ("RestrictPublicBuckets", self.restrict_public_buckets),
         ]
+    }
+}
+
+impl From<Problem> for Content {
+    fn from(problem: Problem) -> Self {
+        Self::ReadFailed(problem.to_string())
     }
 }

@@ -10,7 +10,7 @@ pub enum Claim {
     Reference,
     /// A resource is declared, and no policy with it.
     Implied,
-    /// An attribute of the resource, which may be a mere copy.
+    /// It may be a mere copy of what is live: an attribute of a resource, or a list that `pull` wrote.
     Inline,
     #[default]
     Explicit,

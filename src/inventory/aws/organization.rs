@@ -1,8 +1,11 @@
 //! The `[[guardrails]]` rules, and the policies that AWS itself attaches in an organization.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 
 use super::AwsInventory;
+use super::Claim;
 use super::{Content, DeclaredSet, Entry, Guardrails, Target, TargetType};
 use crate::inventory::OrgTree;
 use crate::inventory::Origin;
@@ -34,12 +37,20 @@ enum Level {
     Ou,
 }
 
+/// What there is to say about the rules, once they are applied.
+#[derive(Default)]
+pub struct RuleRemarks {
+    /// The rules that cannot be placed: where, and why.
+    pub faults: Vec<(String, String)>,
+    /// A warning for each file that overrides a rule with another list.
+    pub overrides: Vec<String>,
+}
+
 impl AwsInventory {
-    /// A level's own file outranks the rules, and the rule of the nearest parent the others. What
-    /// Terraform attaches is added to the rule's set. Returns the rules that cannot be placed:
-    /// where, and why.
-    pub fn apply_rules(&mut self, rules: &[Rule], tree: &OrgTree) -> Vec<(String, String)> {
-        let mut faults = Vec::new();
+    /// A level's own file outranks the rules, unless `pull` wrote it. The rule of the nearest parent
+    /// outranks the others. What Terraform attaches is added to the rule's set.
+    pub fn apply_rules(&mut self, rules: &[Rule], tree: &OrgTree) -> RuleRemarks {
+        let mut remarks = RuleRemarks::default();
         let mut placed = Vec::new();
         for rule in rules {
             let parents: Vec<_> = tree
@@ -57,7 +68,7 @@ impl AwsInventory {
                     } else {
                         "several OUs have that name"
                     };
-                    faults.push((
+                    remarks.faults.push((
                         "poldrift.toml".to_owned(),
                         format!(
                             "the guardrails under {:?} cannot be placed: {problem}; write the id",
@@ -68,6 +79,7 @@ impl AwsInventory {
             }
         }
         placed.sort_by_key(|(_, below)| below.len());
+        let mut ruled = BTreeSet::new();
         for (rule, below) in placed {
             let (policy_type, level) = if rule.kind == Family::Rcp {
                 (TargetType::Rcp, TargetType::RcpTarget)
@@ -80,25 +92,46 @@ impl AwsInventory {
                 .filter(|member| member.is_account() == (rule.each == Level::Account))
             {
                 let target = Target::new(level, &member.id, None, None);
-                let is_settled = |entry: &Entry| {
-                    entry.content.as_guardrails().is_none_or(|own| !own.implies_full_access)
-                };
-                if !self.entries.get(&target).is_some_and(is_settled) {
-                    let attached = DeclaredSet::exactly(
-                        rule.policies
-                            .iter()
-                            .map(|name| (Target::new(policy_type, name, None, None), ())),
-                    );
-                    let content =
-                        Content::Guardrails(Guardrails { attached, ..Guardrails::default() });
-                    self.declare(
+                if ruled.insert(target.clone()) {
+                    let names = rule
+                        .policies
+                        .iter()
+                        .map(|name| (Target::new(policy_type, name, None, None), ()));
+                    remarks.overrides.extend(self.apply_rule(
+                        rule,
                         target,
-                        Entry { origin: Origin::file("poldrift.toml"), ..content.into() },
-                    );
+                        DeclaredSet::exactly(names),
+                    ));
                 }
             }
         }
-        faults
+        remarks
+    }
+
+    /// Returns a warning if the level's own file says otherwise, and so stands.
+    fn apply_rule(
+        &mut self,
+        rule: &Rule,
+        level: Target,
+        attached: DeclaredSet<Target>,
+    ) -> Option<String> {
+        if let Some(entry) = self.entries.get(&level) {
+            let own = entry.content.as_guardrails()?;
+            if entry.claim == Claim::Inline {
+                self.entries.remove(&level);
+            } else if !own.implies_full_access {
+                return (own.attached.items != attached.items).then(|| {
+                    format!(
+                        "{} overrides the [[guardrails]] rule under {:?} with another list; remove \
+                         the file to hold {} to the rule",
+                        entry.origin, rule.under, level.name
+                    )
+                });
+            }
+        }
+        let content = Content::Guardrails(Guardrails { attached, ..Guardrails::default() });
+        self.declare(level, Entry { origin: Origin::file("poldrift.toml"), ..content.into() });
+        None
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, ensure};
-
 use crate::inventory::aws::{
     Area, Claim, Content, DeclaredSet, Document, Entry, Identity, Target, TargetType,
 };
 use crate::inventory::{Inventory, Origin};
 use crate::policy::aws::arn::Arn;
 use crate::source::input::Input;
+use crate::util::Problem;
 use crate::util::json::Node;
 use crate::util::text::percent_decoded;
 
@@ -21,10 +20,8 @@ const LISTS: [(TargetType, &str, &str); 4] = [
     (TargetType::ManagedPolicy, "Policies", ""),
 ];
 
-pub fn is_details(text: &str) -> bool {
-    text.contains("DetailList\"")
-        && Node::parse(text)
-            .is_ok_and(|root| LISTS[..3].iter().any(|(_, list, _)| root.get(list).is_some()))
+pub fn is_details(root: Node<'_>) -> bool {
+    LISTS[..3].iter().any(|(_, list, _)| root.get(list).is_some())
 }
 
 fn items<'a>(node: Node<'a>, name: &str) -> Vec<Node<'a>> {
@@ -35,25 +32,27 @@ fn text(node: Node<'_>, name: &str) -> Option<String> {
     node.get(name)?.string().map(String::from)
 }
 
-pub fn read(input: &Input) -> Result<Inventory> {
+pub fn read(input: &Input) -> Result<Inventory, Problem> {
     let label = &input.label;
-    let root = Node::parse(&input.text).map_err(|error| anyhow!(error.in_place(label)))?;
+    let json = input.to_json()?;
+    let root = Node::parse(&json).map_err(|error| Problem::in_text(label, error))?;
     let is_cut_short =
         root.get("NextToken").is_some() || root.get("IsTruncated").is_some_and(Node::is_true);
-    ensure!(
-        !is_cut_short,
-        "{label} is only one page; run the command again without --max-items or --no-paginate"
-    );
+    if is_cut_short {
+        return Err(Problem::about(
+            label,
+            "is only one page",
+            "run the command again without --max-items or --no-paginate",
+        ));
+    }
     let mut inventory = Inventory::default();
     let mut listed = BTreeMap::new();
-    for (of, list, inline) in LISTS {
+    for (target_type, list, inline) in LISTS {
         for item in items(root, list) {
             let arn = text(item, "Arn").unwrap_or_default();
-            let target = Target::from_arn(of, &arn).ok_or_else(|| {
-                anyhow!(
-                    "{label}: an item of {list} has no valid \"Arn\"; pass the command's output \
-                     as it is"
-                )
+            let target = Target::from_arn(target_type, &arn).ok_or_else(|| {
+                let cause = format!("an item of {list} has no valid \"Arn\"");
+                Problem::at(label, cause, "pass the command's output as it is")
             })?;
             let document = |node: Option<Node<'_>>| match node {
                 Some(node) => Content::Policy(Document::new(
@@ -67,7 +66,9 @@ pub fn read(input: &Input) -> Result<Inventory> {
             let claim = if target.is_aws_managed() { Claim::Reference } else { Claim::Explicit };
             let mut declare = |target: Target, content| {
                 // An empty list may be the work of --filter, so only one with items proves an absence.
-                listed.extend((!target.is_aws_managed()).then(|| (Area::of(&target), None)));
+                if !target.is_aws_managed() {
+                    listed.insert(Area::of(&target), None);
+                }
                 inventory.aws.declare(
                     target,
                     Entry {
@@ -77,7 +78,7 @@ pub fn read(input: &Input) -> Result<Inventory> {
                     },
                 );
             };
-            if of == TargetType::ManagedPolicy {
+            if target_type == TargetType::ManagedPolicy {
                 let current = items(item, "PolicyVersionList")
                     .into_iter()
                     .find(|version| version.get("IsDefaultVersion").is_some_and(Node::is_true));
@@ -112,7 +113,7 @@ pub fn read(input: &Input) -> Result<Inventory> {
                 };
                 declare(target.clone(), Content::Identity(Box::new(identity)));
             }
-            if of == TargetType::Role {
+            if target_type == TargetType::Role {
                 declare(
                     target.as_type(TargetType::Trust),
                     document(item.get("AssumeRolePolicyDocument")),

@@ -1,10 +1,9 @@
 //! A policy in a file: as the console shows it, or as a tool handed it over.
 
-use std::collections::BTreeMap;
-
-use crate::inventory::aws::Document;
+use crate::inventory::aws::{Content, Document};
 use crate::source::input::{Input, without_comments};
-use crate::util::json::{Node, TextError};
+use crate::util::Problem;
+use crate::util::json::Node;
 use crate::util::text::percent_decoded;
 
 /// Far above AWS's limits, of which the highest is 32 kB.
@@ -25,28 +24,27 @@ const ENVELOPES: [&str; 10] = [
 ];
 
 /// Reads a file that must be a policy, or say that there is none.
-pub fn open(path: &std::path::Path) -> anyhow::Result<Option<Document>> {
-    read(&Input::read_at_most(path, MAX_POLICY_BYTES)?).map_err(anyhow::Error::msg)
+pub fn open(path: &std::path::Path) -> Result<Option<Document>, Problem> {
+    read(&Input::read_at_most(path, MAX_POLICY_BYTES)?)
+}
+
+pub fn content(input: &Input) -> Result<Content, Problem> {
+    Ok(read(input)?.map_or(Content::NoPolicy, Content::Policy))
 }
 
 /// `None` if the file says `null`: there is no policy.
-pub fn read(input: &Input) -> Result<Option<Document>, String> {
+pub fn read(input: &Input) -> Result<Option<Document>, Problem> {
     if input.text.len() > MAX_POLICY_BYTES {
-        return Err(format!(
-            "{} is over {} MiB, too large for a policy; check that it is the right file",
-            input.label,
-            MAX_POLICY_BYTES >> 20
-        ));
+        let cause = format!("is over {} MiB, too large for a policy", MAX_POLICY_BYTES >> 20);
+        return Err(Problem::about(&input.label, cause, "check that it is the right file"));
     }
     if input.is_yaml() {
-        let text = serde_json::to_string_pretty(&input.yaml().map_err(|error| error.to_string())?)
-            .unwrap_or_default();
-        return read_json(&text, &format!("{} (as JSON)", input.label));
+        return read_json(&input.to_json()?, &format!("{} (as JSON)", input.label));
     }
     read_json(&input.text, &input.label)
 }
 
-fn read_json(text: &str, label: &str) -> Result<Option<Document>, String> {
+fn read_json(text: &str, label: &str) -> Result<Option<Document>, Problem> {
     let text = percent_decoded(text);
     let text = if Node::parse(&text).is_ok() { text } else { without_comments(&text) };
     match Node::parse(&text) {
@@ -57,7 +55,7 @@ fn read_json(text: &str, label: &str) -> Result<Option<Document>, String> {
             Some(inner) => Document::new(inner, format!("the policy inside {label}")),
             None => Document::new(text, label),
         })),
-        Err(error) => Err(error.in_place(label)),
+        Err(error) => Err(Problem::in_text(label, error)),
     }
 }
 
@@ -72,38 +70,4 @@ fn unwrapped(node: Node<'_>, depth: usize) -> Option<String> {
         node.members().filter(|members| members.iter().all(|member| member.key != "Statement"))?;
     let inner = members.iter().find(|member| ENVELOPES.contains(&&*member.key))?.value;
     Some(unwrapped(inner, depth).unwrap_or_else(|| inner.text().to_owned()))
-}
-
-/// Fills each `${name}` that the settings define. One that is left and cannot be a policy variable,
-/// since those have a colon, is an error.
-pub fn fill_template(
-    input: &mut Input,
-    variables: &BTreeMap<String, String>,
-) -> Result<(), String> {
-    for (name, value) in variables {
-        let quoted = serde_json::Value::from(value.as_str()).to_string();
-        input.text = input.text.replace(&format!("${{{name}}}"), &quoted[1..quoted.len() - 1]);
-    }
-    let text =
-        if input.text.contains("${") { without_comments(&input.text) } else { String::new() };
-    let unfilled = template_variables(&text).find(|(_, name)| !variables.contains_key(*name));
-    unfilled.map_or(Ok(()), |(at, name)| {
-        let message = format!(
-            "the template variable ${{{name}}} is not filled; set it under [variables] in \
-             poldrift.toml"
-        );
-        Err(TextError::at(&text, at, message).in_place(&input.label))
-    })
-}
-
-/// Each `${name}` that cannot be a policy variable, with its place.
-pub fn template_variables(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let name = |at: usize| {
-        let rest = &text[at + 2..];
-        let (name, after) = rest.split_at(
-            rest.find(|letter: char| !(letter.is_alphanumeric() || "_.-".contains(letter)))?,
-        );
-        (!name.is_empty() && after.starts_with('}')).then_some((at, name))
-    };
-    text.match_indices("${").filter_map(move |(at, _)| name(at))
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use crate::inventory::aws::{Area, Home};
+use crate::inventory::Inventory;
+use crate::inventory::aws::{Area, Content, Home, Target};
 use crate::source::input::Input;
+use crate::util::Problem;
 
 pub const FILE_NAME: &str = "poldrift-snapshot.json";
 /// While this folder exists inside a snapshot, `pull` is replacing its files.
@@ -53,17 +55,58 @@ pub struct FileRecord {
     pub aws_owned: bool,
 }
 
+/// Git may turn the line ends of a file, and that is no edit.
+pub fn checksum(text: &str) -> String {
+    let mut hash = Sha256::new();
+    for piece in text.split('\r') {
+        hash.update(piece);
+    }
+    hex::encode(hash.finalize())
+}
+
+impl FileRecord {
+    /// Whether `text` is what `pull` wrote.
+    pub fn matches(&self, text: &str) -> bool {
+        self.sha256 == checksum(text) || self.sha256 == hex::encode(Sha256::digest(text))
+    }
+}
+
 impl Manifest {
     /// `None` if the folder is not a snapshot.
-    pub fn read(folder: &Path) -> Result<Option<Self>> {
+    pub fn read(folder: &Path) -> Result<Option<Self>, Problem> {
         let path = folder.join(FILE_NAME);
         if !path.exists() {
             return Ok(None);
         }
-        let input = Input::read(&path)?;
-        match crate::source::versioned(&input, "snapshot", VERSION) {
-            Ok(manifest) => Ok(Some(manifest)),
-            Err(error) => bail!("{error}; restore the file, or pull into a new folder"),
+        let manifest = Input::read(&path)?.parse_versioned("snapshot", VERSION);
+        manifest
+            .map(Some)
+            .map_err(|problem| problem.with_hint("restore the file, or pull into a new folder"))
+    }
+
+    /// Tells the inventory of the snapshot's files what was listed, and what could not be read.
+    pub fn apply(self, inventory: &mut Inventory) {
+        inventory.azure.reach = Some(self.azure.unwrap_or_default());
+        let aws = &mut inventory.aws;
+        aws.home = self.home;
+        aws.principal_ids = self.principal_ids;
+        let mut listed: BTreeMap<_, _> =
+            self.covered.into_iter().map(|area| (area, None)).collect();
+        for failure in self.failed {
+            let error =
+                format!("it could not be read when the snapshot was taken: {}", failure.error);
+            // A file that is there is from an earlier pull, and says nothing about this one.
+            let is_stale = |target: &Target| {
+                Area::of(target) == failure.area
+                    && failure.name.as_ref().is_none_or(|name| *name == target.name)
+            };
+            aws.entries.retain(|target, _| !is_stale(target));
+            if let Some(name) = &failure.name {
+                aws.entries.insert(failure.area.target(name), Content::ReadFailed(error).into());
+            } else {
+                listed.insert(failure.area, Some(error));
+            }
         }
+        aws.listed = Some(listed);
     }
 }

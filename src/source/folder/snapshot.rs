@@ -1,26 +1,20 @@
 //! An inventory as the files of a snapshot: the reverse of reading a folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use sha2::{Digest, Sha256};
-
-use super::layout::Part;
 use super::manifest::{Failure, FileRecord, Manifest};
 use super::{layout, manifest};
 use crate::inventory::Inventory;
 use crate::inventory::aws::AwsInventory;
 use crate::inventory::aws::{Area, Claim, Content, Entry, Target};
 use crate::policy::aws::Policy;
+use crate::source::layout::Part;
 use crate::util::json::pretty;
 
 pub struct Snapshot {
     pub manifest: Manifest,
     /// By path, with `/` between components.
     pub files: BTreeMap<String, String>,
-}
-
-pub fn checksum(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 impl Snapshot {
@@ -42,10 +36,11 @@ impl Snapshot {
                     name: None,
                     error: error.clone(),
                 }),
-                None => snapshot.manifest.covered.extend(is_whole.then(|| area.clone())),
+                None if is_whole => snapshot.manifest.covered.push(area.clone()),
+                None => {}
             }
         }
-        let referred: std::collections::BTreeSet<_> = inventory
+        let referred: BTreeSet<_> = inventory
             .aws
             .declared()
             .flat_map(|(_, entry)| entry.content.references())
@@ -114,17 +109,30 @@ impl Snapshot {
         }
     }
 
+    /// The AWS targets that have a file.
+    pub fn targets(&self) -> BTreeSet<Target> {
+        self.files.keys().filter_map(|path| Some(layout::parse(path)?.0)).collect()
+    }
+
+    /// Returns the file's text.
+    pub fn remove(&mut self, path: &str) -> Option<String> {
+        self.manifest.files.remove(path);
+        self.files.remove(path)
+    }
+
     pub fn add(&mut self, path: String, text: String, record: FileRecord) {
         self.manifest
             .files
-            .insert(path.clone(), FileRecord { sha256: checksum(text.as_bytes()), ..record });
+            .insert(path.clone(), FileRecord { sha256: manifest::checksum(&text), ..record });
         self.files.insert(path, text);
     }
 }
 
 fn count_spellings(names: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::new();
-    names.for_each(|name| *counts.entry(name.to_lowercase()).or_default() += 1);
+    for name in names {
+        *counts.entry(name.to_lowercase()).or_default() += 1;
+    }
     counts
 }
 

@@ -1,14 +1,24 @@
 //! `poldrift pull`: the live policies as a policy folder.
+//!
+//! An *update* is the files that one pull adds, changes and removes. For example, after a role has
+//! gained an inline policy, `poldrift pull policies --target worker` adds that one file. A managed
+//! policy of the role's that has drifted too is left alone, so that `check` still reports it.
 
-use std::collections::BTreeMap;
+mod folder;
+mod update;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
-use super::folder_update::Folder;
+use crate::util::text::some_of;
+pub use update::FileChange;
+
+use self::folder::Folder;
 use crate::fetch::FetchRequest;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
@@ -25,13 +35,20 @@ pub struct Request {
 }
 
 pub struct Pulled {
+    /// How many files show what was read, changed or not.
     pub files: usize,
+    /// The files that this pull changed, by path. `None` for the first pull into a folder.
+    pub changes: Option<BTreeMap<String, FileChange>>,
+    /// The files that differ from the cloud, and that stay because they were not asked for.
+    pub left_alone: Vec<String>,
+    /// The AWS regions that were read.
+    pub regions: BTreeSet<String>,
     /// What could not be read, one message for each cause.
     pub errors: Vec<String>,
 }
 
 pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
-    let folder = Folder::open(&request.folder)?;
+    Folder::ensure_usable(&request.folder)?;
     let selection = &request.selection;
     let taken_at = format!("{:.0}", jiff::Timestamp::now());
     let has_aws_kind = TargetType::ALL.into_iter().any(|of| selection.has_type(of));
@@ -67,7 +84,21 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         failures.entry(error.clone()).or_default().push(what.clone());
     }
     let files = snapshot.files.len();
-    folder.update(snapshot, request.force)?;
+    let is_first =
+        std::fs::read_dir(&request.folder).map_or(true, |mut entries| entries.next().is_none());
+    let folder = Folder::lock(&request.folder)?;
+    let update = update::work_out(&folder, snapshot, &found.aws, selection);
+    ensure!(
+        update.edited.is_empty() || request.force,
+        "nothing was written, since that would overwrite edits in {}: {}; pull into another \
+         folder, or pass --force",
+        request.folder.display(),
+        some_of(&update.edited)
+    );
+    let removed = update.changes.iter().filter(|(_, change)| **change == FileChange::Removed);
+    let removals: Vec<_> = removed.map(|(path, _)| path.clone()).collect();
+    folder.write(&update.snapshot.files, &removals, &update.snapshot.manifest)?;
+
     let mut errors = Vec::new();
     for (error, places) in &failures {
         let others = if places.len() > 1 {
@@ -77,5 +108,12 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         };
         errors.push(format!("could not read {}{others}: {error}", places[0]));
     }
-    Ok(Pulled { files, errors })
+    let areas = found.aws.listed.iter().flat_map(BTreeMap::keys);
+    Ok(Pulled {
+        files: files - update.left_alone.len(),
+        changes: (!is_first).then_some(update.changes),
+        left_alone: update.left_alone,
+        regions: areas.filter_map(|area| area.region.clone()).collect(),
+        errors,
+    })
 }
