@@ -37,6 +37,9 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         cloud: args.cloud.into(),
     };
     let pulled = pull::run(&request, config)?;
+    for warning in &pulled.warnings {
+        output::warning(warning);
+    }
     for error in &pulled.errors {
         output::error(error);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::inventory::aws::TargetType;
+use crate::policy::aws::Kind;
 
 /// `lists` is for `pull` and `--unmanaged`, which also list the targets.
 pub fn needed(types: &BTreeSet<TargetType>, lists: bool) -> BTreeSet<String> {
@@ -20,7 +21,7 @@ pub fn needed(types: &BTreeSet<TargetType>, lists: bool) -> BTreeSet<String> {
             needed.extend(TargetType::Group.row().fetch.read_actions());
         }
         // These tell whose an id in a Principal is.
-        if row.policy.is_some_and(|kind| kind.service().is_some()) {
+        if row.policy.is_some_and(Kind::grants_to_principals) {
             needed.extend(["iam:ListRoles", "iam:ListUsers"].map(str::to_owned));
         }
         if target_type == TargetType::Bucket {

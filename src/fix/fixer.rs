@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::repair::Repair;
 use super::script::Steps;
-use super::{bucket_access, iam, lambda, organization, resources};
+use super::{bucket_access, iam, lambda, openings, organization, permission_set, resources};
 use crate::compare::{Comparer, Settings};
 use crate::finding::mask::Secrets;
 use crate::finding::{Finding, Status};
@@ -144,6 +144,9 @@ fn restore(repair: &Repair<'_>, steps: &mut Steps) {
         Restore::PolicyOrDefault { put, resource } => {
             resources::policy_or_default(repair, put, resource, steps);
         }
+        Restore::Openings { open, close } => openings::one_by_one(repair, open, close, steps),
+        Restore::AllOpenings(set) => openings::all_at_once(repair, set, steps),
+        Restore::PermissionSet => permission_set::restore(repair, steps),
         Restore::Queue => resources::queue(repair, steps),
         Restore::Function => lambda::function(repair, steps),
         Restore::BucketAccess => bucket_access::restore(repair, steps),

@@ -45,7 +45,7 @@ pub fn function(repair: &Repair<'_>, steps: &mut Steps) {
 }
 
 /// By Sid, which `add-permission` needs; a statement without one is given one.
-fn statements(content: &Content) -> BTreeMap<String, Value> {
+pub fn statements(content: &Content) -> BTreeMap<String, Value> {
     let mut statements = Vec::new();
     content.each_document(&mut |document| match serde_json::from_str::<Value>(&document.text)
         .unwrap_or_default()

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::lambda::statements;
 use super::repair::Repair;
 use super::script::{Call, Steps, one_line};
-use crate::inventory::aws::{Claim, Content};
+use crate::inventory::aws::{Claim, Content, DeclaredSet};
 use crate::policy::aws::{Scope, defaults};
 use crate::service::{Command, Subject};
 
@@ -14,6 +15,9 @@ pub fn policy(
     delete: fn(&Subject<'_>) -> Command,
     steps: &mut Steps,
 ) {
+    if matches!(repair.declared.content, Content::Statements(_)) && !repair.prune {
+        steps.comment("Statements that no source declares are kept; --prune removes them.");
+    }
     let command = match declared_text(repair) {
         Some(text) => put(&repair.subject(), &text),
         None => delete(&repair.subject()),
@@ -59,8 +63,26 @@ pub fn queue(repair: &Repair<'_>, steps: &mut Steps) {
 }
 
 fn declared_text(repair: &Repair<'_>) -> Option<String> {
+    if let Content::Statements(declared) = &repair.declared.content {
+        return merged_statements(repair, declared);
+    }
     let Content::Policy(document) = &repair.declared.content else { return None };
     Some(one_line(&document.text))
+}
+
+/// Statements that are declared one by one, with the live ones that are not this source's to remove.
+fn merged_statements(
+    repair: &Repair<'_>,
+    declared: &DeclaredSet<String, Content>,
+) -> Option<String> {
+    let mut all: Vec<_> = statements(&repair.declared.content).into_values().collect();
+    if !(declared.exact && repair.prune) {
+        let is_other =
+            |live: &Value| live["Sid"].as_str().is_none_or(|sid| !declared.items.contains_key(sid));
+        all.extend(statements(&repair.live.content).into_values().filter(is_other));
+    }
+    let document = json!({ "Version": "2012-10-17", "Statement": all });
+    if all.is_empty() { None } else { Some(one_line(&document.to_string())) }
 }
 
 /// Where a source declares the resource and is silent on its policy, the policy may be another's.

@@ -16,6 +16,7 @@ use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
 use crate::fix::Fixer;
 use crate::inventory::OrgTree;
+use crate::inventory::aws::{Claim, Excused};
 use crate::inventory::{Inventory, Selection};
 use crate::source;
 use crate::source::azure::landing_zones;
@@ -77,6 +78,10 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         None => read_cloud(request, config, selection, &mut declared)?,
     };
     selection.narrow(&mut [&mut declared, &mut found]);
+    let excused = Excused::new(&found.aws, &[&declared.aws], Claim::Inline, &selection.kinds);
+    excused.forgive(&mut found.aws);
+    excused.withdraw(&mut declared.aws, &found.aws);
+    found.warnings.extend(excused.warnings());
     if request.against.is_none() && declared.azure.declared().next().is_some() {
         found.azure = request.cloud.read_azure(config, &[&declared.azure], request.unmanaged)?;
         found.azure.narrow(selection);

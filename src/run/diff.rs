@@ -12,7 +12,7 @@ use crate::compare::{Comparer, Pairing, Settings};
 use crate::finding::Finding;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
-use crate::inventory::aws::Content;
+use crate::inventory::aws::{Content, Excused};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin, Selection};
 use crate::policy::aws::{Kind, Policy};
@@ -118,6 +118,12 @@ fn inventories(
     first.aws.locate(&home, &second.aws);
     second.aws.locate(&home, &first.aws);
     selection.narrow(&mut [&mut first, &mut second]);
+    if selection.kinds.is_empty() {
+        let excused = Excused::between([&first.aws, &second.aws]);
+        excused.remove_from(&mut first.aws);
+        excused.remove_from(&mut second.aws);
+        first.warnings.extend(excused.warnings());
+    }
     let settings = Settings { selection: selection.clone(), ..settings };
     let findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
     ensure!(

@@ -15,6 +15,7 @@ use crate::fetch::FetchRequest;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Finding, Report};
 use crate::inventory::Selection;
+use crate::inventory::aws::{Claim, Excused};
 use crate::inventory::{Inventory, Timeline};
 use crate::policy::aws::Policy;
 use crate::source;
@@ -212,8 +213,15 @@ impl Run<'_> {
                 side.azure.grants.extend(elsewhere.iter().cloned());
             }
         }
+        // A copy that the provider made of a policy does not ask for its kind to be read.
+        let sources = [&current.aws, &timeline.after.aws];
+        let excused = Excused::new(&live.aws, &sources, Claim::Explicit, &[]);
+        let mut current = current.clone();
+        excused.forgive(&mut live.aws);
+        excused.withdraw(&mut current.aws, &live.aws);
+        self.report.warnings.extend(excused.warnings());
         let mut findings = timeline.findings(&self.settings, Some(&live));
-        mark_stale(&mut findings, current, &live, &self.settings);
+        mark_stale(&mut findings, &current, &live, &self.settings);
         self.secrets.add_inventory(&live);
         self.report.coverage.tree.unite(live.aws.tree);
         Ok(findings)

@@ -19,5 +19,6 @@ mod registry;
 pub use kinds::lambda::CONDITIONS as LAMBDA_CONDITIONS;
 pub use model::*;
 pub use registry::{
-    TargetType, policy_kind_named, policy_kind_of_actions, policy_kind_of_arn, policy_kinds,
+    TargetType, judged_attributes, policy_kind_named, policy_kind_of_actions, policy_kind_of_arn,
+    policy_kinds,
 };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::kinds::*;
-use super::model::{Holds, Service};
+use super::model::{Fetch, Holds, List, Service};
 use crate::policy::aws::Kind;
 use crate::policy::aws::arn::Arn;
 
@@ -56,6 +56,19 @@ impl TargetType {
         self.row().holds == Holds::Identity
     }
 
+    /// Whether the type came after release 0.1.0, whose roles and snapshots know nothing of it.
+    pub fn is_later(self) -> bool {
+        self > Self::OrgPolicy
+    }
+
+    /// The type of the resource that this is a side of, as a key is for its grants, or else itself.
+    pub fn whole(self) -> Self {
+        let Fetch::Table { list: List::SideOf(fetch, _), .. } = self.row().fetch else {
+            return self;
+        };
+        Self::ALL.into_iter().find(|other| std::ptr::eq(&other.row().fetch, fetch)).unwrap_or(self)
+    }
+
     /// For a root, OU or account: the type of the policies attached to it.
     pub fn guardrail(self) -> Option<Self> {
         let levels = [(Self::ScpTarget, Self::Scp), (Self::RcpTarget, Self::Rcp)];
@@ -99,4 +112,11 @@ pub fn policy_kind_of_arn(arn: &Arn<'_>) -> Option<Kind> {
 /// The first kind of resource policy that sees the actions with this prefix.
 pub fn policy_kind_of_actions(prefix: &str) -> Option<Kind> {
     resource_rows().map(|(_, kind)| kind).find(|kind| kind.service() == Some(prefix))
+}
+
+/// The attributes of a Terraform type that rows describe. Irregular types have more, read by code.
+pub fn judged_attributes(terraform_type: &str) -> Vec<&'static str> {
+    let entries = TargetType::ALL.into_iter().flat_map(|own| own.row().terraform);
+    let named = entries.filter(|entry| entry.name == terraform_type);
+    named.flat_map(|entry| entry.declares.attributes()).copied().collect()
 }

@@ -101,29 +101,27 @@ pub fn parse(path: &str) -> Option<(Target, Part)> {
     types.into_iter().find_map(|target_type| {
         let components: Vec<_> =
             path.strip_prefix(target_type.row().folder)?.strip_prefix('/')?.split('/').collect();
-        let (name, region, part) = match (target_type, &components[..]) {
-            (TargetType::Trust, [name, "trust"]) => (name, None, Part::Whole),
-            (TargetType::Role | TargetType::User | TargetType::Group, [name, "inline", policy]) => {
-                (name, None, Part::Inline(decode(policy)))
+        let is_regional = target_type.row().extent == Extent::Region;
+        let (region, components) = match &components[..] {
+            [region, rest @ ..] if is_regional && is_region(region) && !rest.is_empty() => {
+                (Some(*region), rest)
             }
-            (TargetType::Role | TargetType::User | TargetType::Group, [name, "attached"]) => {
-                (name, None, Part::Attached)
-            }
-            (TargetType::Role | TargetType::User, [name, "boundary"]) => {
-                (name, None, Part::Boundary)
-            }
-            (TargetType::User, [name, "groups"]) => (name, None, Part::Groups),
-            (TargetType::Trust | TargetType::Role | TargetType::User | TargetType::Group, _) => {
-                return None;
-            }
-            (_, [name]) => (name, None, Part::Whole),
-            (_, [region, name])
-                if target_type.row().extent == Extent::Region && is_region(region) =>
-            {
-                (name, Some(*region), Part::Whole)
-            }
+            all => (None, all),
+        };
+        let is_trust = target_type == TargetType::Trust;
+        let (name, part) = match components {
+            [name, "trust"] if is_trust => (name, Part::Whole),
+            [name] if !is_trust && !target_type.is_identity() => (name, Part::Whole),
+            _ if !target_type.is_identity() => return None,
+            [name, "inline", policy] => (name, Part::Inline(decode(policy))),
+            [name, "attached"] => (name, Part::Attached),
+            [name, "boundary"] => (name, Part::Boundary),
+            [name, "groups"] => (name, Part::Groups),
             _ => return None,
         };
+        if !part.belongs_to(target_type) {
+            return None;
+        }
         Some((Target::new(target_type, decode(name), account, region), part))
     })
 }

@@ -12,12 +12,14 @@
 mod access;
 mod changes;
 mod context;
+mod endpoint;
 pub mod guardrails;
 mod guess;
 mod identity;
 mod judge;
 mod link;
 mod moves;
+mod openings;
 mod parser;
 mod resource;
 mod side;
@@ -26,4 +28,5 @@ mod witness;
 
 pub use context::Context;
 pub use moves::{LEVEL_TYPES, levels_around_moves};
+pub use openings::is_exact;
 pub use targets::{add_moves, compare_documents, finding, findings};

@@ -1,21 +1,24 @@
 //! Pairs the targets of two inventories, and hands each pair to the comparator for its type.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::access::{compare_bucket_access, compare_oidc_provider};
 use super::context::Context;
+use super::endpoint::compare_endpoint;
 use super::guardrails::{accounts_under_policy, compare_level};
 use super::identity::compare_identity;
 use super::moves::{compare_move, moved_targets};
+use super::openings::compare_openings;
 use super::resource::{compare_plain_json, compare_resource};
 use crate::compare::Pairing;
 use crate::compare::comparison::{Comparison, Evidence};
 use crate::finding::{Cause, Direction, Finding, Status};
 use crate::inventory::Origin;
 use crate::inventory::aws::{
-    AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Target, TargetType,
+    AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Holds, Target, TargetType,
 };
-use crate::policy::aws::Scope;
+use crate::policy::aws::{Kind, Scope};
 use crate::util::{Pair, Which};
 
 /// A finding for each declared target, each unmanaged one if asked for, and each failed listing.
@@ -63,6 +66,10 @@ pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
             Comparison::error(error)
         }
         (_, found) if is_undeclared => compare_unmanaged(cx, &subject, found),
+        // Snapshots and images come and go, and one that is gone is as closed as it was declared.
+        (Content::Openings(declared), Content::Missing) if declared.is_empty() => {
+            Comparison::new(Status::Equivalent)
+        }
         (_, Content::Missing) if cx.pairing != Pairing::Plan => {
             compare_missing(cx, &subject, &first)
         }
@@ -104,7 +111,7 @@ pub fn compare_documents(
     let kind = scope.kind().map_or("identity", |kind| kind.name());
     Finding {
         origin: Origin::file(name),
-        ..compare_resource(cx, pair, scope).into_finding(name, kind)
+        ..compare_policy(cx, pair, scope).into_finding(name, kind)
     }
 }
 
@@ -202,7 +209,10 @@ fn compare_unmanaged(cx: &Context<'_>, subject: &Subject<'_>, found: &Content) -
         Content::Missing
     };
     let mut comparison = compare_contents(cx, subject, [&untouched, found]);
-    let has_default = untouched != Content::Missing || target_type == TargetType::BucketAccess;
+    let row = target_type.row();
+    let has_default = untouched != Content::Missing
+        || matches!(row.holds, Holds::BucketAccess | Holds::Openings(_))
+        || row.policy == Some(Kind::Endpoint);
     if matches!(found, Content::NoPolicy | Content::Missing)
         || (has_default && comparison.status == Status::Equivalent)
     {
@@ -218,15 +228,15 @@ fn compare_unmanaged(cx: &Context<'_>, subject: &Subject<'_>, found: &Content) -
 
 fn compare_contents(cx: &Context<'_>, subject: &Subject<'_>, pair: Pair<&Content>) -> Comparison {
     let Subject { target, name, scope, .. } = subject;
-    match target.target_type {
-        TargetType::BucketAccess => through_guesses(pair, |pair| {
+    match target.target_type.row().holds {
+        Holds::BucketAccess => through_guesses(pair, |pair| {
             compare_bucket_access(cx, target, name, pair.map(Content::as_bucket_access), scope)
         }),
-        TargetType::OidcProvider => through_guesses(pair, |pair| {
+        Holds::OidcClients => through_guesses(pair, |pair| {
             compare_oidc_provider(target, name, pair.map(Content::as_oidc_clients))
         }),
-        TargetType::OrgPolicy => through_guesses(pair, compare_plain_json),
-        TargetType::ScpTarget | TargetType::RcpTarget => through_guesses(pair, |pair| {
+        Holds::PlainJson => through_guesses(pair, compare_plain_json),
+        Holds::Guardrails => through_guesses(pair, |pair| {
             let untouched = Guardrails { implies_full_access: true, ..Guardrails::default() };
             compare_level(
                 cx,
@@ -235,12 +245,39 @@ fn compare_contents(cx: &Context<'_>, subject: &Subject<'_>, pair: Pair<&Content
                 scope,
             )
         }),
-        TargetType::Role | TargetType::User | TargetType::Group => through_guesses(pair, |pair| {
+        Holds::Identity => through_guesses(pair, |pair| {
             compare_identity(cx, pair.map(Content::as_identity), scope)
         }),
-        // Every other type, and every regular service, has one policy document.
-        _ => compare_resource(cx, pair, scope),
+        Holds::Openings(share) => through_guesses(pair, |pair| {
+            compare_openings(cx, target, share, pair.map(Content::as_openings), scope)
+        }),
+        Holds::Policy => compare_policy(cx, pair, scope),
     }
+}
+
+fn compare_policy(cx: &Context<'_>, pair: Pair<&Content>, scope: &Scope) -> Comparison {
+    if scope.kind() == Some(Kind::Endpoint) {
+        return compare_endpoint(cx, pair, scope);
+    }
+    let written_out = pair.map(|content| with_short_form_written_out(content, scope));
+    compare_resource(cx, written_out.each_ref().map(|content| &**content), scope)
+}
+
+/// API Gateway stores `execute-api:/stage/…` as the API's own ARN followed by `/stage/…`.
+fn with_short_form_written_out<'a>(content: &'a Content, scope: &Scope) -> Cow<'a, Content> {
+    if scope.service() != Some("execute-api") {
+        return Cow::Borrowed(content);
+    }
+    let arn = scope.resource().unwrap_or("arn:aws:execute-api:us-east-1:000000000000:example");
+    let mut content = content.clone();
+    let policy = match &mut content {
+        Content::Unknown { guess: Some(guess), .. } => &mut guess.content,
+        known => known,
+    };
+    if let Content::Policy(document) = policy {
+        document.text = document.text.replace("\"execute-api:/", &format!("\"{arn}/")).into();
+    }
+    Cow::Owned(content)
 }
 
 /// Runs a comparator that needs known content. A guess stands in for content that is known only

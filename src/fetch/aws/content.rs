@@ -11,11 +11,13 @@ pub struct Listed {
     /// Where a bucket is.
     pub region: Option<String>,
     pub aws_owned: bool,
+    /// Given where the listing holds it, which saves a call.
+    pub content: Option<Content>,
 }
 
 impl Listed {
     pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), arn: None, region: None, aws_owned: false }
+        Self { name: name.to_owned(), arn: None, region: None, aws_owned: false, content: None }
     }
 }
 

@@ -14,7 +14,6 @@
 mod client;
 mod content;
 mod denial;
-mod ecr;
 mod efs;
 mod failure;
 mod iam;
@@ -32,6 +31,7 @@ mod sdk;
 mod secrets;
 mod sns;
 mod sqs;
+mod table;
 mod transport;
 mod xml;
 
@@ -120,6 +120,7 @@ impl Aws {
         let (mut inventory, iam, organization) = Box::pin(parts).await;
         inventory.unite(iam);
         inventory.unite(organization);
+        self.read_policies_of_permission_sets(request, &mut inventory).await;
         inventory.home = self.logins.home.clone();
         inventory.principal_ids =
             ids::look_up(&self.logins, sources(request).chain([&inventory])).await;
@@ -226,6 +227,27 @@ impl Aws {
                 .flat_map(|(_, entry)| entry.content.references())
                 .filter(|(policy, _)| policy.is_aws_managed()),
         );
+        self.read_aws_managed(of_aws, &mut inventory).await;
+        inventory
+    }
+
+    /// A permission set is an identity that IAM does not list.
+    async fn read_policies_of_permission_sets(
+        &self,
+        request: &FetchRequest<'_>,
+        inventory: &mut AwsInventory,
+    ) {
+        let holders = wanted(request).chain(&inventory.entries);
+        let policies = holders
+            .filter(|(target, _)| !iam::TYPES.contains(&target.target_type))
+            .flat_map(|(_, entry)| entry.content.references())
+            .filter(|(policy, _)| {
+                policy.is_aws_managed() && !inventory.entries.contains_key(policy)
+            });
+        self.read_aws_managed(policies.collect(), inventory).await;
+    }
+
+    async fn read_aws_managed(&self, of_aws: iam::Wanted, inventory: &mut AwsInventory) {
         if let Ok(client) = self.logins.client(None, None).await {
             let account = iam::Account {
                 client: &client,
@@ -242,7 +264,6 @@ impl Aws {
                     .map(|(policy, entry)| (policy, Entry { claim: Claim::Reference, ..entry })),
             );
         }
-        inventory
     }
 
     async fn read_iam_of(

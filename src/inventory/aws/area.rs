@@ -37,6 +37,19 @@ pub struct Area {
     pub region: Option<String>,
 }
 
+/// Why the cloud would not tell of an area.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(
+    not(any(feature = "aws", test)),
+    expect(dead_code, reason = "only the fetcher meets one")
+)]
+pub enum Refusal {
+    /// The credentials lack this IAM action.
+    Denied(&'static str),
+    /// The region or the endpoint does not have the service.
+    NotOffered,
+}
+
 impl Area {
     pub fn of(target: &Target) -> Self {
         Self {

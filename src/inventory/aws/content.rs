@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Target, TargetType};
+use crate::service::Opening;
 use crate::util::Problem;
 
 /// The text of a policy. It is parsed when it is compared.
@@ -35,6 +36,7 @@ pub enum Content {
     BucketAccess(BucketAccess),
     OidcClients(BTreeSet<String>),
     Guardrails(Guardrails),
+    Openings(Openings),
     /// The resource is not there.
     Missing,
     /// It is there by name, but its text was not given.
@@ -66,6 +68,10 @@ impl Content {
 
     pub fn as_bucket_access(&self) -> Option<&BucketAccess> {
         if let Self::BucketAccess(access) = self { Some(access) } else { None }
+    }
+
+    pub fn as_openings(&self) -> Option<&Openings> {
+        if let Self::Openings(openings) = self { Some(openings) } else { None }
     }
 
     pub fn as_oidc_clients(&self) -> Option<&BTreeSet<String>> {
@@ -105,6 +111,7 @@ impl Content {
             | Self::BucketAccess(_)
             | Self::OidcClients(_)
             | Self::Guardrails(_)
+            | Self::Openings(_)
             | Self::Missing
             | Self::TextNotGiven
             | Self::ReadFailed(_) => {}
@@ -171,6 +178,16 @@ impl<K: Ord + Clone, V: Clone> DeclaredSet<K, V> {
 /// Managed policies, each with its ARN where that is known.
 pub type Attached = DeclaredSet<Target, Option<String>>;
 
+impl Identity {
+    /// An identity with no policies. If `exact`, any that it turns out to have is a difference.
+    pub fn none(exact: bool) -> Self {
+        let mut identity = Self::default();
+        (identity.inline.exact, identity.attached.exact) = (exact, exact);
+        identity.boundary.exact = exact;
+        identity
+    }
+}
+
 impl Attached {
     pub fn of_arns(arns: impl IntoIterator<Item = String>) -> Self {
         Self::exactly(arns.into_iter().filter_map(|arn| {
@@ -198,6 +215,30 @@ pub struct Guardrails {
     /// Terraform cannot declare the policy that AWS attaches, so its presence is inferred.
     pub implies_full_access: bool,
     pub unknown: Vec<String>,
+}
+
+/// The shares, grants, access entries or blocks of a resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Openings {
+    /// Each with the ids by which its service removes it, where it was read from the cloud.
+    pub set: DeclaredSet<Opening, BTreeSet<String>>,
+    /// What is known only after apply, in words.
+    pub unknown: Vec<String>,
+}
+
+impl Openings {
+    pub fn none(exact: bool) -> Self {
+        Self { set: DeclaredSet { exact, ..DeclaredSet::default() }, unknown: Vec::new() }
+    }
+
+    pub fn exactly(openings: impl IntoIterator<Item = Opening>) -> Self {
+        let items = openings.into_iter().map(|opening| (opening, BTreeSet::new()));
+        Self { set: DeclaredSet::exactly(items), unknown: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.set.items.is_empty() && self.unknown.is_empty()
+    }
 }
 
 /// A bucket's ACL and public access block. `None` is not declared.

@@ -13,17 +13,19 @@
 mod area;
 mod content;
 mod entry;
+mod excused;
 pub mod organization;
 mod target;
 mod targets;
 mod unite;
 
-pub use area::{Area, Home};
+pub use area::{Area, Home, Refusal};
 pub use content::{
     Attached, BucketAccess, Content, DeclaredSet, Document, Grant, Guardrails, Guess, Identity,
-    PLACEHOLDER, PublicAccessBlock,
+    Openings, PLACEHOLDER, PublicAccessBlock,
 };
 pub use entry::{Claim, Entry};
+pub use excused::Excused;
 pub use target::{AWS_MANAGED, Target};
 pub use targets::AwsInventory;
 

@@ -1,9 +1,9 @@
 //! All that one side knows of AWS.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, btree_map};
+use std::collections::{BTreeMap, BTreeSet, btree_map};
 
-use super::{Area, Claim, Content, DeclaredSet, Entry, Extent, Home, Target, TargetType};
+use super::{Area, Claim, Content, DeclaredSet, Entry, Extent, Home, Refusal, Target, TargetType};
 use crate::inventory::OrgTree;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct AwsInventory {
     /// The areas that were listed, each with the error if that failed. `None` for a source that
     /// does not say what it covers.
     pub listed: Option<BTreeMap<Area, Option<String>>>,
+    /// The areas in which a listing or a read was refused.
+    pub refused: BTreeMap<Area, BTreeSet<Refusal>>,
     /// Unique and canonical ids that were looked up: whose they are, or `None` if nobody's.
     pub principal_ids: BTreeMap<String, Option<String>>,
     pub tree: OrgTree,
@@ -27,6 +29,7 @@ impl AwsInventory {
         if let Some(listed) = other.listed {
             self.listed.get_or_insert_default().extend(listed);
         }
+        self.refused.extend(other.refused);
         self.principal_ids.extend(other.principal_ids);
         self.tree.unite(other.tree);
     }

@@ -34,6 +34,11 @@ impl Entry {
                 own.unknown.extend(theirs.unknown);
                 true
             }
+            (Content::Openings(own), Content::Openings(theirs)) => {
+                own.set.unite(theirs.set);
+                own.unknown.extend(theirs.unknown);
+                true
+            }
             (Content::BucketAccess(own), Content::BucketAccess(theirs)) => {
                 // An ACL that is not declared is taken to be private, so any other outranks it.
                 let grants =

@@ -1,7 +1,8 @@
-//! The table of policy kinds.
+//! The kinds of policy, and which requests each ever sees.
 
-/// What a policy document is attached to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+/// What a policy document is attached to. A kind has a variant of its own only if the language
+/// treats it specially.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Identity,
     Trust,
@@ -10,55 +11,83 @@ pub enum Kind {
     S3,
     Efs,
     Sns,
-    Sqs,
     Kms,
-    Ecr,
-    Secret,
-    Lambda,
+    /// The policy of a VPC endpoint, which caps what passes through it and grants nothing.
+    Endpoint,
+    /// Any other resource policy. Its service's file in `service/kinds/` describes it.
+    Resource(&'static ResourceKind),
 }
 
-struct Row {
-    name: &'static str,
-    /// The prefix of the only actions that the policy sees.
-    service: Option<&'static str>,
-    /// What follows a resource's ARN in the ARNs of its parts.
-    children: Option<&'static str>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceKind {
+    pub name: &'static str,
+    /// The prefix of the only actions that the policy sees, unless it sees several services'.
+    pub actions: Option<&'static str>,
+    pub sees: Sees,
+}
+
+/// The resources that a policy is ever asked about. A change to anything else counts for nothing,
+/// so where in doubt, a kind sees more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sees {
+    /// The resource that it is attached to.
+    Own,
+    /// That resource, and its parts, whose ARNs go on with this separator.
+    OwnAndParts(&'static str),
+    /// Every resource of the service that its actions are of.
+    Service,
+    Everything,
+}
+
+impl ResourceKind {
+    pub const fn new(name: &'static str, actions: &'static str, sees: Sees) -> Self {
+        Self { name, actions: Some(actions), sees }
+    }
+
+    pub const fn unbounded(name: &'static str) -> Self {
+        Self { name, actions: None, sees: Sees::Everything }
+    }
 }
 
 impl Kind {
-    const fn row(self) -> Row {
-        let (name, service, children) = match self {
-            Self::Identity => ("identity", None, None),
-            Self::Trust => ("trust", Some("sts"), None),
-            Self::Scp => ("scp", None, None),
-            Self::Rcp => ("rcp", None, None),
-            Self::S3 => ("s3", Some("s3"), Some("/")),
-            Self::Efs => ("efs", Some("elasticfilesystem"), None),
-            Self::Sns => ("sns", Some("sns"), None),
-            Self::Sqs => ("sqs", Some("sqs"), None),
-            Self::Kms => ("kms", Some("kms"), None),
-            Self::Ecr => ("ecr", Some("ecr"), None),
-            Self::Secret => ("secret", Some("secretsmanager"), None),
-            Self::Lambda => ("lambda", Some("lambda"), Some(":")),
-        };
-        Row { name, service, children }
+    const fn row(self) -> ResourceKind {
+        match self {
+            Self::Identity => ResourceKind::unbounded("identity"),
+            Self::Trust => ResourceKind::new("trust", "sts", Sees::Own),
+            Self::Scp => ResourceKind::unbounded("scp"),
+            Self::Rcp => ResourceKind::unbounded("rcp"),
+            Self::S3 => ResourceKind::new("s3", "s3", Sees::OwnAndParts("/")),
+            Self::Efs => ResourceKind::new("efs", "elasticfilesystem", Sees::Own),
+            Self::Sns => ResourceKind::new("sns", "sns", Sees::Own),
+            Self::Kms => ResourceKind::new("kms", "kms", Sees::Own),
+            Self::Endpoint => ResourceKind::unbounded("vpc-endpoint"),
+            Self::Resource(row) => *row,
+        }
     }
 
     pub const fn name(self) -> &'static str {
         self.row().name
     }
 
+    /// The prefix of the only actions that the policy sees.
     pub const fn service(self) -> Option<&'static str> {
-        self.row().service
+        self.row().actions
     }
 
+    pub const fn sees(self) -> Sees {
+        self.row().sees
+    }
+
+    /// What follows a resource's ARN in the ARNs of its parts.
     pub const fn child_separator(self) -> Option<&'static str> {
-        self.row().children
+        match self.sees() {
+            Sees::OwnAndParts(separator) => Some(separator),
+            Sees::Own | Sees::Service | Sees::Everything => None,
+        }
     }
 
-    /// The kind of the resource policies of the service named in an ARN.
-    pub fn of_service(service: &str) -> Option<Self> {
-        let kinds = <Self as clap::ValueEnum>::value_variants().iter().copied();
-        kinds.filter(|&kind| kind != Self::Trust).find(|kind| kind.service() == Some(service))
+    /// Whether the policy grants to the principals that it names.
+    pub const fn grants_to_principals(self) -> bool {
+        !matches!(self, Self::Identity | Self::Scp | Self::Rcp | Self::Endpoint)
     }
 }

@@ -44,7 +44,7 @@ pub use document::{Effect, Policy, Statement};
 pub use evaluate::Outcome;
 pub use family::Family;
 pub use key::Key;
-pub use kind::Kind;
+pub use kind::{Kind, ResourceKind, Sees};
 pub use matcher::{Cause, Matcher};
 pub use pattern::{Pattern, Token, fold_char};
 pub use principal::{Principal, Reach};

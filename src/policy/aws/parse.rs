@@ -160,7 +160,9 @@ impl<'a> Reader<'a> {
 
     fn require_elements(&self, node: Node<'a>, statement: &Statement) -> Result<()> {
         let missing = match self.kind {
-            Some(kind) if kind.service().is_some() && statement.principal.is_none() => "Principal",
+            Some(kind) if kind.grants_to_principals() && statement.principal.is_none() => {
+                "Principal"
+            }
             Some(Kind::Identity) if statement.resource.is_none() => "Resource",
             _ => return Ok(()),
         };

@@ -4,7 +4,7 @@ use super::arn::{Arn, is_account_id};
 use super::catalog;
 use super::condition::{Condition, Operator};
 use super::key::Key;
-use super::kind::Kind;
+use super::kind::{Kind, Sees};
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::s3_level::S3Level;
@@ -25,10 +25,10 @@ pub struct Scope {
 impl Scope {
     pub fn new(kind: Option<Kind>, resource: Option<&str>, owner: Option<&str>) -> Self {
         let arn = resource.and_then(Arn::parse);
-        let kind = kind.or_else(|| Kind::of_service(arn?.service));
         let owner = owner.or(arn.map(|arn| arn.account).filter(|account| is_account_id(account)));
         let resources = match (kind, kind.and_then(Kind::service), resource) {
-            (Some(kind), Some(_), Some(resource)) => {
+            (Some(kind), ..) if kind.sees() == Sees::Everything => Vec::new(),
+            (Some(kind), Some(_), Some(resource)) if kind.sees() != Sees::Service => {
                 let children = kind.child_separator().map(|separator| {
                     Matcher::Like(Pattern::starting_with(&format!("{resource}{separator}")))
                 });

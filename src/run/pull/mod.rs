@@ -22,7 +22,7 @@ use self::folder::Folder;
 use crate::fetch::FetchRequest;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
-use crate::inventory::aws::TargetType;
+use crate::inventory::aws::{Claim, Excused, TargetType};
 use crate::policy::azure::Kind;
 use crate::source::folder::snapshot::Snapshot;
 
@@ -45,6 +45,7 @@ pub struct Pulled {
     pub regions: BTreeSet<String>,
     /// What could not be read, one message for each cause.
     pub errors: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
@@ -70,6 +71,8 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
     if takes_azure {
         found.azure = request.cloud.read_azure(config, &[], true)?;
     }
+    let excused = Excused::new(&found.aws, &[], Claim::Explicit, &selection.kinds);
+    excused.forgive(&mut found.aws);
     let snapshot = Snapshot::of(&found, taken_at, selection.patterns.is_empty());
 
     let mut failures = BTreeMap::<_, Vec<_>>::new();
@@ -115,5 +118,6 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         left_alone: update.left_alone,
         regions: areas.filter_map(|area| area.region.clone()).collect(),
         errors,
+        warnings: excused.warnings(),
     })
 }

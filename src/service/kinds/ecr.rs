@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::policy::aws::Kind;
 use crate::service::api::ECR;
 use crate::service::model::*;
 
@@ -13,26 +12,24 @@ pub static REPOSITORY: Service = Service {
     extent: Extent::Region,
     arn: ArnShape::new("ecr:{region}:{account}:repository/{name}"),
     holds: Holds::Policy,
-    policy: Some(Kind::Ecr),
-    fetch: Fetch::Table(Calls {
-        list: &[Listing {
-            api: &ECR,
-            operation: "DescribeRepositories",
-            input: |_| json!({}),
-            items: "/repositories",
-            item: |_, item| Some(Item::named(item["repositoryName"].as_str()?)),
-        }],
+    policy: Some(Kind::Resource(&ResourceKind::new("ecr", "ecr", Sees::Own))),
+    fetch: Fetch::Table {
+        list: List::Calls(&[Listing::new(
+            Step::plain(&ECR, "DescribeRepositories"),
+            Items::List("/repositories"),
+            |_, item| Item::named(&item["repositoryName"]),
+        )]),
         read: Read::Policy(
-            Step {
-                api: &ECR,
-                operation: "GetRepositoryPolicy",
-                input: |repository| json!({ "repositoryName": repository.name }),
-                none: &["RepositoryPolicyNotFoundException"],
-                missing: &["RepositoryNotFoundException"],
-            },
+            Step::new(
+                &ECR,
+                "GetRepositoryPolicy",
+                |repository| json!({ "repositoryName": repository.name }),
+            )
+            .none(&["RepositoryPolicyNotFoundException"])
+            .missing(&["RepositoryNotFoundException"]),
             "/policyText",
         ),
-    }),
+    },
     terraform: &[
         TerraformType::resource("aws_ecr_repository", "name"),
         TerraformType::policy("aws_ecr_repository_policy", "repository"),
@@ -47,4 +44,5 @@ pub static REPOSITORY: Service = Service {
             Command::new("ecr delete-repository-policy").with("repository-name", repository.name)
         },
     },
+    tested: Tested::Moto,
 };

@@ -1,6 +1,5 @@
 //! EFS file systems.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static FILE_SYSTEM: Service = Service {
@@ -34,4 +33,5 @@ pub static FILE_SYSTEM: Service = Service {
             Command::new("efs delete-file-system-policy").with("file-system-id", system.name)
         },
     },
+    tested: Tested::Moto,
 };

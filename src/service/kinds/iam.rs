@@ -1,6 +1,5 @@
 //! IAM: managed policies, identities and identity providers.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static MANAGED_POLICY: Service = Service {
@@ -30,6 +29,7 @@ pub static MANAGED_POLICY: Service = Service {
         TerraformType::irregular("aws_iam_policy_attachment"),
     ],
     restore: Restore::IamDocument,
+    tested: Tested::Moto,
 };
 
 /// Who may assume a role. Terraform declares it with the role.
@@ -51,6 +51,7 @@ pub static TRUST: Service = Service {
     ),
     terraform: &[],
     restore: Restore::IamDocument,
+    tested: Tested::Moto,
 };
 
 pub static ROLE: Service = Service {
@@ -77,6 +78,7 @@ pub static ROLE: Service = Service {
         TerraformType::irregular("aws_iam_role_policy_attachments_exclusive"),
     ],
     restore: Restore::Identity,
+    tested: Tested::Moto,
 };
 
 pub static USER: Service = Service {
@@ -110,6 +112,7 @@ pub static USER: Service = Service {
         TerraformType::irregular("aws_iam_user_group_membership"),
     ],
     restore: Restore::Identity,
+    tested: Tested::Moto,
 };
 
 pub static GROUP: Service = Service {
@@ -137,6 +140,7 @@ pub static GROUP: Service = Service {
         TerraformType::irregular("aws_iam_group_membership"),
     ],
     restore: Restore::Identity,
+    tested: Tested::Moto,
 };
 
 pub static OIDC_PROVIDER: Service = Service {
@@ -157,4 +161,5 @@ pub static OIDC_PROVIDER: Service = Service {
     ),
     terraform: &[TerraformType::resource("aws_iam_openid_connect_provider", "url")],
     restore: Restore::OidcClients,
+    tested: Tested::Moto,
 };

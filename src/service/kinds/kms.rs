@@ -1,6 +1,5 @@
 //! KMS keys.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static KEY: Service = Service {
@@ -30,4 +29,5 @@ pub static KEY: Service = Service {
         },
         resource: |_| "*".to_owned(),
     },
+    tested: Tested::Moto,
 };

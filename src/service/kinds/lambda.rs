@@ -1,6 +1,5 @@
 //! Lambda functions.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 /// Each version and alias has a policy of its own, and is named `function:qualifier`.
@@ -11,7 +10,7 @@ pub static FUNCTION: Service = Service {
     extent: Extent::Region,
     arn: ArnShape::new("lambda:{region}:{account}:function:{name}"),
     holds: Holds::Policy,
-    policy: Some(Kind::Lambda),
+    policy: Some(Kind::Resource(&ResourceKind::new("lambda", "lambda", Sees::OwnAndParts(":")))),
     fetch: Fetch::Code(
         Fetcher::Lambda,
         Actions {
@@ -26,6 +25,7 @@ pub static FUNCTION: Service = Service {
         TerraformType::irregular("aws_lambda_permission"),
     ],
     restore: Restore::Function,
+    tested: Tested::Moto,
 };
 
 /// The conditions that `AddPermission` can write: Terraform's attribute, the operator and the key.

@@ -1,6 +1,5 @@
 //! An organization's policies, and the roots, OUs and accounts that they are attached to.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 const GUARDRAILS: Fetch = Fetch::Code(
@@ -32,6 +31,7 @@ pub static SCP: Service = Service {
     fetch: GUARDRAILS,
     terraform: &[TerraformType::with_inline("aws_organizations_policy", "name", "content")],
     restore: Restore::OrganizationPolicy,
+    tested: Tested::Moto,
 };
 
 pub static SCP_TARGET: Service = Service {
@@ -50,6 +50,7 @@ pub static SCP_TARGET: Service = Service {
         TerraformType::irregular("aws_organizations_organization"),
     ],
     restore: Restore::Guardrails,
+    tested: Tested::Moto,
 };
 
 pub static RCP: Service = Service {
@@ -63,6 +64,7 @@ pub static RCP: Service = Service {
     fetch: GUARDRAILS,
     terraform: &[],
     restore: Restore::OrganizationPolicy,
+    tested: Tested::Moto,
 };
 
 pub static RCP_TARGET: Service = Service {
@@ -76,6 +78,7 @@ pub static RCP_TARGET: Service = Service {
     fetch: GUARDRAILS,
     terraform: &[],
     restore: Restore::Guardrails,
+    tested: Tested::Moto,
 };
 
 /// A tag, backup or other policy that is not in the IAM language.
@@ -97,4 +100,5 @@ pub static OTHER_POLICY: Service = Service {
     ),
     terraform: &[],
     restore: Restore::OrganizationPolicy,
+    tested: Tested::Moto,
 };

@@ -1,6 +1,5 @@
 //! S3 buckets.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static BUCKET: Service = Service {
@@ -27,6 +26,7 @@ pub static BUCKET: Service = Service {
         },
         delete: |bucket| Command::new("s3api delete-bucket-policy").with("bucket", bucket.name),
     },
+    tested: Tested::Moto,
 };
 
 /// A bucket's ACL and public access block.
@@ -51,4 +51,5 @@ pub static BUCKET_ACCESS: Service = Service {
         TerraformType::irregular("aws_s3_bucket_public_access_block"),
     ],
     restore: Restore::BucketAccess,
+    tested: Tested::Moto,
 };

@@ -1,6 +1,5 @@
 //! The resource policies of secrets. Their values are never read.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static SECRET: Service = Service {
@@ -11,7 +10,7 @@ pub static SECRET: Service = Service {
     arn: ArnShape::new("secretsmanager:{region}:{account}:secret:{name}")
         .with(Naming::BeforeSuffix),
     holds: Holds::Policy,
-    policy: Some(Kind::Secret),
+    policy: Some(Kind::Resource(&ResourceKind::new("secret", "secretsmanager", Sees::Own))),
     fetch: Fetch::Code(
         Fetcher::Secrets,
         Actions {
@@ -34,4 +33,5 @@ pub static SECRET: Service = Service {
             Command::new("secretsmanager delete-resource-policy").with("secret-id", secret.name)
         },
     },
+    tested: Tested::Moto,
 };

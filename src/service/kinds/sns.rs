@@ -1,6 +1,5 @@
 //! SNS topics.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static TOPIC: Service = Service {
@@ -27,4 +26,5 @@ pub static TOPIC: Service = Service {
         },
         resource: |topic| topic.arn.to_owned(),
     },
+    tested: Tested::Moto,
 };

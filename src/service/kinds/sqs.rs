@@ -1,6 +1,5 @@
 //! SQS queues.
 
-use crate::policy::aws::Kind;
 use crate::service::model::*;
 
 pub static QUEUE: Service = Service {
@@ -10,7 +9,7 @@ pub static QUEUE: Service = Service {
     extent: Extent::Region,
     arn: ArnShape::new("sqs:{region}:{account}:{name}").with(Naming::AfterPath),
     holds: Holds::Policy,
-    policy: Some(Kind::Sqs),
+    policy: Some(Kind::Resource(&ResourceKind::new("sqs", "sqs", Sees::Own))),
     fetch: Fetch::Code(
         Fetcher::Sqs,
         Actions {
@@ -24,4 +23,5 @@ pub static QUEUE: Service = Service {
         TerraformType::policy("aws_sqs_queue_policy", "queue_url"),
     ],
     restore: Restore::Queue,
+    tested: Tested::Moto,
 };

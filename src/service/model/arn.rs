@@ -7,16 +7,6 @@ pub struct ArnShape {
     /// The ARN after its partition, such as `ecr:{region}:{account}:repository/{name}`.
     pub template: &'static str,
     pub naming: Naming,
-    service: (&'static str,),
-}
-
-/// Lets callers write `.0` for the service.
-impl std::ops::Deref for ArnShape {
-    type Target = (&'static str,);
-
-    fn deref(&self) -> &Self::Target {
-        &self.service
-    }
 }
 
 /// What stands in an ARN where the template has `{name}`.
@@ -30,17 +20,13 @@ pub enum Naming {
     Bucket,
     /// The name, a hyphen and six random characters.
     BeforeSuffix,
-    /// Ids that the name does not tell.
+    /// Nothing that the name tells, or the target has no ARN of its own.
     Unrelated,
 }
 
 impl ArnShape {
     pub const fn new(template: &'static str) -> Self {
-        let mut colon = 0;
-        while template.as_bytes()[colon] != b':' {
-            colon += 1;
-        }
-        Self { template, naming: Naming::Whole, service: (template.split_at(colon).0,) }
+        Self { template, naming: Naming::Whole }
     }
 
     pub const fn with(self, naming: Naming) -> Self {
@@ -48,7 +34,7 @@ impl ArnShape {
     }
 
     pub fn service(&self) -> &'static str {
-        self.service.0
+        self.template.split_once(':').map_or(self.template, |(service, _)| service)
     }
 
     /// The name of the target, if `arn` has this shape.
@@ -60,7 +46,8 @@ impl ArnShape {
         }
         match self.naming {
             Naming::Whole => Some(rest),
-            Naming::AfterPath | Naming::Unrelated => Some(arn.name()),
+            Naming::AfterPath => Some(arn.name()),
+            Naming::Unrelated => None,
             Naming::Bucket if rest.contains('/') || !arn.account.is_empty() => None,
             Naming::Bucket => Some(rest),
             Naming::BeforeSuffix => match rest.rsplit_once('-') {
@@ -68,6 +55,12 @@ impl ArnShape {
                 _ => Some(rest),
             },
         }
+    }
+
+    /// An ARN of this shape, for a target whose own is not known.
+    pub fn example(&self, account: &str, region: &str) -> String {
+        let shape = self.with(Naming::Whole);
+        shape.filled("example", "aws", Some(account), Some(region)).unwrap_or_default()
     }
 
     /// A target's ARN, with no path. `None` where the name and the place are too little to tell it.

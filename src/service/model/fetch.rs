@@ -1,15 +1,12 @@
-//! How the targets of a type are listed and read. `fetch/aws/table.rs` makes the calls.
+//! How the targets of a type are listed and read, and which IAM actions that takes.
 
 #![cfg_attr(not(feature = "aws"), allow(dead_code, reason = "only the fetcher makes the calls"))]
 
-use serde_json::Value;
-
-use super::Subject;
-use crate::service::api::Api;
+use super::{Found, Listing, Replies, Step, Subject};
 
 pub enum Fetch {
-    /// A regular service, whose calls are all described here.
-    Table(Calls),
+    /// A regular service, whose calls `fetch/aws/table.rs` makes from this description.
+    Table { list: List, read: Read },
     /// An irregular service, which has a file of its own in `fetch/aws/`.
     Code(Fetcher, Actions),
 }
@@ -37,56 +34,44 @@ pub struct Actions {
     pub list: &'static [&'static str],
 }
 
-pub struct Calls {
+pub enum List {
     /// Together these give every target of an account and region.
-    pub list: &'static [Listing],
-    pub read: Read,
-}
-
-pub struct Listing {
-    pub api: &'static Api,
-    pub operation: &'static str,
-    pub input: fn(&Subject<'_>) -> Value,
-    /// A JSON pointer to the items of a page.
-    pub items: &'static str,
-    /// Reads one item. `None` if it is malformed.
-    pub item: fn(&Subject<'_>, &Value) -> Option<Item>,
-}
-
-/// A target that a listing gave.
-#[derive(Clone)]
-pub struct Item {
-    pub name: String,
-}
-
-impl Item {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned() }
-    }
+    Calls(&'static [Listing]),
+    /// There is always one target, with this name.
+    One(&'static str),
+    /// The type is another side of the resources of another row, as grants are of keys. Its targets
+    /// are those of the other row's whose names pass the test.
+    SideOf(&'static Fetch, fn(&str) -> bool),
 }
 
 pub enum Read {
-    /// One call, whose reply has the policy at this JSON pointer.
+    /// The listing holds the content.
+    Listed,
+    /// The reply must have a policy at this JSON pointer.
     Policy(Step, &'static str),
+    /// The same, for a field that is absent, blank or `{}` where there is no policy.
+    OptionalPolicy(Step, &'static str),
+    /// The steps are taken in order, and the function reads their replies.
+    Steps(&'static [Step], fn(&Subject<'_>, &Replies) -> Option<Found>),
 }
 
-/// One call about one target.
-pub struct Step {
-    pub api: &'static Api,
-    pub operation: &'static str,
-    pub input: fn(&Subject<'_>) -> Value,
-    /// The error codes which say that the target has nothing of what is asked for.
-    pub none: &'static [&'static str],
-    /// The error codes which say that the target is not there.
-    pub missing: &'static [&'static str],
+impl Read {
+    pub fn steps(&self) -> &[Step] {
+        match self {
+            Self::Listed => &[],
+            Self::Policy(step, _) | Self::OptionalPolicy(step, _) => std::slice::from_ref(step),
+            Self::Steps(steps, _) => steps,
+        }
+    }
 }
 
-/// What the replies say of a target.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Found {
-    Policy(String),
-    NoPolicy,
-    Missing,
+impl List {
+    pub fn steps(&self) -> Vec<&Step> {
+        let Self::Calls(listings) = self else { return Vec::new() };
+        let with_outer =
+            |listing| std::iter::successors(Some(listing), |inner: &&Listing| inner.within);
+        listings.iter().flat_map(with_outer).map(|listing| &listing.step).collect()
+    }
 }
 
 impl Fetch {
@@ -94,8 +79,12 @@ impl Fetch {
     pub fn read_actions(&self) -> Vec<String> {
         match self {
             Self::Code(_, actions) => actions.qualified(actions.read),
-            Self::Table(Calls { read: Read::Policy(step, _), .. }) => {
-                action(step.api, step.operation).into_iter().collect()
+            Self::Table { read, .. } => {
+                let mut needed = actions_of(read.steps());
+                if matches!(read, Read::Listed) || read.steps().iter().any(Step::is_ambiguous) {
+                    needed.extend(self.list_actions());
+                }
+                needed
             }
         }
     }
@@ -104,11 +93,8 @@ impl Fetch {
     pub fn list_actions(&self) -> Vec<String> {
         match self {
             Self::Code(_, actions) => actions.qualified(actions.list),
-            Self::Table(calls) => calls
-                .list
-                .iter()
-                .filter_map(|listing| action(listing.api, listing.operation))
-                .collect(),
+            Self::Table { list: List::SideOf(other, _), .. } => other.list_actions(),
+            Self::Table { list, .. } => actions_of(list.steps()),
         }
     }
 }
@@ -119,7 +105,6 @@ impl Actions {
     }
 }
 
-/// A test asserts that the table has every operation that a row names.
-fn action(api: &Api, operation: &str) -> Option<String> {
-    Some(api.operation(operation)?.action.to_owned())
+fn actions_of<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<String> {
+    steps.into_iter().filter_map(Step::action).map(str::to_owned).collect()
 }

@@ -1,15 +1,24 @@
 //! The types that a row of the service table is made of.
 
 mod arn;
+mod calls;
 mod fetch;
+mod opening;
 mod restore;
 mod row;
 mod subject;
 mod terraform;
 
 pub use arn::{ArnShape, Naming};
-pub use fetch::{Actions, Calls, Fetch, Fetcher, Found, Item, Listing, Read, Step};
+pub use calls::{
+    Found, Input, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
+    permission_set_instance,
+};
+pub use fetch::{Actions, Fetch, Fetcher, List, Read};
+pub use opening::{Opening, Share, Shared, Sharing};
 pub use restore::{Command, Restore};
-pub use row::{Extent, Holds, Service};
+pub use row::{Extent, Holds, Service, Tested};
 pub use subject::Subject;
-pub use terraform::{Declares, TerraformType};
+pub use terraform::{Creation, Declares, Name, Stating, TerraformType};
+
+pub use crate::policy::aws::{Kind, ResourceKind, Sees};

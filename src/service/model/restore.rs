@@ -1,6 +1,6 @@
 //! How the fix script restores a target.
 
-use super::Subject;
+use super::{Opening, Subject};
 
 pub enum Restore {
     /// One command puts a policy in place, and another removes it.
@@ -14,12 +14,21 @@ pub enum Restore {
         put: fn(&Subject<'_>, &str) -> Command,
         resource: fn(&Subject<'_>) -> String,
     },
+    /// Openings are added and removed one by one. `close` also gets the service's id for the
+    /// opening, if it has one. Either returns `None` where no command will do.
+    Openings {
+        open: fn(&Subject<'_>, &Opening) -> Option<Command>,
+        close: fn(&Subject<'_>, &Opening, Option<&str>) -> Option<Command>,
+    },
+    /// One command sets the whole set. It gets the declared openings, and the live ones.
+    AllOpenings(fn(&Subject<'_>, &[&Opening], &[&Opening]) -> Option<Command>),
     /// The rest take several calls, which `fix/` works out.
     Queue,
     Function,
     BucketAccess,
     IamDocument,
     Identity,
+    PermissionSet,
     OidcClients,
     OrganizationPolicy,
     Guardrails,

@@ -1,6 +1,6 @@
 //! One row of the service table.
 
-use super::{ArnShape, Fetch, Restore, TerraformType};
+use super::{ArnShape, Fetch, Restore, Share, TerraformType};
 use crate::policy::aws::Kind;
 
 pub struct Service {
@@ -18,6 +18,16 @@ pub struct Service {
     pub fetch: Fetch,
     pub terraform: &'static [TerraformType],
     pub restore: Restore,
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the coverage page"))]
+    pub tested: Tested,
+}
+
+/// The most real server that a row's calls have met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tested {
+    Moto,
+    /// Moto lacks the calls, so replies are scripted and held against botocore's models.
+    Scripted,
 }
 
 /// What a name is unique within.
@@ -42,4 +52,6 @@ pub enum Holds {
     OidcClients,
     /// One document in another language, which is compared as JSON.
     PlainJson,
+    /// A set of shares, grants, access entries or blocks.
+    Openings(&'static Share),
 }

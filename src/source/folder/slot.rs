@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::inventory::aws::{
-    Attached, BucketAccess, Content, DeclaredSet, Guardrails, Holds, Identity, Target, TargetType,
+    Attached, BucketAccess, Content, DeclaredSet, Guardrails, Holds, Identity, Openings, Target,
+    TargetType,
 };
 use crate::source::aws::policy_file;
 use crate::source::input::{Input, without_comments};
@@ -27,6 +28,15 @@ pub fn content(input: &Input, target: &Target, part: &Part) -> Result<Content, P
             Ok(Content::BucketAccess(input.parse::<Option<_>>()?.unwrap_or_else(private)))
         }
         Holds::OidcClients => oidc_clients(input),
+        Holds::Openings(share) => match input.parse::<Option<Vec<_>>>() {
+            Ok(openings) => Ok(Content::Openings(Openings::exactly(openings.unwrap_or_default()))),
+            Err(_) if input.parse::<serde_json::Value>().is_ok() => Err(Problem::about(
+                &input.label,
+                "is not a list of objects whose values are strings",
+                format!("write one such as [{}]", share.example),
+            )),
+            Err(problem) => Err(problem),
+        },
     }
 }
 

@@ -174,6 +174,7 @@ fn parts(content: &Content) -> Result<Vec<(Part, String)>, String> {
         }
         Content::BucketAccess(access) => pretty(access),
         Content::OidcClients(clients) => pretty(clients),
+        Content::Openings(openings) => pretty(&openings.set.items.keys().collect::<Vec<_>>()),
         Content::Guardrails(guardrails) => names(&mut guardrails.attached.items.keys()),
         policy => policy_text(policy)?,
     };

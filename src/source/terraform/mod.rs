@@ -21,7 +21,6 @@ mod reading;
 mod stage;
 mod uncovered;
 
-pub use aws::LAMBDA_CONDITIONS;
 pub use options::{Module, Options};
 pub use plan::{HOW_TO_PLAN, PLAN_MEMBERS};
 pub use reading::{declared, timeline};

@@ -50,24 +50,27 @@ impl InventoryBuilder<'_, '_> {
             }
         }
         for &(id, shape) in &shapes {
-            if let Shape::Policy { target_type, parent } = shape {
-                self.drop_policy(id, target_type, parent);
+            if let Shape::Policy(policy) = shape {
+                self.drop_policy(id, policy);
             }
         }
         let mut links = Vec::new();
         for (id, shape) in shapes {
             match shape {
-                Shape::Policy { target_type, parent } => self.add_policy(id, target_type, parent),
+                Shape::Policy(policy) => self.add_policy(id, policy),
                 Shape::LambdaPermission => self.add_permission(id),
                 Shape::BucketAcl | Shape::PublicAccessBlock => self.add_bucket_access(id, shape),
                 Shape::GuardrailAttachment => self.add_guardrail(id),
                 Shape::Link { .. } | Shape::SharedAttachment | Shape::GroupMembers => {
                     links.push((id, shape));
                 }
-                Shape::Parent { .. } | Shape::Organization => {}
+                Shape::Parent { .. } | Shape::Parts | Shape::Organization => {}
             }
         }
         self.add_links(links);
+        for (id, _) in self.plan.file.mapped() {
+            self.add_parts(id);
+        }
     }
 
     /// The key of a target at this stage. A parent that is replaced keeps one key, so that the two
@@ -123,8 +126,11 @@ impl InventoryBuilder<'_, '_> {
         let (holder, values) = parent
             .or_else(|| Some((id, self.plan.instance(id).naming_values(self.plan.time())?)))
             .unzip();
+        let service = named.target.target_type.row().arn.service();
         let arn = parent
             .and_then(|(_, values)| values.text("arn"))
+            // A REST API has one ARN to manage it by, and another in its policy.
+            .filter(|arn| Arn::parse(arn).is_none_or(|arn| arn.service == service))
             .or_else(|| values?.text("secret_arn"));
         let is_bucket =
             matches!(named.target.target_type, TargetType::Bucket | TargetType::BucketAccess);

@@ -75,7 +75,7 @@ impl InventoryBuilder<'_, '_> {
         }))
     }
 
-    fn as_policy(
+    pub fn as_policy(
         &self,
         id: InstanceId,
         text: &str,

@@ -6,18 +6,9 @@ use super::builder::InventoryBuilder;
 use super::names::Named;
 use crate::inventory::aws::{Content, DeclaredSet, Document, PLACEHOLDER, TargetType};
 use crate::policy::aws::Principal;
+use crate::service::LAMBDA_CONDITIONS;
 use crate::source::terraform::plan::{InstanceId, Time, Values};
 use crate::source::terraform::stage::PlanStage;
-
-/// Attribute, operator and key.
-pub const CONDITIONS: [(&str, &str, &str); 6] = [
-    ("source_arn", "ArnLike", "AWS:SourceArn"),
-    ("source_account", "StringEquals", "AWS:SourceAccount"),
-    ("principal_org_id", "StringEquals", "aws:PrincipalOrgID"),
-    ("function_url_auth_type", "StringEquals", "lambda:FunctionUrlAuthType"),
-    ("event_source_token", "StringEquals", "lambda:EventSourceToken"),
-    ("invoked_via_function_url", "Bool", "lambda:InvokedViaFunctionUrl"),
-];
 
 impl InventoryBuilder<'_, '_> {
     pub fn add_permission(&mut self, id: InstanceId) {
@@ -52,8 +43,12 @@ impl InventoryBuilder<'_, '_> {
             self.plan.evaluated_text(id, attribute).filter(|text| !text.contains(gap))
         };
         let text = statement(values, &sid, arn.as_deref(), &evaluated).to_string();
-        let attributes =
-            || CONDITIONS.iter().map(|(attribute, ..)| *attribute).chain(["principal", "action"]);
+        let attributes = || {
+            LAMBDA_CONDITIONS
+                .iter()
+                .map(|(attribute, ..)| *attribute)
+                .chain(["principal", "action"])
+        };
         let sensitive = attributes().any(|attribute| values.is_sensitive(attribute));
         let mut content = Content::Policy(Document {
             sensitive,
@@ -126,7 +121,7 @@ fn statement(
         "Action": text("action"),
         "Resource": function.unwrap_or("*"),
     });
-    for (attribute, operator, key) in CONDITIONS {
+    for (attribute, operator, key) in LAMBDA_CONDITIONS {
         if let Some(value) = text(attribute) {
             statement["Condition"][operator][key] = value.into();
         }

@@ -20,13 +20,14 @@ mod infer;
 mod lambda;
 mod names;
 mod pairing;
+mod parts;
 mod resources;
+mod rows;
 mod types;
 
 pub use accounts::accounts;
 pub use builder::build;
 pub use hierarchy::escape;
-pub use lambda::CONDITIONS as LAMBDA_CONDITIONS;
 pub use names::Names;
 pub use pairing::pair;
 pub use types::is_mapped;

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+use super::rows;
 use super::types::{self, Shape};
 use crate::inventory::aws::{Extent, Target, TargetType};
 use crate::policy::aws::arn::Arn;
@@ -120,7 +121,7 @@ impl<'f, 'a> Names<'f, 'a> {
             }
             _ => target_type,
         };
-        let name = values.text(name).and_then(|name| match &*instance.resource_type {
+        let name = rows::name_text(name, values).and_then(|name| match &*instance.resource_type {
             "aws_lambda_alias" => Some(format!(
                 "{}:{name}",
                 self.parse(id, values, target_type, &values.text("function_name")?).name
@@ -128,7 +129,7 @@ impl<'f, 'a> Names<'f, 'a> {
             _ if target_type == TargetType::OidcProvider => {
                 Some(name.trim_start_matches("https://").to_owned())
             }
-            _ => Some(name.into_owned()),
+            _ => Some(Target::from_arn(target_type, &name).map_or(name, |target| target.name)),
         });
         let unnamed = name.is_none();
         let target = self.placed(
@@ -242,13 +243,19 @@ impl<'f, 'a> Names<'f, 'a> {
             Some(before) if instance.action != Action::Replace => before.text(attribute),
             _ => None,
         };
-        earlier.and_then(|text| self.named(id, time, target_type, &text)).or_else(|| {
-            Some(Named {
-                target: self.placed(id, values, target_type, instance.address.to_string()),
-                parent: None,
-                unnamed: true,
-            })
-        })
+        let named = earlier.and_then(|text| self.named(id, time, target_type, &text));
+        Some(named.unwrap_or_else(|| self.by_address(id, values, target_type)))
+    }
+
+    /// A target that nothing in the file names, which goes by the address of the instance.
+    pub fn by_address(
+        &self,
+        id: InstanceId,
+        values: &Values<'_>,
+        target_type: TargetType,
+    ) -> Named {
+        let address = self.file.instances[id].address.to_string();
+        Named { target: self.placed(id, values, target_type, address), parent: None, unnamed: true }
     }
 
     /// The parents of type `target_type` that an attribute's expression refers to.

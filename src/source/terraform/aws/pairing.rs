@@ -19,7 +19,7 @@ fn follow_replacements(before: &mut AwsInventory, after: &AwsInventory) {
         };
         let new = successor.arn.clone().or_else(|| target.arn(after.home.partition()));
         let is_resource =
-            target.target_type.row().policy.is_some_and(|kind| kind.service().is_some());
+            target.target_type.row().policy.is_some_and(|kind| kind.grants_to_principals());
         if let (Some(old), Some(new), Content::Policy(document), true) =
             (&entry.arn, new, &mut entry.content, is_resource)
             && Target::from_arn(target.target_type, old).is_some_and(|old| old.name != target.name)

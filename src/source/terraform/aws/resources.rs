@@ -1,8 +1,12 @@
 //! The resources that are targets themselves, and the separate resources that hold their policies.
 
 use super::builder::InventoryBuilder;
-use super::types::{self, Shape};
-use crate::inventory::aws::{Claim, Content, DeclaredSet, Entry, Target, TargetType};
+use super::names::Named;
+use super::types::{self, PolicyShape, Shape};
+use crate::inventory::aws::{
+    Claim, Content, DeclaredSet, Entry, Holds, Identity, Openings, Target, TargetType,
+};
+use crate::service::{Creation, Name};
 use crate::source::terraform::plan::{Form, InstanceId, Intent, Time};
 use crate::source::terraform::stage::PlanStage;
 
@@ -64,7 +68,19 @@ impl InventoryBuilder<'_, '_> {
                 declare(self, target_type, self.policy(id, attribute), Claim::Explicit);
             }
             (target_type, attribute) => {
-                let (content, claim) = self.inline_policy(id, attribute);
+                let (content, claim) = match target_type.row().holds {
+                    Holds::Openings(_) => {
+                        self.bare(|exact| Content::Openings(Openings::none(exact)))
+                    }
+                    Holds::Identity => {
+                        self.bare(|exact| Content::Identity(Box::new(Identity::none(exact))))
+                    }
+                    Holds::Policy
+                    | Holds::PlainJson
+                    | Holds::Guardrails
+                    | Holds::BucketAccess
+                    | Holds::OidcClients => self.inline_policy(id, attribute),
+                };
                 declare(self, target_type, content, claim);
                 if target_type == TargetType::Bucket {
                     self.add_own_bucket_access(id, &named);
@@ -123,10 +139,9 @@ impl InventoryBuilder<'_, '_> {
     }
 
     /// What a policy resource leaves behind, or replaces, at a stage where it is not on its parent.
-    pub fn drop_policy(&mut self, id: InstanceId, target_type: TargetType, parent: &str) {
+    pub fn drop_policy(&mut self, id: InstanceId, shape: PolicyShape) {
         let instance = self.plan.instance(id);
-        let [old, new] =
-            [Time::Before, Time::After].map(|time| self.resolve(id, time, target_type, parent));
+        let [old, new] = Time::BOTH.map(|time| self.policy_target(id, time, shape));
         let has_moved =
             old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| old.target != new.target);
         let (named, content) = match self.plan.stage {
@@ -137,6 +152,7 @@ impl InventoryBuilder<'_, '_> {
             }
             PlanStage::Declared | PlanStage::After => return,
             _ if instance.before.is_some() && !has_moved => return,
+            _ if shape.creation == Creation::Adds => return,
             // The refresh found it deleted.
             _ if instance.applied.is_some() && !has_moved => (new, Content::NoPolicy),
             _ => (
@@ -164,11 +180,32 @@ impl InventoryBuilder<'_, '_> {
         }
     }
 
-    pub fn add_policy(&mut self, id: InstanceId, target_type: TargetType, parent: &str) {
-        let Some(named) = self
-            .plan
-            .values(id)
-            .and_then(|_| self.resolve(id, self.plan.time(), target_type, parent))
+    /// A reference leads to a resource, while the ARN that it takes may be that of a part, such as a
+    /// table's stream. A policy is on a part if its ARN is unknown and the resource's own is not.
+    fn policy_target(&self, id: InstanceId, time: Time, shape: PolicyShape) -> Option<Named> {
+        let named = self.locate(id, time, shape.target_type, shape.parent)?;
+        if let (Name::Attribute("resource_arn"), Some(parent)) = (shape.parent, named.parent)
+            && let Some(values) = self.plan.instance(id).naming_values(time)
+            && values.is_unknown("resource_arn")
+        {
+            let has_arn =
+                self.plan.instance(parent).at(time).is_some_and(|own| !own.is_unknown("arn"));
+            // Of two policies on one new resource, the later one is taken to be on the part.
+            let is_taken = self
+                .inventory
+                .entries
+                .get(&named.target)
+                .is_some_and(|entry| entry.claim == Claim::Explicit);
+            if has_arn || is_taken {
+                return Some(self.names.by_address(id, values, shape.target_type));
+            }
+        }
+        Some(named)
+    }
+
+    pub fn add_policy(&mut self, id: InstanceId, shape: PolicyShape) {
+        let Some(named) =
+            self.plan.values(id).and_then(|_| self.policy_target(id, self.plan.time(), shape))
         else {
             return;
         };
@@ -176,7 +213,8 @@ impl InventoryBuilder<'_, '_> {
             || !self.is_absent(&named)
             || self.plan.file.form == Form::RefreshOnly
         {
-            let entry = self.entry(id, &named, self.policy(id, "policy"), Claim::Explicit);
+            let entry =
+                self.entry(id, &named, self.policy_at(id, shape.attribute), Claim::Explicit);
             self.inventory.declare(named.target, entry);
         }
     }

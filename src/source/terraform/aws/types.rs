@@ -1,22 +1,22 @@
-//! The table of Terraform types.
+//! What part each Terraform type plays. The regular ones follow from the service table.
 
+use super::rows;
 use crate::inventory::aws::TargetType;
+use crate::service::{Creation, Declares, Name};
 use crate::source::terraform::plan::Instance;
 
 /// What a Terraform type says about access.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Shape {
-    /// The resource itself: the attribute that names it, and the one that may hold its policy.
+    /// The resource itself: its name, and the attribute that may hold its policy.
     Parent {
         target_type: TargetType,
-        name: &'static str,
+        name: Name,
         policy: Option<&'static str>,
     },
-    /// The policy of the resource that `parent` names.
-    Policy {
-        target_type: TargetType,
-        parent: &'static str,
-    },
+    Policy(PolicyShape),
+    /// It declares only parts of a target, such as one grant. `parts.rs` reads those.
+    Parts,
     LambdaPermission,
     BucketAcl,
     PublicAccessBlock,
@@ -34,6 +34,15 @@ pub enum Shape {
     Organization,
 }
 
+/// A resource whose `attribute` is the policy of the target that `parent` names.
+#[derive(Clone, Copy, Debug)]
+pub struct PolicyShape {
+    pub target_type: TargetType,
+    pub parent: Name,
+    pub attribute: &'static str,
+    pub creation: Creation,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
     Inline,
@@ -45,37 +54,13 @@ pub enum Link {
 
 pub const POLICY_DOCUMENT: &str = "aws_iam_policy_document";
 
-pub fn shape(name: &str) -> Option<Shape> {
-    let parent = |target_type, name, policy| Shape::Parent { target_type, name, policy };
-    let policy = |target_type, parent| Shape::Policy { target_type, parent };
+/// The shape of a type that its row marks as irregular.
+fn irregular(name: &str) -> Option<Shape> {
     let link = |target_type, holder, link| Shape::Link { target_type, holder, link };
     Some(match name.strip_prefix("aws_")? {
-        "s3_bucket" => parent(TargetType::Bucket, "bucket", Some("policy")),
-        "s3_bucket_policy" => policy(TargetType::Bucket, "bucket"),
         "s3_bucket_acl" => Shape::BucketAcl,
         "s3_bucket_public_access_block" => Shape::PublicAccessBlock,
-        "efs_file_system" => parent(TargetType::FileSystem, "id", None),
-        "efs_file_system_policy" => policy(TargetType::FileSystem, "file_system_id"),
-        "sns_topic" => parent(TargetType::Topic, "name", Some("policy")),
-        "sns_topic_policy" => policy(TargetType::Topic, "arn"),
-        "sqs_queue" => parent(TargetType::Queue, "name", Some("policy")),
-        "sqs_queue_policy" => policy(TargetType::Queue, "queue_url"),
-        "kms_key" | "kms_replica_key" | "kms_external_key" | "kms_replica_external_key" => {
-            parent(TargetType::Key, "id", Some("policy"))
-        }
-        "kms_key_policy" => policy(TargetType::Key, "key_id"),
-        "ecr_repository" => parent(TargetType::Repository, "name", None),
-        "ecr_repository_policy" => policy(TargetType::Repository, "repository"),
-        "secretsmanager_secret" => parent(TargetType::Secret, "name", Some("policy")),
-        "secretsmanager_secret_policy" => policy(TargetType::Secret, "secret_arn"),
-        "lambda_function" => parent(TargetType::Function, "function_name", None),
-        "lambda_alias" => parent(TargetType::Function, "name", None),
         "lambda_permission" => Shape::LambdaPermission,
-        "iam_policy" => parent(TargetType::ManagedPolicy, "name", Some("policy")),
-        "iam_role" => parent(TargetType::Role, "name", Some("assume_role_policy")),
-        "iam_user" => parent(TargetType::User, "name", None),
-        "iam_group" => parent(TargetType::Group, "name", None),
-        "iam_openid_connect_provider" => parent(TargetType::OidcProvider, "url", None),
         "iam_role_policy" => link(TargetType::Role, "role", Link::Inline),
         "iam_user_policy" => link(TargetType::User, "user", Link::Inline),
         "iam_group_policy" => link(TargetType::Group, "group", Link::Inline),
@@ -99,10 +84,6 @@ pub fn shape(name: &str) -> Option<Shape> {
         "iam_user_group_membership" => link(TargetType::User, "user", Link::Groups),
         "iam_policy_attachment" => Shape::SharedAttachment,
         "iam_group_membership" => Shape::GroupMembers,
-        "organizations_policy" => parent(TargetType::Scp, "name", Some("content")),
-        "organizations_organizational_unit" | "organizations_account" => {
-            parent(TargetType::ScpTarget, "id", None)
-        }
         "organizations_policy_attachment" => Shape::GuardrailAttachment,
         "organizations_organization" => Shape::Organization,
         _ => return None,
@@ -111,7 +92,18 @@ pub fn shape(name: &str) -> Option<Shape> {
 
 /// The shape of a resource. A data source has none, though it may share a resource's type.
 pub fn shape_of(instance: &Instance<'_>) -> Option<Shape> {
-    if instance.is_data { None } else { shape(&instance.resource_type) }
+    let (target_type, declares) = rows::of_instance(instance).into_iter().next()?;
+    match declares {
+        Declares::Resource { name, policy } => Some(Shape::Parent { target_type, name, policy }),
+        Declares::Policy { target: parent, attribute, creation } => {
+            Some(Shape::Policy(PolicyShape { target_type, parent, attribute, creation }))
+        }
+        Declares::Statement { .. }
+        | Declares::Openings { .. }
+        | Declares::InlinePolicy { .. }
+        | Declares::Attachments { .. } => Some(Shape::Parts),
+        Declares::Code => irregular(&instance.resource_type),
+    }
 }
 
 /// Whether an instance becomes part of the inventory, or tells something about one that does.
@@ -120,6 +112,19 @@ pub fn is_mapped(instance: &Instance<'_>) -> bool {
     if instance.is_data {
         matches!(name, POLICY_DOCUMENT | "aws_iam_policy" | "aws_caller_identity")
     } else {
-        shape(name).is_some()
+        shape_of(instance).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_reads_exactly_the_types_that_rows_call_irregular() {
+        for entry in TargetType::ALL.into_iter().flat_map(|own| own.row().terraform) {
+            let is_irregular = matches!(entry.declares, Declares::Code);
+            assert_eq!(irregular(entry.name).is_some(), is_irregular, "{}", entry.name);
+        }
     }
 }

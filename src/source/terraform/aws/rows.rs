@@ -1,0 +1,93 @@
+//! What the rows of the service table say of Terraform's types, and the attributes that their
+//! functions read.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use serde_json::{Map, Value};
+
+use crate::inventory::aws::{PLACEHOLDER, TargetType};
+use crate::service::{Declares, Name, TerraformType};
+use crate::source::terraform::plan::{Instance, Time, Values};
+use crate::util::json::Node;
+
+type Row = (TargetType, &'static TerraformType);
+
+/// Every row's entry for a Terraform type.
+pub fn of_type(name: &str) -> &'static [Row] {
+    static BY_NAME: LazyLock<HashMap<&str, Vec<Row>>> = LazyLock::new(|| {
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        for target_type in TargetType::ALL {
+            for entry in target_type.row().terraform {
+                by_name.entry(entry.name).or_default().push((target_type, entry));
+            }
+        }
+        by_name
+    });
+    BY_NAME.get(name).map_or(&[], Vec::as_slice)
+}
+
+/// What a resource declares, and of which types of target.
+pub fn of_instance(instance: &Instance<'_>) -> Vec<(TargetType, Declares)> {
+    if instance.is_data {
+        return Vec::new();
+    }
+    let rows = of_type(&instance.resource_type);
+    let attributes = || instance.naming_values(Time::After).map(attributes).unwrap_or_default();
+    let claimant =
+        rows.iter().find(|(_, entry)| entry.only_if.is_some_and(|test| test(&attributes())));
+    match claimant {
+        Some((target_type, entry)) => vec![(*target_type, entry.declares)],
+        None => {
+            let untested = rows.iter().filter(|(_, entry)| entry.only_if.is_none());
+            untested.map(|(target_type, entry)| (*target_type, entry.declares)).collect()
+        }
+    }
+}
+
+/// All attributes as JSON, with [`PLACEHOLDER`] for what is known only after apply.
+pub fn attributes(values: &Values<'_>) -> Value {
+    let names = values.known().map(|(name, _)| name).chain(values.unknown_names());
+    Value::Object(names.map(|name| (name.to_owned(), attribute(values, name))).collect())
+}
+
+pub fn attribute(values: &Values<'_>, name: &str) -> Value {
+    let json = |node: Option<Node<'_>>| {
+        node.and_then(|node| serde_json::from_str(node.text()).ok()).unwrap_or_default()
+    };
+    with_placeholders(json(values.get(name)), &json(values.unknown_marks(name)))
+}
+
+fn with_placeholders(known: Value, marks: &Value) -> Value {
+    match (known, marks) {
+        (_, Value::Bool(true)) => PLACEHOLDER.into(),
+        (Value::Array(items), Value::Array(marks)) => {
+            let marks = marks.iter().chain(std::iter::repeat(&Value::Null));
+            items
+                .into_iter()
+                .zip(marks)
+                .map(|(item, marks)| with_placeholders(item, marks))
+                .collect()
+        }
+        (known @ (Value::Object(_) | Value::Null), Value::Object(marks)) if !marks.is_empty() => {
+            let mut members: Map<_, _> = known.as_object().cloned().unwrap_or_default();
+            for (name, marks) in marks {
+                let member = members.remove(name).unwrap_or_default();
+                members.insert(name.clone(), with_placeholders(member, marks));
+            }
+            members.into()
+        }
+        (known, _) => known,
+    }
+}
+
+/// The name, id or ARN that a resource gives. `None` while it is unknown.
+pub fn name_text(name: Name, values: &Values<'_>) -> Option<String> {
+    match name {
+        Name::Attribute(attribute) => values.text(attribute).map(String::from),
+        Name::Fixed(name) => Some(name.to_owned()),
+        Name::Built(build, _) => {
+            build(&attributes(values)).filter(|name| !name.contains(PLACEHOLDER))
+        }
+    }
+}
