@@ -49,7 +49,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         fix_script: args.fix_script,
         prune: args.prune,
         module: args.source.module(),
-        selection: args.filters.into(),
+        selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };
     publish::publish(args.report, config, |publisher| check::run(&request, config, publisher))

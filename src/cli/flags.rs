@@ -6,9 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueHint};
 
 use crate::inventory::aws::TargetType;
-use crate::inventory::{Selection, Shard};
+use crate::inventory::{Exclusions, Selection, Shard};
 use crate::policy::aws::Kind;
-use crate::run::names::{account_id, arn, region_name};
+use crate::run::config::Config;
+use crate::run::names::{account_id, arn, region_or_all};
 use crate::run::scope;
 use crate::service::policy_kinds;
 
@@ -52,11 +53,14 @@ pub struct Filters {
     /// Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards
     #[arg(long, value_name = "PATTERN")]
     pub target: Vec<String>,
+    /// Leave out the targets that match, as for --target; the report counts them
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
     /// Only these accounts
     #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = account_id)]
     pub account: Vec<String>,
-    /// Only these regions, and what has none; the first is the current one
-    #[arg(long, value_delimiter = ',', value_parser = region_name)]
+    /// Only these regions, and what has none; the first is the current one, and `all` is every enabled one
+    #[arg(long, value_delimiter = ',', value_parser = region_or_all)]
     pub region: Vec<String>,
     /// Only one of N shares of the accounts; `report` merges the results
     #[arg(long, value_name = "I/N")]
@@ -93,14 +97,16 @@ pub struct Attachment {
     pub account: Option<String>,
 }
 
-impl From<Filters> for Selection {
-    fn from(filters: Filters) -> Self {
-        Self {
-            kinds: filters.kind,
-            patterns: filters.target,
-            accounts: filters.account,
-            regions: filters.region,
-            shard: filters.shard,
+impl Filters {
+    /// The settings add their own exclusions.
+    pub fn selection(self, config: &Config) -> Selection {
+        Selection {
+            kinds: self.kind,
+            patterns: self.target,
+            exclusions: Exclusions::new([self.exclude, config.exclude.clone()].concat()),
+            accounts: self.account,
+            regions: self.region,
+            shard: self.shard,
         }
     }
 }

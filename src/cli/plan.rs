@@ -41,7 +41,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         against: args.against,
         within: args.within,
         module: args.source.module(),
-        selection: args.filters.into(),
+        selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };
     publish::publish(args.report, config, |publisher| plan::run(&request, config, publisher))

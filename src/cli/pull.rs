@@ -33,7 +33,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
     let request = pull::Request {
         folder: args.folder,
         force: args.force,
-        selection: args.filters.into(),
+        selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };
     let pulled = pull::run(&request, config)?;

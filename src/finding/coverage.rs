@@ -52,6 +52,9 @@ pub struct Coverage {
     /// The patterns that targets were limited to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub targets: Vec<String>,
+    /// The targets that `--exclude` or the setting `exclude` left out.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub excluded: BTreeSet<String>,
     /// What the filters select and was not listed. Nothing there counts as resolved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unlisted: Vec<Gap>,
@@ -71,7 +74,7 @@ impl Coverage {
     ) {
         let Some(listed) = &found.listed else { return };
         let mut accounts: BTreeSet<_> = selection.accounts.iter().cloned().collect();
-        let mut regions: BTreeSet<_> = selection.regions.iter().cloned().collect();
+        let mut regions: BTreeSet<_> = selection.named_regions().cloned().collect();
         let targets =
             declared.declared().chain(found.declared()).map(|(target, _)| Area::of(target));
         for area in targets.chain(listed.keys().cloned()) {
@@ -115,6 +118,7 @@ impl Coverage {
     pub fn describe(&mut self, selection: &Selection, found: &Inventory, unmanaged: bool) {
         (self.shard, self.targets, self.unmanaged) =
             (selection.shard, selection.patterns.clone(), unmanaged);
+        self.excluded = selection.exclusions.names();
         self.tree.unite(found.aws.tree.clone());
         self.tree.unite(found.azure.tree.clone());
         if let Some(reach) =

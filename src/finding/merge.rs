@@ -32,6 +32,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
         merged.coverage.accounts.extend(coverage.accounts);
         merged.coverage.regions.extend(coverage.regions);
         merged.coverage.kinds.extend(coverage.kinds);
+        merged.coverage.excluded.extend(coverage.excluded);
         merged.coverage.tree.unite(coverage.tree);
         append_new(&mut merged.coverage.targets, coverage.targets);
         append_new(&mut merged.coverage.unlisted, coverage.unlisted);

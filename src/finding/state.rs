@@ -147,7 +147,12 @@ fn was_looked_for(record: &Record, report: &Report) -> bool {
         value.as_ref().is_none_or(|value| list.contains(value))
     };
     let is_blind = report.findings.iter().any(|finding| {
-        finding.status == Status::Error && (finding.kind == record.kind || finding.is_file_error())
+        // One error stands for all kinds where a whole region cannot be listed.
+        let is_about_its_region = finding.subject.is_none()
+            && finding.region.is_some()
+            && finding.region == record.region;
+        finding.status == Status::Error
+            && (finding.kind == record.kind || finding.is_file_error() || is_about_its_region)
     });
     let is_fault = record.status == Status::Error && record.kind == FILE_KIND;
     let is_unlisted = coverage
@@ -156,6 +161,7 @@ fn was_looked_for(record: &Record, report: &Report) -> bool {
         .any(|gap| gap.includes(&record.kind, record.account.as_deref(), record.region.as_deref()));
     !is_blind
         && !is_unlisted
+        && !coverage.excluded.contains(&record.target)
         && coverage.targets.is_empty()
         && (is_fault || coverage.kinds.contains(&record.kind))
         && is_covered(&coverage.accounts, &record.account)

@@ -1,24 +1,17 @@
 //! Puts the steps of all repairs together as one script.
 
-use std::collections::BTreeMap;
-
+use super::layout::{self, Block, Owner};
 use super::repair::Repair;
 use super::script::Steps;
-use super::{bucket_access, iam, lambda, openings, organization, permission_set, resources};
+use super::{bucket_access, iam, lambda, openings, organization, permission_set, resources, waves};
 use crate::compare::{Comparer, Settings};
 use crate::finding::mask::Secrets;
 use crate::finding::{Finding, Status};
 use crate::inventory::Inventory;
-use crate::inventory::aws::{Content, Target, TargetType};
+use crate::inventory::aws::{Content, Extent, Target, TargetType};
+use crate::policy::aws::arn::Arn;
 use crate::service::Restore;
-use crate::util::Pair;
-use crate::util::text::shell_quoted;
-
-const HEADER: &str = "#!/bin/sh
-# Restores what is declared. Written by poldrift, which never runs it: read it first.
-set -eu
-export AWS_PAGER=''
-";
+use crate::util::{Pair, Which};
 
 pub struct Fixer<'a> {
     pub comparer: &'a Comparer<'a>,
@@ -33,32 +26,6 @@ pub struct Fixer<'a> {
 
 impl Fixer<'_> {
     pub fn script(&self, findings: &[Finding]) -> String {
-        let sections = self.steps_by_account(findings);
-        let mut body = String::new();
-        let mut has_guards = false;
-        for (account, section) in &sections {
-            let lines = section.lines.join("\n");
-            match account {
-                Some(account) if section.active > 0 => {
-                    has_guards = true;
-                    body += &only_in_account(account, &lines);
-                }
-                _ => body += &format!("{lines}\n"),
-            }
-        }
-        if sections.is_empty() {
-            format!("{HEADER}\n# There is nothing to restore.\n")
-        } else if has_guards {
-            format!(
-                "{HEADER}account=$(aws sts get-caller-identity --query Account --output text)\n\
-                 skipped=0\n{body}\nexit \"$skipped\"\n"
-            )
-        } else {
-            format!("{HEADER}{body}")
-        }
-    }
-
-    fn steps_by_account<'f>(&self, findings: &'f [Finding]) -> BTreeMap<Option<&'f str>, Steps> {
         let mut open: Vec<_> = findings
             .iter()
             .filter(|finding| finding.is_open())
@@ -74,20 +41,37 @@ impl Fixer<'_> {
             }
         };
         open.sort_by_key(|(target, _)| (rank(target), *target));
-        let mut sections = BTreeMap::<_, Steps>::new();
-        for (target, finding) in open {
-            let Steps { lines, active } = self.masked(self.steps(target, finding), finding);
-            let section = sections.entry(target.owner()).or_default();
-            section.lines.push(String::new());
-            section.lines.extend(lines);
-            section.active += active;
+        let sides = self.inventories.map(|inventory| &inventory.aws);
+        let repairs: Vec<_> =
+            open.iter().map(|(target, finding)| (*target, &*finding.target)).collect();
+        let waves = waves::assign(&repairs, sides);
+        let blocks = open.into_iter().map(|(target, finding)| {
+            let mut heading =
+                format!("{} ({}): {}", finding.target, finding.kind, finding.status.name());
+            if let Some(secrets) = self.secrets {
+                secrets.mask_text(&mut heading);
+            }
+            let steps = self.masked(self.steps(target, finding), finding);
+            Block { wave: waves[target], owner: self.owner(target), heading, steps }
+        });
+        layout::script(blocks.collect(), sides[Which::Second])
+    }
+
+    fn owner(&self, target: &Target) -> Owner {
+        if target.target_type.row().extent != Extent::Organization {
+            return target.owner().map_or(Owner::Unknown, |id| Owner::Account(id.to_owned()));
         }
-        sections
+        // The ARN of each root, OU, account and policy names the management account.
+        let live = &self.inventories[Which::Second].aws;
+        let arns = live.entries.values().filter_map(|entry| Arn::parse(entry.arn.as_deref()?));
+        let mut of_organization = arns.filter(|arn| arn.service == "organizations");
+        let management = of_organization.find(|arn| arn.account != "aws").map(|arn| arn.account);
+        let id = management.or(live.home.account.as_deref());
+        id.map_or(Owner::Unknown, |id| Owner::Organization(id.to_owned()))
     }
 
     fn steps(&self, target: &Target, finding: &Finding) -> Steps {
         let mut steps = Steps::default();
-        steps.comment(&format!("{} ({}): {}", finding.target, finding.kind, finding.status.name()));
         if matches!(finding.status, Status::Error | Status::Unknown) {
             steps.comment("What to restore is not known.");
         } else if finding.status == Status::Unmanaged {
@@ -103,7 +87,7 @@ impl Fixer<'_> {
         steps
     }
 
-    /// Leaves out steps that hold a sensitive value, but for their heading.
+    /// Leaves out steps that hold a sensitive value.
     fn masked(&self, steps: Steps, finding: &Finding) -> Steps {
         let Some(secrets) = self.secrets else { return steps };
         let unquoted = steps.lines.join("\n").replace(r"'\''", "'");
@@ -112,22 +96,10 @@ impl Fixer<'_> {
         if masked == unquoted && !finding.sensitive {
             return steps;
         }
-        let mut steps =
-            Steps { lines: masked.lines().take(1).map(str::to_owned).collect(), active: 0 };
+        let mut steps = Steps::default();
         steps.comment("Left out, since it holds a sensitive value; --show-sensitive puts it in.");
         steps
     }
-}
-
-/// Names repeat across accounts, so a step must not run in another.
-fn only_in_account(account: &str, lines: &str) -> String {
-    let notice = shell_quoted(&format!(
-        "Skipped account {account}: run this again with credentials for it."
-    ));
-    let account = shell_quoted(account);
-    format!(
-        "\nif [ \"$account\" = {account} ]; then\n{lines}\n\nelse\necho {notice} >&2\nskipped=1\nfi\n"
-    )
 }
 
 fn restore(repair: &Repair<'_>, steps: &mut Steps) {

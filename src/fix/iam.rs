@@ -1,5 +1,7 @@
 //! Restores roles, users, groups, managed policies and OIDC providers.
 
+use serde_json::json;
+
 use super::repair::Repair;
 use super::script::{Call, Steps, one_line};
 use crate::inventory::aws::{Content, Identity, Target, TargetType};
@@ -29,10 +31,7 @@ pub fn document(repair: &Repair<'_>, steps: &mut Steps) {
             .maybe("path", path)
             .with("policy-document", &text)
     } else {
-        steps.comment(
-            "IAM keeps five versions. If this is refused, drop an old one with `aws iam \
-             delete-policy-version`.",
-        );
+        steps.call(Call::function("make_room", repair.arn));
         Call::new("iam create-policy-version --set-as-default")
             .with("policy-arn", repair.arn)
             .with("policy-document", &text)
@@ -110,7 +109,9 @@ pub fn oidc_clients(repair: &Repair<'_>, steps: &mut Steps) {
         return steps.by_hand();
     };
     let call = |words: &str, client: &str| {
-        Call::new(words).with("open-id-connect-provider-arn", repair.arn).with("client-id", client)
+        // A client id is often a URL.
+        Call::new(words)
+            .with_input(&json!({ "OpenIDConnectProviderArn": repair.arn, "ClientID": client }))
     };
     for client in declared.difference(live) {
         steps.call(call("iam add-client-id-to-open-id-connect-provider", client));

@@ -2,6 +2,7 @@
 //!
 //! - A *repair* is one target that drifted, with what is declared of it and what is live.
 //! - Its *steps* are the lines of the script that restore it: calls and comments.
+//! - A *wave* is the repairs that can run before a later wave names the roles that they create.
 //! - A call is *held* when it is written as a comment, because it would remove something that no
 //!   source declares and `--prune` was not given, or because a value cannot be passed safely.
 //!
@@ -13,11 +14,13 @@ mod fixer;
 mod iam;
 mod lambda;
 mod openings;
+mod layout;
 mod order;
 mod organization;
 mod permission_set;
 mod repair;
 mod resources;
 mod script;
+mod waves;
 
 pub use fixer::Fixer;

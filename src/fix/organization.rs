@@ -101,6 +101,11 @@ pub fn level(repair: &Repair<'_>, steps: &mut Steps) {
             "Not run: it needs a policy that is neither there nor declared; declare that first.",
         );
     };
+    for policy in attach.iter().filter(|policy| live_id(repair, policy).is_none()) {
+        if let Some(variable) = variable(repair, policy) {
+            steps.call(Call::requiring(&variable));
+        }
+    }
     let held = kept.into_iter().filter_map(|policy| {
         Some((policy, repair.removal(attachment(repair, "organizations detach-policy", policy)?)))
     });

@@ -7,6 +7,7 @@ use super::repair::Repair;
 use super::script::{Call, Steps, one_line};
 use crate::inventory::aws::{Claim, Content, DeclaredSet};
 use crate::policy::aws::{Scope, defaults};
+use crate::service::share::{self, OwnPart};
 use crate::service::{Command, Subject};
 
 pub fn policy(
@@ -18,7 +19,7 @@ pub fn policy(
     if matches!(repair.declared.content, Content::Statements(_)) && !repair.prune {
         steps.comment("Statements that no source declares are kept; --prune removes them.");
     }
-    let command = match declared_text(repair) {
+    let command = match own_text(repair, steps) {
         Some(text) => put(&repair.subject(), &text),
         None => delete(&repair.subject()),
     };
@@ -40,7 +41,7 @@ pub fn policy_or_default(
         document["Statement"][0]["Resource"] = resource(&subject).into();
         Some(document.to_string())
     };
-    match declared_text(repair).or_else(default) {
+    match own_text(repair, steps).or_else(default) {
         Some(text) => steps.call(held_if_implied(repair, repair.command(&put(&subject, &text)))),
         None => steps.by_hand(),
     }
@@ -83,6 +84,21 @@ fn merged_statements(
     }
     let document = json!({ "Version": "2012-10-17", "Statement": all });
     if all.is_empty() { None } else { Some(one_line(&document.to_string())) }
+}
+
+/// The declared policy without the statements of a RAM share, which would outlive the share if
+/// they were written into the resource's own policy.
+fn own_text(repair: &Repair<'_>, steps: &mut Steps) -> Option<String> {
+    let declared = declared_text(repair)?;
+    let live =
+        if let Content::Policy(live) = &repair.live.content { Some(&*live.text) } else { None };
+    let own = match share::own_part(&declared, live) {
+        OwnPart::Whole => return Some(declared),
+        OwnPart::Rest(own) => Some(own),
+        OwnPart::Nothing => None,
+    };
+    steps.comment("The statements of a RAM share are left out; restore a share in RAM.");
+    own
 }
 
 /// Where a source declares the resource and is silent on its policy, the policy may be another's.

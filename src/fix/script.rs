@@ -2,6 +2,8 @@
 
 use crate::util::text::{printable, shell_quoted, steers};
 
+const FETCHED: [&str; 4] = ["file://", "fileb://", "http://", "https://"];
+
 /// One call of the AWS CLI.
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -32,9 +34,27 @@ impl Call {
         Self { text: format!("aws {command}"), hold: None }
     }
 
+    /// A call of one of the functions in `prelude.sh`.
+    pub fn function(name: &str, argument: &str) -> Self {
+        let call = Self { text: format!("{name} {}", shell_quoted(argument)), hold: None };
+        if argument.contains(steers) { call.held(Hold::UnsafeValue) } else { call }
+    }
+
+    /// Fails unless an earlier call has set the variable.
+    pub fn requiring(variable: &str) -> Self {
+        Self { text: format!(": \"${{{variable}:?the policy was not created}}\""), hold: None }
+    }
+
+    /// Passes all parameters as one JSON object, in which the CLI takes every value for text.
+    pub fn with_input(self, input: &serde_json::Value) -> Self {
+        self.with("cli-input-json", &one_line(&input.to_string()))
+    }
+
     pub fn with(mut self, option: &str, value: &str) -> Self {
-        // The CLI would read a file for the first, and a comment cannot hold the second.
-        if value.starts_with("file://") || value.starts_with("fileb://") || value.contains(steers) {
+        // The CLI would read a file for these, and version 1 would fetch a URL. A comment cannot
+        // hold a character that steers a terminal.
+        let is_fetched = FETCHED.iter().any(|scheme| value.starts_with(scheme));
+        if is_fetched || value.contains(steers) {
             self.hold = Some(Hold::UnsafeValue);
         }
         self.raw(&format!(

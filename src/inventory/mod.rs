@@ -12,13 +12,15 @@
 pub mod aws;
 pub mod azure;
 mod both;
+mod exclusions;
 mod origin;
 mod selection;
 mod timeline;
 mod tree;
 
 pub use both::Inventory;
+pub use exclusions::Exclusions;
 pub use origin::{Origin, Place, STDIN_LABEL};
-pub use selection::{Selection, Shard};
+pub use selection::{ALL_REGIONS, Selection, Shard};
 pub use timeline::{Timeline, Unchecked};
 pub use tree::{Member, OrgTree};

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Exclusions;
 use super::Member;
-use super::aws::{Area, Entry, Target, TargetType};
+use super::aws::{Area, Claim, Entry, Target, TargetType};
 use crate::policy::aws::Pattern;
 
 /// One of `total` shares of the accounts, counted from 1.
@@ -37,13 +38,18 @@ impl FromStr for Shard {
     }
 }
 
+/// Stands for every region that is enabled in an account.
+pub const ALL_REGIONS: &str = "all";
+
 /// An empty list selects everything.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub kinds: Vec<String>,
     /// Each is held against a target's ARN or id, its name and its Terraform address.
     pub patterns: Vec<String>,
+    pub exclusions: Exclusions,
     pub accounts: Vec<String>,
+    /// They may include [`ALL_REGIONS`].
     pub regions: Vec<String>,
     pub shard: Option<Shard>,
 }
@@ -75,7 +81,12 @@ impl Selection {
     }
 
     pub fn has_region(&self, region: Option<&str>) -> bool {
-        admits(&self.regions, region)
+        self.regions.iter().any(|region| region == ALL_REGIONS) || admits(&self.regions, region)
+    }
+
+    /// The regions that are given by name. The first is the current one.
+    pub fn named_regions(&self) -> impl Iterator<Item = &String> {
+        self.regions.iter().filter(|region| *region != ALL_REGIONS)
     }
 
     pub fn has_area(&self, area: &Area) -> bool {
@@ -84,33 +95,44 @@ impl Selection {
             && self.has_region(area.region.as_deref())
     }
 
-    pub fn has_any_name<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
+    fn is_targeted(&self, names: &[&str]) -> bool {
+        let mut patterns = self.patterns.iter().map(|pattern| Pattern::glob(pattern));
         self.patterns.is_empty()
-            || names.into_iter().any(|name| {
-                self.patterns.iter().any(|pattern| Pattern::glob(pattern).matches(name))
-            })
+            || patterns.any(|pattern| names.iter().any(|name| pattern.matches(name)))
+    }
+
+    /// The first of `names` is the one that a report would use.
+    pub fn has_any_name<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> bool {
+        let names: Vec<_> = names.into_iter().collect();
+        self.is_targeted(&names) && !self.exclusions.leaves_out(&names)
     }
 
     /// Whether a root, OU or account is among those named. `level_type` gives its name in a report.
     pub fn has_level(&self, level_type: TargetType, member: &Member) -> bool {
         let in_report = format!("{}/{}", level_type.row().folder, member.id);
-        self.has_any_name([member.id.as_str(), member.name.as_str(), in_report.as_str()])
+        let names = [member.id.as_str(), member.name.as_str(), in_report.as_str()];
+        self.is_targeted(&names) && !self.exclusions.matches(&names)
     }
 
     pub fn has(&self, target: &Target, entry: &Entry, partition: &str) -> bool {
         let has_name = || {
             let derived = target.arn(partition);
             let names = [
-                Some(target.name.as_str()),
                 entry.arn.as_deref(),
                 derived.as_deref(),
+                Some(target.name.as_str()),
                 entry.origin.address.as_deref(),
             ];
-            self.has_any_name(names.into_iter().flatten())
+            let names: Vec<_> = names.into_iter().flatten().collect();
+            if entry.claim == Claim::Reference {
+                // It would get no finding anyway, so it does not count as excluded.
+                return self.is_targeted(&names) && !self.exclusions.matches(&names);
+            }
+            self.is_targeted(&names) && !self.exclusions.leaves_out_target(target, &names)
         };
         self.has_type(target.target_type)
             && self.has_account(target.owner())
             && self.has_region(target.region.as_deref())
-            && (self.patterns.is_empty() || has_name())
+            && ((self.patterns.is_empty() && self.exclusions.is_empty()) || has_name())
     }
 }

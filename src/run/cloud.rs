@@ -7,14 +7,14 @@ use anyhow::{Result, anyhow};
 
 use super::config::Config;
 use crate::compare::aws::LEVEL_TYPES;
+use crate::fetch::Access;
 #[cfg(feature = "aws")]
 pub use crate::fetch::aws::Aws;
-use crate::fetch::{Access, ORGANIZATION_ROLE, role_name};
 use crate::finding::Coverage;
 use crate::inventory::Inventory;
-use crate::inventory::Selection;
 use crate::inventory::aws::Home;
 use crate::inventory::azure::AzureInventory;
+use crate::inventory::{ALL_REGIONS, Selection};
 use crate::policy::aws::arn::partition_of_region;
 use crate::source;
 use crate::util::Pair;
@@ -65,11 +65,11 @@ impl CloudOptions {
             accounts: config.accounts.clone(),
             organization: self.organization || config.organization,
             region: selection
-                .regions
-                .first()
+                .named_regions()
+                .next()
                 .cloned()
                 .or_else(environment_region)
-                .or_else(|| config.regions.first().cloned()),
+                .or_else(|| config.regions.iter().find(|region| *region != ALL_REGIONS).cloned()),
             timeout: self.timeout,
         };
         Aws::connect(access).map_err(anyhow::Error::msg)
@@ -80,20 +80,6 @@ fn environment_region() -> Option<String> {
     ["AWS_REGION", "AWS_DEFAULT_REGION"]
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|region| !region.is_empty()))
-}
-
-/// The roles that the settings have us assume, as ARN patterns.
-pub fn roles(config: &Config) -> std::collections::BTreeSet<String> {
-    let arn = |account: &str, role: &str| format!("arn:*:iam::{account}:role/{}", role_name(role));
-    let everywhere = config.role.as_deref().or(config.organization.then_some(ORGANIZATION_ROLE));
-    let own = config.accounts.iter().filter_map(|account| match &account.role {
-        Some(role) => Some(arn(&account.id, role)),
-        None if account.profile.is_none() && everywhere.is_none() => {
-            Some(arn(&account.id, ORGANIZATION_ROLE))
-        }
-        None => None,
-    });
-    own.chain(everywhere.map(|role| arn("*", role))).collect()
 }
 
 /// The regions to list.
@@ -121,7 +107,7 @@ pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result
         source::many_targets(&input, &source::detect::format(&input), &options)
             .ok_or_else(not_one)??
     };
-    let region = selection.regions.first().cloned();
+    let region = selection.named_regions().next().cloned();
     let partition = region.as_deref().map(|region| partition_of_region(region).to_owned());
     found.aws.home =
         Home { partition, account: selection.only_account(), region }.or(&found.aws.home);

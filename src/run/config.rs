@@ -30,6 +30,8 @@ const MAX_BYTES: usize = 4 << 20;
 pub struct Config {
     version: Option<u32>,
     pub regions: Vec<String>,
+    /// Patterns of targets to leave out, as for `--exclude`.
+    pub exclude: Vec<String>,
     pub profiles: Vec<String>,
     pub role: Option<String>,
     pub organization: bool,
@@ -206,7 +208,7 @@ impl Names {
             check(account, names::account_id)?;
         }
         for region in &self.regions {
-            check(region, names::region_name)?;
+            check(region, names::region_or_all)?;
         }
         for file in &self.files {
             check(&file.name, names::arn)?;

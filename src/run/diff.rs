@@ -112,7 +112,7 @@ fn inventories(
         patterns: request.target.iter().chain(resource).cloned().collect(),
         accounts: account.iter().cloned().collect(),
         regions: request.region.clone(),
-        shard: None,
+        ..Selection::default()
     };
     let home = second.aws.home.clone().or(&first.aws.home);
     first.aws.locate(&home, &second.aws);

@@ -1,5 +1,6 @@
 //! Checks the names that flags and settings give. Each error says what to write instead.
 
+use crate::inventory::ALL_REGIONS;
 use crate::policy::aws::arn::{Arn, is_account_id};
 
 pub fn account_id(text: &str) -> Result<String, &'static str> {
@@ -10,6 +11,23 @@ pub fn region_name(text: &str) -> Result<String, &'static str> {
     crate::source::layout::is_region(text)
         .then(|| text.to_owned())
         .ok_or("write a region's name, such as eu-west-1")
+}
+
+pub fn region_or_all(text: &str) -> Result<String, &'static str> {
+    if text == ALL_REGIONS {
+        return Ok(text.to_owned());
+    }
+    region_name(text).map_err(|_| "write a region's name, such as eu-west-1, or all")
+}
+
+/// Returns the role's path and name, from either that or its ARN.
+pub fn role(text: &str) -> Result<String, &'static str> {
+    let name = crate::fetch::role_name(text);
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "+=,.@_-/".contains(letter);
+    if name.is_empty() || name.ends_with('/') || !name.chars().all(is_allowed) {
+        return Err("a role's name has letters, digits and +=,.@_- after an optional path");
+    }
+    Ok(name.to_owned())
 }
 
 pub fn arn(text: &str) -> Result<String, &'static str> {

@@ -219,6 +219,7 @@ impl Run<'_> {
         let mut current = current.clone();
         excused.forgive(&mut live.aws);
         excused.withdraw(&mut current.aws, &live.aws);
+        self.report.warnings.append(&mut live.warnings);
         self.report.warnings.extend(excused.warnings());
         let mut findings = timeline.findings(&self.settings, Some(&live));
         mark_stale(&mut findings, &current, &live, &self.settings);

@@ -12,6 +12,7 @@
 //! `aws ecr set-repository-policy` restores it. No other file knows of ECR.
 
 pub mod api;
+pub mod share;
 mod kinds;
 mod model;
 mod registry;

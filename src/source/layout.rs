@@ -38,6 +38,9 @@ impl Part {
     }
 }
 
+/// Ends a folder that holds the rest of a long name.
+const CONTINUED: &str = "%/";
+
 pub const TREE: &str = "org/tree.json";
 
 /// A name as one component of a path. `has_twin` if another differs from it only by case.
@@ -51,6 +54,19 @@ pub fn encode(name: &str, has_twin: bool) -> String {
         }
     });
     safe.collect()
+}
+
+/// A file's name has at most 255 bytes, and a secret's up to 512. The start of a longer name becomes
+/// folders that end in `%`, as no encoded name does.
+fn in_pieces(name: &str) -> String {
+    const MAX_BYTES: usize = 255 - ".json".len();
+    if name.len() <= MAX_BYTES {
+        return name.to_owned();
+    }
+    // A cut inside an escape is harmless, since pieces are joined before they are decoded.
+    let (start, rest) = name.split_at(MAX_BYTES - 3);
+    let rest = rest.strip_prefix('.').map_or_else(|| rest.to_owned(), |rest| format!("%2E{rest}"));
+    format!("{start}{CONTINUED}{}", in_pieces(&rest))
 }
 
 fn decode(component: &str) -> String {
@@ -68,7 +84,7 @@ pub fn path(target: &Target, part: &Part, twins: [bool; 2]) -> String {
         place(&target.account),
         target.target_type.row().folder,
         place(&target.region),
-        encode(&target.name, twins[0])
+        in_pieces(&encode(&target.name, twins[0]))
     );
     match part {
         Part::Whole if target.target_type == TargetType::Trust => format!("{stem}/trust.json"),
@@ -94,7 +110,8 @@ pub fn parse(path: &str) -> Option<(Target, Part)> {
     let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
         ["json", "jsonc", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })?;
-    let (path, account) = split_account(stem);
+    let stem = stem.replace(CONTINUED, "");
+    let (path, account) = split_account(&stem);
     let types = TargetType::ALL.into_iter().filter(|&target_type| {
         account != Some(AWS_MANAGED) || target_type == TargetType::ManagedPolicy
     });
@@ -147,6 +164,18 @@ pub fn is_region(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_name_fits_every_file_system() {
+        for name in
+            ["a".repeat(251), "a/".repeat(256), format!("a{}a", ".".repeat(510)), "é".repeat(200)]
+        {
+            let target = Target::new(TargetType::Secret, name, None, Some("eu-west-1"));
+            let path = path(&target, &Part::Whole, [false; 2]);
+            assert!(path.split('/').all(|piece| piece.len() <= 255 && !piece.starts_with('.')));
+            assert_eq!(parse(&path), Some((target, Part::Whole)), "{path}");
+        }
+    }
 
     #[test]
     fn every_name_survives_and_stays_inside() {

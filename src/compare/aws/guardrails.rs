@@ -12,11 +12,14 @@ use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{Content, Document, Guardrails, Target, TargetType};
+use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{Effect, Kind, Scope};
 use crate::util::text::count;
 use crate::util::{Pair, Which};
 
 const MAX_NAMED_ACCOUNTS: usize = 10;
+/// These stand in where no member account is known.
+const EXAMPLE_ACCOUNTS: [&str; 2] = ["111122223333", "444455556666"];
 
 pub(super) fn compare_level(
     cx: &Context<'_>,
@@ -170,6 +173,32 @@ fn obstacles_to_apply(
 
 /// A note on the accounts that a change to an SCP or RCP reaches.
 pub(super) fn accounts_under_policy(cx: &Context<'_>, policy: &Target) -> Option<String> {
+    accounts_below(cx, &holders(cx, policy))
+}
+
+/// For an SCP or a level's SCPs, an account that they bind, for witnesses to come from. Their ARN
+/// names the management account, which no SCP binds.
+pub(super) fn example_member<'a>(
+    cx: &'a Context<'_>,
+    target: &Target,
+    arn: Option<&str>,
+) -> Option<&'a str> {
+    if ![TargetType::Scp, TargetType::ScpTarget].contains(&target.target_type) {
+        return None;
+    }
+    let management = Arn::parse(arn?)?.account;
+    let mut levels = holders(cx, target);
+    levels.push(&target.name);
+    let trees = || cx.search_order(Which::Second).map(|inventory| &inventory.tree);
+    let bound = trees().flat_map(|tree| levels.iter().flat_map(|level| tree.below(level)));
+    let members =
+        bound.chain(trees().flat_map(|tree| &tree.0)).filter(|member| member.is_account());
+    let mut ids = members.map(|member| member.id.as_str()).chain(EXAMPLE_ACCOUNTS);
+    ids.find(|id| *id != management)
+}
+
+/// The ids of the levels that either side attaches the policy to.
+fn holders<'a>(cx: &'a Context<'_>, policy: &Target) -> Vec<&'a str> {
     let level_type = if policy.target_type == TargetType::Rcp {
         TargetType::RcpTarget
     } else {
@@ -179,7 +208,7 @@ pub(super) fn accounts_under_policy(cx: &Context<'_>, policy: &Target) -> Option
     let holders = levels.filter(|(_, entry)| {
         entry.content.as_guardrails().is_some_and(|held| held.attached.items.contains_key(policy))
     });
-    accounts_below(cx, &holders.map(|(level, _)| level.name.as_str()).collect::<Vec<_>>())
+    holders.map(|(level, _)| level.name.as_str()).collect()
 }
 
 fn accounts_below(cx: &Context<'_>, levels: &[&str]) -> Option<String> {

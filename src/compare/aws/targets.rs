@@ -1,12 +1,12 @@
 //! Pairs the targets of two inventories, and hands each pair to the comparator for its type.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::access::{compare_bucket_access, compare_oidc_provider};
 use super::context::Context;
 use super::endpoint::compare_endpoint;
-use super::guardrails::{accounts_under_policy, compare_level};
+use super::guardrails::{accounts_under_policy, compare_level, example_member};
 use super::identity::compare_identity;
 use super::moves::{compare_move, moved_targets};
 use super::openings::compare_openings;
@@ -16,7 +16,7 @@ use crate::compare::comparison::{Comparison, Evidence};
 use crate::finding::{Cause, Direction, Finding, Status};
 use crate::inventory::Origin;
 use crate::inventory::aws::{
-    AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Holds, Target, TargetType,
+    Area, AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Holds, Target, TargetType,
 };
 use crate::policy::aws::{Kind, Scope};
 use crate::util::{Pair, Which};
@@ -45,10 +45,32 @@ pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
-fn failed_listings(side: &AwsInventory) -> impl Iterator<Item = Finding> {
-    side.listed.iter().flatten().filter_map(|(area, error)| {
-        Some(Finding::error(&area.to_string(), area.target_type.row().kind, error.as_ref()?))
-    })
+/// Listings that fail alike in one account and region, as when the region is closed, are one error.
+fn failed_listings(side: &AwsInventory) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut by_region = BTreeMap::<_, Vec<&Area>>::new();
+    let error_of = |area: &Area, error: &str| {
+        Finding::error(&area.to_string(), area.target_type.row().kind, error)
+    };
+    for (area, error) in side.listed.iter().flatten() {
+        let Some(error) = error else { continue };
+        match (&area.account, &area.region) {
+            (Some(account), Some(region)) => {
+                by_region.entry((account, region, error)).or_default().push(area)
+            }
+            _ => findings.push(error_of(area, error)),
+        }
+    }
+    for ((account, region, error), areas) in by_region {
+        let mut finding = error_of(areas[0], error);
+        if areas.len() > 1 {
+            let whole = Finding::error(&format!("{account}/*/{region}/*"), &finding.kind, error);
+            finding =
+                Finding { account: Some(account.clone()), region: Some(region.clone()), ..whole };
+        }
+        findings.push(finding);
+    }
+    findings
 }
 
 /// Whether only the second side has the target. In a plan that means "created" instead.
@@ -152,7 +174,8 @@ impl<'a> Subject<'a> {
             cx.inventories.iter().find_map(|side| side.home.partition.as_deref()).unwrap_or("aws");
         let arn =
             second.arn.clone().or_else(|| first.arn.clone()).or_else(|| target.arn(partition));
-        let scope = Scope::new(row.policy, arn.as_deref(), target.owner());
+        let owner = example_member(cx, target, arn.as_deref()).or(target.owner());
+        let scope = Scope::new(row.policy, arn.as_deref(), owner);
         let goes_by_address =
             cx.pairing == Pairing::Plan && target.target_type.guardrail().is_none();
         let name = match (arn, &origin.address) {

@@ -2,7 +2,10 @@
 
 use super::failure::{Failure, Reply};
 use crate::inventory::aws::{Content, Document, Entry};
-use crate::util::json::Node;
+use crate::service::share;
+
+/// The name of the policy that sharing a key or a secret through RAM adds.
+pub const RAM_POLICY: &str = "AWS_RAM";
 
 /// A name that a listing gave.
 pub struct Listed {
@@ -37,29 +40,26 @@ pub fn optional(text: Option<&str>) -> Content {
     text.filter(|text| !text.trim().is_empty()).map_or(Content::NoPolicy, policy)
 }
 
+/// A resource that AWS keeps for a while, and that nobody can use any more.
+pub fn scheduled_for_deletion() -> Entry {
+    Entry { notes: vec!["it is scheduled for deletion".to_owned()], ..Content::Missing.into() }
+}
+
 /// A resource's own policy and those that a share added, as the one document that they amount to.
+/// `shares` has the name and text of each.
 pub fn with_shares(own: Content, shares: Vec<(String, String)>) -> Entry {
-    let notes = shares
-        .iter()
-        .map(|(name, _)| {
-            format!(
-                "the live side includes the read-only policy {name}, which sharing the resource \
-                 adds"
-            )
-        })
-        .collect();
+    if shares.is_empty() {
+        return own.into();
+    }
     let own_text = if let Content::Policy(document) = &own { Some(&*document.text) } else { None };
-    let texts = own_text.into_iter().chain(shares.iter().map(|(_, text)| text.as_str()));
-    let statements =
-        texts.map(|text| Some(Node::parse(text).ok()?.get("Statement")?.one_or_many()));
-    let content = match statements.collect::<Option<Vec<_>>>() {
-        _ if shares.is_empty() => own,
-        Some(statements) => {
-            let statements: Vec<_> =
-                statements.concat().iter().map(|statement| statement.text()).collect();
-            policy(&format!(r#"{{"Version":"2012-10-17","Statement":[{}]}}"#, statements.join(",")))
-        }
+    let content = match share::merged(own_text, shares.iter().map(|(_, text)| text.as_str())) {
+        Some(text) => policy(&text),
         None => Content::ReadFailed("one of its live policies is not a policy document".to_owned()),
     };
-    Entry { notes, ..content.into() }
+    let note = |(name, _)| {
+        format!(
+            "the live side includes the read-only policy {name}, which sharing the resource adds"
+        )
+    };
+    Entry { notes: shares.into_iter().map(note).collect(), ..content.into() }
 }

@@ -3,6 +3,7 @@
 use crate::util::text::shortened;
 
 const GRANT_IT: &str = "`poldrift permissions` prints the policy that is needed";
+const SCP: &str = "service control policy";
 
 /// AWS ends a message with its reason, which starts with one of these.
 const REASON_STARTS: [&str; 2] = ["with an explicit deny", "because no "];
@@ -10,7 +11,7 @@ const REASON_STARTS: [&str; 2] = ["with an explicit deny", "because no "];
 /// The words by which AWS names a kind of policy, and the advice for a denial by that kind.
 const ADVICE: [(&str, &str); 6] = [
     (
-        "service control policy",
+        SCP,
         "no permission can outweigh that, so exempt this role in the SCP, or leave the region or \
          kind out",
     ),
@@ -27,6 +28,10 @@ const ADVICE: [(&str, &str); 6] = [
     ("session policy", "allow the action in the policy that is passed when logging in"),
     ("VPC endpoint policy", "allow the action in the policy of the VPC endpoint"),
 ];
+
+pub fn is_by_scp(aws_message: &str) -> bool {
+    aws_message.contains(SCP)
+}
 
 /// The end of a message about a denial: AWS's reason, if it gave one, and advice that fits it.
 /// The start of AWS's message is dropped, because it names the resource.

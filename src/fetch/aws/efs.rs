@@ -3,7 +3,7 @@
 use aws_sdk_efs::Client;
 
 use super::content::{Listed, required};
-use super::failure::{Class, Reply, unless};
+use super::failure::{Class, Failure, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
@@ -19,6 +19,10 @@ pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
             |page| (page.file_systems, page.next_marker),
         )
         .await?;
+    // The SDK fills in a missing id with an empty one.
+    if all.iter().any(|one| one.file_system_id.is_empty()) {
+        return Err(Failure::malformed(DESCRIBE));
+    }
     Ok(all.iter().map(|one| Listed::named(&one.file_system_id)).collect())
 }
 

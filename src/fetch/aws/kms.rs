@@ -2,14 +2,11 @@
 
 use serde_json::json;
 
-use super::content::{Listed, policy, with_shares};
-use super::failure::{Reply, unless};
+use super::content::{Listed, RAM_POLICY, policy, scheduled_for_deletion, with_shares};
+use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 use crate::service::api::KMS;
-
-/// The name of the policy that sharing a key through RAM adds.
-const SHARE: &str = "AWS_RAM";
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let keys = client.list(&KMS, "ListKeys", json!({}), "/Keys").await?;
@@ -32,11 +29,31 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
     let Some(own) = unless(get("default").await, &["NotFoundException"])? else {
         return Ok(Content::Missing.into());
     };
+    if is_pending_deletion(client, id).await? {
+        return Ok(scheduled_for_deletion());
+    }
     let no_share = ["NotFoundException", "ValidationException", "UnsupportedOperationException"];
-    let shares = match unless(get(SHARE).await, &no_share)? {
+    let shares = match unless(get(RAM_POLICY).await, &no_share)? {
         // An endpoint that knows no named policies gives the default again.
-        Some(shared) if shared != own => vec![(SHARE.to_owned(), shared)],
+        Some(shared) if shared != own => vec![(RAM_POLICY.to_owned(), shared)],
         _ => Vec::new(),
     };
     Ok(with_shares(policy(&own), shares))
+}
+
+/// Such a key still answers with its policy, though nobody can use it.
+async fn is_pending_deletion(client: &RegionClient, id: &str) -> Reply<bool> {
+    match client.send(&KMS, "DescribeKey", json!({ "KeyId": id })).await {
+        Err(failure) if failure.class == Class::Denied => {
+            client.warn(
+                "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
+                 use; allow that action",
+            );
+            Ok(false)
+        }
+        reply => {
+            let state = ["PendingDeletion", "PendingReplicaDeletion"];
+            Ok(state.contains(&reply?.text("/KeyMetadata/KeyState")?))
+        }
+    }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::try_join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::content::{Listed, policy};
-use super::failure::{Reply, unless};
+use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 use crate::service::api::LAMBDA;
@@ -53,6 +53,19 @@ pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
         return Ok(policy(reply.text("/Policy")?).into());
     }
     // Lambda gives the same error for no policy and for no function.
-    let function = unless(client.send(&LAMBDA, "GetFunction", input).await, NOT_FOUND)?;
-    Ok(function.map_or(Content::Missing, |_| Content::NoPolicy).into())
+    let function = unless(confirm_exists(client, input).await, NOT_FOUND)?;
+    Ok(function.map_or(Content::Missing, |()| Content::NoPolicy).into())
+}
+
+async fn confirm_exists(client: &RegionClient, input: Value) -> Reply<()> {
+    match client.send(&LAMBDA, "GetFunctionConfiguration", input.clone()).await {
+        // A role that was made for poldrift 0.1.0 has GetFunction instead.
+        Err(denial) if denial.class == Class::Denied => {
+            match client.send(&LAMBDA, "GetFunction", input).await {
+                Err(failure) if failure.class == Class::Denied => Err(denial),
+                reply => reply?.text("/Configuration/FunctionName").map(drop),
+            }
+        }
+        reply => reply?.text("/FunctionName").map(drop),
+    }
 }

@@ -11,6 +11,7 @@
 //! For example, to check `policies/sqs/jobs.json`, [`Aws::read`] gets the current account's client
 //! from `Logins`, and `sqs::read` turns the queue's `Policy` attribute into an entry.
 
+mod areas;
 mod client;
 mod content;
 mod denial;
@@ -25,6 +26,7 @@ mod oidc;
 mod organizations;
 mod refusal;
 mod region_client;
+mod regions;
 mod resources;
 mod s3;
 mod sdk;
@@ -41,14 +43,13 @@ use futures_util::future::{join_all, join3};
 use tokio::runtime::Runtime;
 use tokio::sync::OnceCell;
 
+use self::areas::Areas;
 use self::failure::{Class, Failure, Reply};
 use self::login::Logins;
 use self::organizations::Organization;
 use super::{Access, FetchRequest};
-use crate::inventory::aws::{
-    Area, AwsInventory, Claim, Content, Entry, Extent, Home, Target, TargetType,
-};
-use crate::inventory::{Inventory, OrgTree};
+use crate::inventory::aws::{Area, AwsInventory, Claim, Content, Entry, Home, Target, TargetType};
+use crate::inventory::{Inventory, OrgTree, Selection};
 
 pub struct Aws {
     logins: Logins,
@@ -82,6 +83,9 @@ impl Aws {
 
     /// What cannot be read becomes an unreadable entry or area. Only the wrong account is an error.
     pub fn read(&self, request: &FetchRequest<'_>) -> Reply<Inventory> {
+        for route in sources(request).filter_map(|source| source.route.as_ref()) {
+            self.logins.remember(route);
+        }
         let accounts: BTreeSet<_> =
             wanted(request).filter_map(|(target, _)| target.owner()).collect();
         let obstacles: Vec<_> =
@@ -94,7 +98,11 @@ impl Aws {
         }
         let inventory = self.runtime.block_on(self.read_all(request));
         self.logins.traffic.progress.finish_and_clear();
-        Ok(Inventory { aws: inventory?, ..Inventory::default() })
+        Ok(Inventory {
+            aws: inventory?,
+            warnings: self.logins.traffic.take_warnings(),
+            ..Inventory::default()
+        })
     }
 
     async fn organization(&self) -> &Reply<Organization> {
@@ -104,7 +112,13 @@ impl Aws {
     }
 
     async fn read_all(&self, request: &FetchRequest<'_>) -> Reply<AwsInventory> {
-        let areas = self.areas(request).await?;
+        let Areas { areas, unlisted } = match request.listing {
+            Some(selection) => {
+                let accounts = self.accounts(request, selection).await?;
+                areas::of(&self.logins, request, selection, &accounts).await
+            }
+            None => Areas::default(),
+        };
         let is_plain = |target_type: TargetType| {
             !iam::TYPES.contains(&target_type) && !organizations::TYPES.contains(&target_type)
         };
@@ -121,6 +135,7 @@ impl Aws {
         inventory.unite(iam);
         inventory.unite(organization);
         self.read_policies_of_permission_sets(request, &mut inventory).await;
+        regions::merge_refusals(&self.logins, &mut inventory);
         inventory.home = self.logins.home.clone();
         inventory.principal_ids =
             ids::look_up(&self.logins, sources(request).chain([&inventory])).await;
@@ -131,19 +146,23 @@ impl Aws {
         inventory
             .entries
             .extend(unnamed.map(|(target, _)| (target.clone(), Content::Missing.into())));
-        inventory.listed.get_or_insert_default();
+        inventory.listed.get_or_insert_default().extend(unlisted);
+        inventory.route = Some(self.logins.route());
         Ok(inventory)
     }
 
-    /// The areas to list.
-    async fn areas(&self, request: &FetchRequest<'_>) -> Reply<Vec<Area>> {
-        let Some(selection) = request.listing else { return Ok(Vec::new()) };
+    /// The accounts to list.
+    async fn accounts<'a>(
+        &'a self,
+        request: &'a FetchRequest<'a>,
+        selection: &'a Selection,
+    ) -> Reply<BTreeSet<&'a str>> {
         let declared = wanted(request)
             .filter_map(|(target, _)| target.owner())
             .filter(|account| self.logins.obstacle(account).is_none());
         let mut accounts: BTreeSet<_> =
             self.logins.named_accounts().map(String::as_str).chain(declared).collect();
-        if self.logins.covers_organization() {
+        if self.logins.route().organization {
             let organization = self
                 .organization()
                 .await
@@ -153,41 +172,7 @@ impl Aws {
         }
         accounts.extend(selection.accounts.iter().map(String::as_str));
         accounts.retain(|account| selection.has_account(Some(account)));
-        let mut regions: BTreeSet<_> = request
-            .regions
-            .iter()
-            .chain(wanted(request).filter_map(|(target, _)| target.region.as_ref()))
-            .map(Some)
-            .collect();
-        if request.regions.is_empty() && (regions.is_empty() || self.logins.home.region.is_some()) {
-            regions.insert(self.logins.home.region.as_ref());
-        }
-        let mut areas = Vec::new();
-        for target_type in
-            TargetType::ALL.into_iter().filter(|&target_type| selection.has_type(target_type))
-        {
-            let area = |account: Option<&str>, region: Option<&String>| Area {
-                target_type,
-                account: account.map(str::to_owned),
-                region: region.cloned(),
-            };
-            match target_type.row().extent {
-                Extent::Organization => {
-                    if selection.has_account(None) {
-                        areas.push(area(None, None));
-                    }
-                }
-                Extent::Account => {
-                    areas.extend(accounts.iter().map(|account| area(Some(account), None)))
-                }
-                Extent::Region => {
-                    areas.extend(accounts.iter().flat_map(|account| {
-                        regions.iter().map(|&region| area(Some(account), region))
-                    }))
-                }
-            }
-        }
-        Ok(areas)
+        Ok(accounts)
     }
 
     async fn read_iam(&self, request: &FetchRequest<'_>, areas: &[Area]) -> AwsInventory {
@@ -312,6 +297,9 @@ impl Aws {
                     organization: self.organization().await,
                     sources: &sources(request).collect::<Vec<_>>(),
                     listed: &listed,
+                    is_asked_for: request
+                        .listing
+                        .is_some_and(|selection| !selection.kinds.is_empty()),
                 };
                 reader.read(self.logins.current_account()).await
             }

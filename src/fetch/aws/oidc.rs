@@ -8,15 +8,12 @@ use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
-    let iam = client.sdk::<Client>();
-    let reply = client
-        .call("iam:ListOpenIDConnectProviders", || iam.list_open_id_connect_providers().send())
-        .await?;
-    let arns = reply.open_id_connect_provider_list().iter().filter_map(|provider| provider.arn());
-    Ok(arns
-        .filter_map(|arn| arn.split_once(":oidc-provider/"))
-        .map(|(_, host)| Listed::named(host))
-        .collect())
+    let (iam, action) = (client.sdk::<Client>(), "iam:ListOpenIDConnectProviders");
+    let reply = client.call(action, || iam.list_open_id_connect_providers().send()).await?;
+    let providers = reply.open_id_connect_provider_list().iter();
+    let hosts =
+        providers.map(|one| Some(Listed::named(one.arn()?.split_once(":oidc-provider/")?.1)));
+    hosts.collect::<Option<_>>().ok_or_else(|| Failure::malformed(action))
 }
 
 pub async fn read(client: &RegionClient, arn: &str) -> Reply<Entry> {
@@ -28,7 +25,9 @@ pub async fn read(client: &RegionClient, arn: &str) -> Reply<Entry> {
         .await;
     match unless(reply, &["NoSuchEntity"])? {
         None => Ok(Content::Missing.into()),
-        Some(reply) if reply.url.is_none() => Err(Failure::malformed(action)),
+        Some(reply) if reply.url.is_none() || reply.client_id_list.is_none() => {
+            Err(Failure::malformed(action))
+        }
         Some(reply) => {
             Ok(Content::OidcClients(reply.client_id_list.into_iter().flatten().collect()).into())
         }

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,27 +12,47 @@ use aws_smithy_runtime_api::client::orchestrator::HttpResponse;
 use aws_smithy_runtime_api::client::result::SdkError;
 use serde_json::Value;
 
-use super::client::{Answer, TableClient, body_of, custom_url};
+use super::client::{Answer, TableClient, body_of, custom_url, resolve};
 use super::failure::{Class, Failure, Reply, Subject};
 use super::sdk::SdkClient;
 use super::transport::{Body, Call, Lane, Quotas, Traffic};
 use crate::fetch::MAX_PAGES;
 use crate::service::api::{Api, Operation};
 
+/// Whose credentials a client has.
+pub enum Caller {
+    /// The default credentials, before their account is known.
+    Default,
+    /// A profile, before its account is known.
+    Profile(String),
+    Account(String),
+}
+
+impl Caller {
+    fn in_words(&self) -> String {
+        match self {
+            Self::Default => "the AWS credentials".to_owned(),
+            Self::Profile(name) => format!("the credentials of profile {name}"),
+            Self::Account(id) => format!("the credentials for account {id}"),
+        }
+    }
+}
+
 pub struct RegionClient {
     config: SdkConfig,
-    /// Whose credentials these are, for messages.
-    caller: String,
+    caller: Caller,
     traffic: Rc<Traffic>,
     quotas: Quotas,
     /// By the prefix of the service's actions.
     lanes: RefCell<foldhash::HashMap<&'static str, Arc<Lane>>>,
+    /// By action, the last time that the credentials were denied or not accepted.
+    refusals: RefCell<BTreeMap<&'static str, Failure>>,
     table_client: TableClient,
     sdk_clients: RefCell<foldhash::HashMap<TypeId, Box<dyn Any>>>,
 }
 
 impl RegionClient {
-    pub fn new(config: SdkConfig, caller: String, traffic: Rc<Traffic>) -> Self {
+    pub fn new(config: SdkConfig, caller: Caller, traffic: Rc<Traffic>) -> Self {
         Self {
             table_client: TableClient::new(config.clone()),
             config,
@@ -39,12 +60,36 @@ impl RegionClient {
             traffic,
             quotas: Quotas::default(),
             lanes: RefCell::default(),
+            refusals: RefCell::default(),
             sdk_clients: RefCell::default(),
         }
     }
 
     pub fn region(&self) -> &str {
         self.config.region().map_or("", AsRef::as_ref)
+    }
+
+    /// Empty while logging in.
+    pub fn account(&self) -> &str {
+        match &self.caller {
+            Caller::Account(id) => id,
+            Caller::Default | Caller::Profile(_) => "",
+        }
+    }
+
+    /// Where a service's requests go.
+    pub fn url_of(&self, api: &Api) -> Reply<String> {
+        Ok(resolve(&self.config, api, None)?.url)
+    }
+
+    pub fn warn(&self, warning: &str) {
+        self.traffic.warn(warning.to_owned());
+    }
+
+    /// Each refusal of the credentials, with the service that gave it.
+    pub fn refusals(&self) -> Vec<(&'static str, Failure)> {
+        let refusals = self.refusals.borrow();
+        refusals.iter().map(|(action, failure)| (service_of(action), failure.clone())).collect()
     }
 
     /// Sends one operation of the table.
@@ -159,20 +204,28 @@ impl RegionClient {
         E: Error + 'static,
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
-        let service = action.split(':').next().unwrap_or(action);
-        let lane = Arc::clone(self.lanes.borrow_mut().entry(service).or_default());
+        let lane = Arc::clone(self.lanes.borrow_mut().entry(service_of(action)).or_default());
         let mut timeout = self.traffic.timeout;
         if action == "iam:GetAccountAuthorizationDetails" {
             // IAM assembles a page of the bulk read slowly.
             timeout *= 3;
         }
-        let subject = Subject { action, caller: self.caller.clone(), endpoint };
+        let subject = Subject { action, caller: self.caller.in_words(), endpoint };
         self.traffic.progress.inc_length(1);
         self.quotas.wait(action, self.region()).await;
         let reply = Call::new(subject, body, lane, timeout).run(&self.traffic, send).await;
         self.traffic.progress.inc(1);
+        if let Err(failure) = &reply
+            && matches!(failure.class, Class::Denied | Class::UnknownCredentials)
+        {
+            self.refusals.borrow_mut().insert(action, failure.clone());
+        }
         reply
     }
+}
+
+fn service_of(action: &str) -> &str {
+    action.split(':').next().unwrap_or(action)
 }
 
 fn operation(api: &Api, name: &str) -> Reply<&'static Operation> {

@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
-use super::content::{Listed, optional, with_shares};
-use super::failure::{Class, Reply};
+use super::content::{Listed, RAM_POLICY, optional, scheduled_for_deletion, with_shares};
+use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 use crate::service::api::SECRETSMANAGER;
+
+const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let mut listed = Vec::new();
@@ -20,7 +22,7 @@ pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
 pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
     let input = json!({ "SecretId": name });
     let own = match client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await {
-        Err(failure) if failure.is(&["ResourceNotFoundException"]) => {
+        Err(failure) if failure.is(NOT_FOUND) => {
             return Ok(Content::Missing.into());
         }
         // The code is the same for other states, and only AWS's message names this one.
@@ -28,32 +30,45 @@ pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
             if failure.is(&["InvalidRequestException"])
                 && failure.aws_message.contains("delet") =>
         {
-            let notes = vec!["it is scheduled for deletion".to_owned()];
-            return Ok(Entry { notes, ..Content::Missing.into() });
+            return Ok(scheduled_for_deletion());
         }
         reply => reply?,
     };
     let arn = own.text("/ARN")?;
-    let content = optional(own.optional_text("/ResourcePolicy")?);
-    Ok(with_shares(content, shares(client, arn).await?).with_arn(Some(arn)))
-}
-
-/// The name and text of each policy that sharing the secret has added.
-async fn shares(client: &RegionClient, arn: &str) -> Reply<Vec<(String, String)>> {
-    let input = json!({ "SecretId": arn });
-    let listing = client.list(&SECRETSMANAGER, "ListResourcePolicies", input, "/ResourcePolicies");
-    let named = match listing.await {
-        Err(failure) if failure.class == Class::Unsupported => Vec::new(),
-        named => named?,
-    };
+    let text = own.optional_text("/ResourcePolicy")?;
     let mut shares = Vec::new();
-    for policy in &named {
-        let name = policy.text("/PolicyName")?;
-        if name != "default" {
-            let input = json!({ "SecretId": arn, "PolicyName": name });
-            let reply = client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await?;
-            shares.push((name.to_owned(), reply.text("/ResourcePolicy")?.to_owned()));
+    for name in other_policy_names(client, arn).await? {
+        let input = json!({ "SecretId": arn, "PolicyName": name });
+        let reply = client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await;
+        // An endpoint that knows no named policies gives the default again.
+        if let Some(reply) = unless(reply, NOT_FOUND)?
+            && reply.optional_text("/ResourcePolicy")? != text
+        {
+            shares.push((name, reply.text("/ResourcePolicy")?.to_owned()));
         }
     }
-    Ok(shares)
+    Ok(with_shares(optional(text), shares).with_arn(Some(arn)))
+}
+
+/// The policies that the secret may have beside its own. Sharing it adds one.
+async fn other_policy_names(client: &RegionClient, arn: &str) -> Reply<Vec<String>> {
+    let input = json!({ "SecretId": arn });
+    match client.list(&SECRETSMANAGER, "ListResourcePolicies", input, "/ResourcePolicies").await {
+        Err(failure) if failure.class == Class::Unsupported => Ok(Vec::new()),
+        Err(failure) if failure.class == Class::Denied => {
+            client.warn(
+                "secretsmanager:ListResourcePolicies is denied, so of each secret only its own \
+                 policy and that of a RAM share were read; allow that action to rule out others",
+            );
+            Ok(vec![RAM_POLICY.to_owned()])
+        }
+        policies => {
+            let mut names = Vec::new();
+            for policy in policies? {
+                names.push(policy.text("/PolicyName")?.to_owned());
+            }
+            names.retain(|name| name != "default");
+            Ok(names)
+        }
+    }
 }

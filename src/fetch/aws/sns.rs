@@ -3,21 +3,17 @@
 use aws_sdk_sns::Client;
 
 use super::content::{Listed, required};
-use super::failure::{Reply, unless};
+use super::failure::{Failure, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let request = client.sdk::<Client>().list_topics();
     let send = |token| request.clone().set_next_token(token).send();
-    let topics = client
-        .pages("sns:ListTopics", send, |page| (page.topics.or(Some(Vec::new())), page.next_token))
-        .await?;
-    Ok(topics
-        .iter()
-        .filter_map(|topic| topic.topic_arn()?.rsplit(':').next())
-        .map(Listed::named)
-        .collect())
+    let topics =
+        client.pages("sns:ListTopics", send, |page| (page.topics, page.next_token)).await?;
+    let names = topics.iter().map(|topic| topic.topic_arn()?.rsplit(':').next().map(Listed::named));
+    names.collect::<Option<_>>().ok_or_else(|| Failure::malformed("sns:ListTopics"))
 }
 
 /// A topic always has a policy: without one of its own, SNS returns the default.

@@ -15,6 +15,8 @@ mod content;
 mod entry;
 mod excused;
 pub mod organization;
+mod renames;
+mod route;
 mod target;
 mod targets;
 mod unite;
@@ -26,6 +28,7 @@ pub use content::{
 };
 pub use entry::{Claim, Entry};
 pub use excused::Excused;
+pub use route::Route;
 pub use target::{AWS_MANAGED, Target};
 pub use targets::AwsInventory;
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 
 use super::{Area, Claim, Content, DeclaredSet, Entry, Extent, Home, Refusal, Target, TargetType};
+use super::{Route, renames};
 use crate::inventory::OrgTree;
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,8 @@ pub struct AwsInventory {
     /// Unique and canonical ids that were looked up: whose they are, or `None` if nobody's.
     pub principal_ids: BTreeMap<String, Option<String>>,
     pub tree: OrgTree,
+    /// `None` unless it was read from the cloud, now or for a snapshot.
+    pub route: Option<Route>,
 }
 
 impl AwsInventory {
@@ -32,6 +35,7 @@ impl AwsInventory {
         self.refused.extend(other.refused);
         self.principal_ids.extend(other.principal_ids);
         self.tree.unite(other.tree);
+        self.route = self.route.take().or(other.route);
     }
 
     /// Adds a declaration. Sets are united; two that contradict each other make an error.
@@ -87,6 +91,7 @@ impl AwsInventory {
     /// its only namesake in `other`.
     pub fn locate(&mut self, home: &Home, other: &Self) {
         self.home = std::mem::take(&mut self.home).or(home);
+        renames::follow(&mut self.entries, &other.entries);
         let by_id = |target: &Target| {
             if target.target_type.row().extent != Extent::Organization {
                 return None;

@@ -73,7 +73,15 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
     }
     let excused = Excused::new(&found.aws, &[], Claim::Explicit, &selection.kinds);
     excused.forgive(&mut found.aws);
-    let snapshot = Snapshot::of(&found, taken_at, selection.patterns.is_empty());
+    let mut snapshot = Snapshot::of(&found, taken_at, selection.patterns.is_empty());
+    // An excluded target has no file, and must not pass for one that is not there.
+    let incomplete = selection.exclusions.areas();
+    snapshot.manifest.covered.retain(|area| !incomplete.contains(area));
+    let mut warnings = [found.warnings.clone(), excused.warnings()].concat();
+    let excluded = Vec::from_iter(selection.exclusions.names());
+    if !excluded.is_empty() {
+        warnings.push(format!("{} excluded: {}", excluded.len(), some_of(&excluded)));
+    }
 
     let mut failures = BTreeMap::<_, Vec<_>>::new();
     for failure in &snapshot.manifest.failed {
@@ -118,6 +126,6 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         left_alone: update.left_alone,
         regions: areas.filter_map(|area| area.region.clone()).collect(),
         errors,
-        warnings: excused.warnings(),
+        warnings,
     })
 }

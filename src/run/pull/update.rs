@@ -78,7 +78,10 @@ fn drop_unasked(
     selection: &Selection,
 ) -> Vec<String> {
     let mut differing = Vec::new();
-    if selection.patterns.is_empty() && selection.accounts.is_empty() {
+    if selection.patterns.is_empty()
+        && selection.accounts.is_empty()
+        && selection.exclusions.is_empty()
+    {
         return differing;
     }
     let mut paths_by_target = BTreeMap::<Target, Vec<String>>::new();
@@ -187,6 +190,7 @@ fn carry_over_coverage(earlier: &Manifest, snapshot: &mut Snapshot, selection: &
             new.failed.push(failure.clone());
         }
     }
+    new.route = new.route.take().or_else(|| earlier.route.clone());
     new.azure = new.azure.take().or_else(|| earlier.azure.clone());
     // Pulling one more account or region does not make it the folder's current one.
     let is_partial = !selection.accounts.is_empty()

@@ -29,6 +29,7 @@ mod tests {
 
     /// AWS calls these reads, but they return what a resource holds and not who may use it.
     const READS_DATA: [&str; 3] = ["GetSecretValue", "GetObject", "GetParameter"];
+    const NEWER_THAN_THE_CATALOG: [&str; 1] = ["secretsmanager:ListResourcePolicies"];
 
     #[test]
     fn every_operation_only_reads() {
@@ -39,7 +40,9 @@ mod tests {
             assert!(!READS_DATA.contains(&name), "{name}");
             assert!(["GET", "POST"].contains(&operation.method), "{name}");
             let level = catalog::action(&action.to_lowercase()).map(|action| action.level);
-            assert!(matches!(level, Some(Level::Read | Level::List)), "{action} is {level:?}");
+            let is_too_new = NEWER_THAN_THE_CATALOG.contains(&action) && level.is_none();
+            let reads = matches!(level, Some(Level::Read | Level::List));
+            assert!(reads || is_too_new, "{action} is {level:?}");
         }
     }
 }

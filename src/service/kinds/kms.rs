@@ -12,7 +12,11 @@ pub static KEY: Service = Service {
     policy: Some(Kind::Kms),
     fetch: Fetch::Code(
         Fetcher::Kms,
-        Actions { service: "kms", read: &["GetKeyPolicy"], list: &["ListKeys", "ListAliases"] },
+        Actions {
+            service: "kms",
+            read: &["GetKeyPolicy", "DescribeKey"],
+            list: &["ListKeys", "ListAliases"],
+        },
     ),
     terraform: &[
         TerraformType::with_inline("aws_kms_key", "id", "policy"),

@@ -15,7 +15,7 @@ pub static FUNCTION: Service = Service {
         Fetcher::Lambda,
         Actions {
             service: "lambda",
-            read: &["GetPolicy", "GetFunction"],
+            read: &["GetPolicy", "GetFunctionConfiguration"],
             list: &["ListFunctions", "ListAliases"],
         },
     ),

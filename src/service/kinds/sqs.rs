@@ -12,11 +12,7 @@ pub static QUEUE: Service = Service {
     policy: Some(Kind::Resource(&ResourceKind::new("sqs", "sqs", Sees::Own))),
     fetch: Fetch::Code(
         Fetcher::Sqs,
-        Actions {
-            service: "sqs",
-            read: &["GetQueueUrl", "GetQueueAttributes"],
-            list: &["ListQueues"],
-        },
+        Actions { service: "sqs", read: &["GetQueueAttributes", "ListQueues"], list: &[] },
     ),
     terraform: &[
         TerraformType::with_inline("aws_sqs_queue", "name", "policy"),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::inventory::Inventory;
-use crate::inventory::aws::{Area, Content, Home, Target};
+use crate::inventory::aws::{Area, Content, Home, Route, Target};
 use crate::source::input::Input;
 use crate::util::Problem;
 
@@ -30,6 +30,9 @@ pub struct Manifest {
     /// Unique and canonical ids that were looked up: whose they are, or null if nobody's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub principal_ids: BTreeMap<String, Option<String>>,
+    /// How other accounts than the current one were reached, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub azure: Option<crate::inventory::azure::ReadCoverage>,
 }
@@ -89,6 +92,7 @@ impl Manifest {
         inventory.azure.reach = Some(self.azure.unwrap_or_default());
         let aws = &mut inventory.aws;
         aws.home = self.home;
+        aws.route = self.route;
         aws.principal_ids = self.principal_ids;
         let mut listed: BTreeMap<_, _> =
             self.covered.into_iter().map(|area| (area, None)).collect();

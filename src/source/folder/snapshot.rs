@@ -20,12 +20,13 @@ pub struct Snapshot {
 impl Snapshot {
     /// `is_whole` unless the listings were cut down by name, so that they prove no absence.
     pub fn of(inventory: &Inventory, taken_at: String, is_whole: bool) -> Self {
-        let AwsInventory { home, principal_ids, .. } = &inventory.aws;
+        let AwsInventory { home, principal_ids, route, .. } = &inventory.aws;
         let manifest = Manifest {
             version: manifest::VERSION,
             taken_at,
             home: home.clone(),
             principal_ids: principal_ids.clone(),
+            route: route.clone().filter(|route| route.organization || route.role.is_some()),
             ..Manifest::default()
         };
         let mut snapshot = Self { manifest, files: BTreeMap::new() };

@@ -14,6 +14,7 @@ use aws_smithy_runtime_api::client::runtime_components::RuntimeComponentsBuilder
 use aws_smithy_runtime_api::client::runtime_plugin::StaticRuntimePlugin;
 use aws_smithy_types::config_bag::Layer;
 use aws_smithy_types::error::ErrorMetadata;
+use aws_smithy_types::timeout::TimeoutConfig;
 use aws_types::SigningName;
 use aws_types::region::SigningRegion;
 use serde_json::Value;
@@ -92,7 +93,8 @@ impl TableClient {
         });
         settings.store_put(AuthSchemeOptionResolverParams::new(()));
         settings.store_put(retry::partition());
-        settings.store_or_unset(self.config.timeout_config().cloned());
+        // The gate times each attempt.
+        settings.store_put(TimeoutConfig::disabled());
 
         let mut components = RuntimeComponentsBuilder::new("poldrift")
             .with_http_client(self.config.http_client())

@@ -19,6 +19,6 @@ mod reply;
 mod request;
 
 pub use answer::Answer;
-pub use endpoint::custom_url;
+pub use endpoint::{custom_url, resolve};
 pub use invoke::TableClient;
 pub use reply::body_of;

@@ -1,5 +1,9 @@
 //! Roles, users, groups and managed policies: in bulk where that takes fewer calls, and one by one
 //! where it does not, or is denied.
+//!
+//! The *bulk read* is `GetAccountAuthorizationDetails`, which gives a whole account. For example,
+//! one declared role takes three calls and one for each inline policy, and so is read by itself;
+//! 300 roles take a few pages of the bulk read.
 
 mod bulk;
 mod single;
@@ -7,13 +11,16 @@ mod single;
 use std::collections::BTreeMap;
 
 use aws_sdk_iam::Client;
-use aws_sdk_iam::types::{AttachedPermissionsBoundary, AttachedPolicy, PolicyScopeType};
+use aws_sdk_iam::operation::list_policies::ListPoliciesOutput;
+use aws_sdk_iam::types::{
+    AttachedPermissionsBoundary, AttachedPolicy, Group, Policy, PolicyScopeType, Role, User,
+};
 use futures_util::future::join_all;
 
 use super::content::policy;
-use super::failure::{Class, Reply};
+use super::failure::{Class, Failure, Reply};
 use super::region_client::RegionClient;
-use crate::inventory::aws::{Content, DeclaredSet, Entry, Identity, Target, TargetType};
+use crate::inventory::aws::{Claim, Content, DeclaredSet, Entry, Identity, Target, TargetType};
 
 pub const TYPES: [TargetType; 5] = [
     TargetType::ManagedPolicy,
@@ -28,6 +35,8 @@ const FEW_CALLS: usize = 8;
 pub type Entries = BTreeMap<Target, Entry>;
 /// Each with its ARN, where a source knows it.
 pub type Wanted = BTreeMap<Target, Option<String>>;
+/// Each listed type, with the error if it could not be listed.
+pub type Listings = Vec<(TargetType, Option<String>)>;
 
 pub struct Account<'a> {
     pub client: &'a RegionClient,
@@ -45,20 +54,35 @@ impl Account<'_> {
     }
 
     /// Reads what is wanted, all of the `listed` types, and what those refer to in this account.
-    /// Returns the entries, and for each listed type the error, if it could not be listed.
-    pub async fn read(
+    pub async fn read(&self, wanted: Wanted, listed: &[TargetType]) -> (Entries, Listings) {
+        let (mut entries, listings) = match self.try_bulk(&wanted, listed).await {
+            Some(all) => (all, listed.iter().map(|&target_type| (target_type, None)).collect()),
+            None => self.read_one_by_one(wanted.clone(), listed).await,
+        };
+        pair_spellings(&wanted, &mut entries);
+        for target in wanted.into_keys() {
+            entries.entry(target).or_insert_with(|| Content::Missing.into());
+        }
+        (entries, listings)
+    }
+
+    /// `None` if the bulk read is not worth it, or fails.
+    async fn try_bulk(&self, wanted: &Wanted, listed: &[TargetType]) -> Option<Entries> {
+        if listed.is_empty() && !self.is_bulk_cheaper(wanted).await {
+            return None;
+        }
+        let reply = self.read_in_bulk().await;
+        if let Err(failure) = &reply {
+            tracing::info!("reading IAM one identity at a time: {failure}");
+        }
+        reply.ok()
+    }
+
+    async fn read_one_by_one(
         &self,
         mut wanted: Wanted,
         listed: &[TargetType],
-    ) -> (Entries, Vec<(TargetType, Option<String>)>) {
-        if (!listed.is_empty() || self.is_bulk_cheaper(&wanted).await)
-            && let Ok(mut entries) = self.read_in_bulk().await
-        {
-            for target in wanted.into_keys() {
-                entries.entry(target).or_insert_with(|| Content::Missing.into());
-            }
-            return (entries, listed.iter().map(|&target_type| (target_type, None)).collect());
-        }
+    ) -> (Entries, Listings) {
         let mut listings = Vec::new();
         for &target_type in listed {
             let found = self.list(target_type).await;
@@ -108,63 +132,42 @@ impl Account<'_> {
         }
     }
 
+    /// All policies, users or groups of the account, or for any other type its roles.
     pub async fn list(&self, target_type: TargetType) -> Reply<Vec<Named>> {
         let (iam, client) = (self.iam(), self.client);
-        let named = |name, arn, id| Named { name, arn, id };
-        Ok(match target_type {
-            TargetType::User => {
-                let all = client.pages(
-                    "iam:ListUsers",
-                    |token| iam.list_users().max_items(1000).set_marker(token).send(),
-                    |page| (Some(page.users), page.marker),
-                );
-                all.await?
-                    .into_iter()
-                    .map(|user| named(user.user_name, user.arn, user.user_id))
-                    .collect()
-            }
-            TargetType::Group => {
-                let all = client.pages(
-                    "iam:ListGroups",
-                    |token| iam.list_groups().max_items(1000).set_marker(token).send(),
-                    |page| (Some(page.groups), page.marker),
-                );
-                all.await?
-                    .into_iter()
-                    .map(|group| named(group.group_name, group.arn, group.group_id))
-                    .collect()
-            }
-            TargetType::ManagedPolicy => {
-                let send = |token| {
-                    iam.list_policies()
-                        .scope(PolicyScopeType::Local)
-                        .max_items(1000)
-                        .set_marker(token)
-                        .send()
-                };
-                let all = client
-                    .pages("iam:ListPolicies", send, |page| {
-                        (page.policies.or(Some(Vec::new())), page.marker)
-                    })
-                    .await?;
-                all.into_iter()
-                    .filter_map(|policy| {
-                        Some(named(policy.policy_name?, policy.arn?, policy.policy_id?))
-                    })
-                    .collect()
-            }
-            _ => {
-                let all = client.pages(
-                    "iam:ListRoles",
-                    |token| iam.list_roles().max_items(1000).set_marker(token).send(),
-                    |page| (Some(page.roles), page.marker),
-                );
-                all.await?
-                    .into_iter()
-                    .map(|role| named(role.role_name, role.arn, role.role_id))
-                    .collect()
-            }
-        })
+        if target_type == TargetType::ManagedPolicy {
+            let request = iam.list_policies().scope(PolicyScopeType::Local).max_items(1000);
+            let send = |token| request.clone().set_marker(token).send();
+            let named = |one: Policy| Named::new(one.policy_name?, one.arn?, one.policy_id?);
+            let split = |page: ListPoliciesOutput| {
+                (page.policies.and_then(|all| all.into_iter().map(named).collect()), page.marker)
+            };
+            client.pages("iam:ListPolicies", send, split).await
+        } else if target_type == TargetType::User {
+            let send = |token| iam.list_users().max_items(1000).set_marker(token).send();
+            let named = |one: User| Named::new(one.user_name, one.arn, one.user_id);
+            client
+                .pages("iam:ListUsers", send, |page| {
+                    (page.users.into_iter().map(named).collect(), page.marker)
+                })
+                .await
+        } else if target_type == TargetType::Group {
+            let send = |token| iam.list_groups().max_items(1000).set_marker(token).send();
+            let named = |one: Group| Named::new(one.group_name, one.arn, one.group_id);
+            client
+                .pages("iam:ListGroups", send, |page| {
+                    (page.groups.into_iter().map(named).collect(), page.marker)
+                })
+                .await
+        } else {
+            let send = |token| iam.list_roles().max_items(1000).set_marker(token).send();
+            let named = |one: Role| Named::new(one.role_name, one.arn, one.role_id);
+            client
+                .pages("iam:ListRoles", send, |page| {
+                    (page.roles.into_iter().map(named).collect(), page.marker)
+                })
+                .await
+        }
     }
 
     fn identity<'g>(
@@ -174,14 +177,15 @@ impl Account<'_> {
         boundary: Option<&AttachedPermissionsBoundary>,
         groups: impl IntoIterator<Item = &'g String>,
     ) -> Content {
+        let attached = attached.iter().map(|policy| policy.policy_arn.clone()).collect();
+        let boundary = boundary.iter().map(|one| one.permissions_boundary_arn.clone()).collect();
+        let (Some::<Vec<_>>(attached), Some::<Vec<_>>(boundary)) = (attached, boundary) else {
+            return Content::ReadFailed(Failure::malformed("IAM").message);
+        };
         Content::Identity(Box::new(Identity {
             inline: DeclaredSet::exactly(inline),
-            attached: DeclaredSet::of_arns(
-                attached.iter().filter_map(|policy| policy.policy_arn.clone()),
-            ),
-            boundary: DeclaredSet::of_arns(
-                boundary.and_then(|boundary| boundary.permissions_boundary_arn.clone()),
-            ),
+            attached: DeclaredSet::of_arns(attached),
+            boundary: DeclaredSet::of_arns(boundary),
             groups: DeclaredSet::exactly(
                 groups.into_iter().map(|name| (self.target(TargetType::Group, name), ())),
             ),
@@ -190,10 +194,33 @@ impl Account<'_> {
     }
 }
 
+/// IAM's names ignore case. Where a source spells a name otherwise than IAM does, the source's
+/// spelling gets the entry, and IAM's is kept only for what refers to it.
+fn pair_spellings(wanted: &Wanted, entries: &mut Entries) {
+    let folded = |target: &Target| Target { name: target.name.to_lowercase(), ..target.clone() };
+    let unclaimed = entries.keys().filter(|target| !wanted.contains_key(target));
+    let by_folded: BTreeMap<_, _> =
+        unclaimed.map(|target| (folded(target), target.clone())).collect();
+    for target in wanted.keys() {
+        if let Some(entry) = by_folded.get(&folded(target)).and_then(|twin| entries.get_mut(twin)) {
+            let copy = Entry { claim: Claim::Explicit, ..entry.clone() };
+            entry.claim = Claim::Reference;
+            entries.insert(target.clone(), copy);
+        }
+    }
+}
+
 pub struct Named {
     pub name: String,
     pub arn: String,
     pub id: String,
+}
+
+impl Named {
+    /// `None` if a field is empty, which is how the SDK fills in one that a reply lacks.
+    fn new(name: String, arn: String, id: String) -> Option<Self> {
+        if name.is_empty() || arn.is_empty() { None } else { Some(Self { name, arn, id }) }
+    }
 }
 
 /// IAM percent-encodes documents.

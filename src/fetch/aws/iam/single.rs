@@ -22,7 +22,7 @@ macro_rules! policies {
             Ok::<_, Failure>(reply.map(|reply| (policy, document(Some(reply.policy_document())))))
         }));
         let send = |token| iam.$list_attached().$holder($name).set_marker(token).send();
-        let attached = client.pages(concat!("iam:ListAttached", $noun, "Policies"), send, |page| (page.attached_policies.or(Some(Vec::new())), page.marker));
+        let attached = client.pages(concat!("iam:ListAttached", $noun, "Policies"), send, |page| (page.attached_policies, page.marker));
         (inline.await?.into_iter().flatten(), attached.await?)
     }};
 }
@@ -130,7 +130,7 @@ impl Account<'_> {
                     .list(TargetType::ManagedPolicy)
                     .await?
                     .into_iter()
-                    .find(|policy| policy.name == target.name);
+                    .find(|policy| policy.name.eq_ignore_ascii_case(&target.name));
                 self.policy_by_arn(&namesake.ok_or(failure)?.arn).await
             }
             reply => reply,

@@ -40,15 +40,13 @@ pub struct Reader<'a> {
     pub organization: &'a Reply<Organization>,
     pub sources: &'a [&'a AwsInventory],
     pub listed: &'a [TargetType],
+    /// Whether `--kind` names the listed types, so that a denial is an error in any account.
+    pub is_asked_for: bool,
 }
 
 /// What Organizations calls SCPs or RCPs.
 fn policy_type(target_type: TargetType) -> &'static str {
-    if target_type == TargetType::Rcp {
-        "RESOURCE_CONTROL_POLICY"
-    } else {
-        "SERVICE_CONTROL_POLICY"
-    }
+    if target_type == TargetType::Rcp { "RESOURCE_CONTROL_POLICY" } else { policies::SCP }
 }
 
 /// The policies attached to each level, by name. `None` for a level that is not there.
@@ -61,10 +59,10 @@ impl Reader<'_> {
         match self.organization {
             Ok(organization) => inventory.tree = organization.tree.clone(),
             Err(failure)
-                if !listed.is_empty()
-                    && (failure.is(NOT_IN_USE) || self.is_mere_member(account, failure).await) =>
+                if !listed.is_empty() && self.has_nothing_to_list(account, failure).await =>
             {
-                listed = &[]
+                tracing::info!("the organization's policies are not listed: {failure}");
+                listed = &[];
             }
             Err(_) => {}
         }
@@ -94,9 +92,12 @@ impl Reader<'_> {
 
     /// Only the management account and its delegates can read an organization, so for any other
     /// account there is nothing to list.
-    async fn is_mere_member(&self, account: &str, failure: &Failure) -> bool {
-        failure.class == Class::Denied
-            && policies::management_account(self.client).await.is_ok_and(|id| id != account)
+    async fn has_nothing_to_list(&self, account: &str, failure: &Failure) -> bool {
+        let is_mere_member = async || {
+            failure.class == Class::Denied
+                && policies::management_account(self.client).await.is_ok_and(|id| id != account)
+        };
+        failure.is(NOT_IN_USE) || (!self.is_asked_for && is_mere_member().await)
     }
 
     fn declared(&self, target_type: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
@@ -106,11 +107,12 @@ impl Reader<'_> {
             .filter(move |(target, entry)| target.target_type == target_type && !entry.unnamed)
     }
 
-    /// Tag, backup and other policies. Only the types that are on are listed, unless one is declared.
+    /// Tag, backup and other policies. A type is passed over only if it is known to be off,
+    /// and no such policy is declared.
     async fn other_policies(&self) -> Reply<Vec<Summary>> {
         let is_on = |name: &&str| {
             self.declared(TargetType::OrgPolicy).next().is_some()
-                || self.organization.as_ref().is_ok_and(|own| own.enabled.contains(*name))
+                || self.organization.as_ref().ok().is_none_or(|own| own.enabled.contains(*name))
         };
         let guardrails = [TargetType::Scp, TargetType::Rcp].map(policy_type);
         let types = ORGANIZATION_POLICY_TYPES.iter().copied().filter(is_on);
@@ -266,8 +268,13 @@ impl Reader<'_> {
                 .get_or_insert_default()
                 .insert(Area { target_type, account: None, region: None }, error.clone());
         }
+        // A snapshot knows the ARN of a policy, and so finds it under a new name too.
+        let arns: BTreeSet<_> = self.declared(target_type).map(|(_, entry)| &entry.arn).collect();
         let is_needed = |policy: &&Summary| {
-            is_listed || needed.contains(&*policy.name) || needed.contains(&*policy.id)
+            is_listed
+                || needed.contains(&*policy.name)
+                || needed.contains(&*policy.id)
+                || arns.contains(&policy.arn)
         };
         let found: Vec<_> = policies.iter().flatten().filter(is_needed).collect();
         for (policy, entry) in found
@@ -324,7 +331,15 @@ impl Reader<'_> {
                     .unwrap_or_default()
                     .to_owned(),
             );
-            for holder in policies::holders(self.client, &id).await.unwrap_or_default() {
+            if id.is_empty() {
+                continue;
+            }
+            let holders = policies::holders(self.client, &id).await.unwrap_or_else(|failure| {
+                let task = "the accounts that a changed policy reaches are not known";
+                self.client.warn(&failure.during(task).message);
+                Vec::new()
+            });
+            for holder in holders {
                 let blank = || Entry {
                     claim: Claim::Reference,
                     ..Content::Guardrails(Guardrails::default()).into()

@@ -9,6 +9,9 @@ use crate::fetch::aws::region_client::RegionClient;
 use crate::inventory::aws::Content;
 use crate::service::api::ORGANIZATIONS;
 
+/// The one policy type that every partition has.
+pub const SCP: &str = "SERVICE_CONTROL_POLICY";
+
 /// A policy as a listing gives it, without its text.
 #[derive(Clone)]
 pub struct Summary {
@@ -34,7 +37,8 @@ pub async fn list(client: &RegionClient, policy_type: &str) -> Reply<Vec<Summary
     let input = json!({ "Filter": policy_type });
     let reply = client.list(&ORGANIZATIONS, "ListPolicies", input, "/Policies").await;
     // A partition that lacks a policy type calls it invalid.
-    unless(reply, &["InvalidInputException"])?.iter().flatten().map(Summary::read).collect()
+    let lacks_type: &[_] = if policy_type == SCP { &[] } else { &["InvalidInputException"] };
+    unless(reply, lacks_type)?.iter().flatten().map(Summary::read).collect()
 }
 
 pub async fn content(client: &RegionClient, policy_id: &str) -> Reply<Content> {

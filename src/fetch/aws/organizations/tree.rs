@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 use serde_json::json;
 
 use crate::fetch::aws::client::Answer;
-use crate::fetch::aws::failure::Reply;
+use crate::fetch::aws::failure::{Failure, Reply};
 use crate::fetch::aws::region_client::RegionClient;
 use crate::inventory::{Member, OrgTree};
 use crate::service::api::ORGANIZATIONS;
@@ -51,6 +51,9 @@ impl Organization {
                 }
             }
             parents.extend(organization.add(&root, None)?);
+        }
+        if parents.is_empty() {
+            return Err(Failure::malformed("organizations:ListRoots"));
         }
         while !parents.is_empty() {
             let level = parents.drain(..).map(|parent| Children::read(client, parent));

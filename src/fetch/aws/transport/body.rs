@@ -8,6 +8,8 @@ use crate::fetch::aws::xml::Element;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Body {
+    /// The reply to a `HEAD` request.
+    Empty,
     Json,
     Xml,
     /// XML with this element, which the service sends even when it is empty.
@@ -18,6 +20,7 @@ impl Body {
     /// What the SDK crates must get in reply to an action.
     pub fn of_sdk_action(action: &str) -> Self {
         Self::XmlWith(match action {
+            "s3:ListBucket" => return Self::Empty,
             "s3:GetBucketPolicy" => return Self::Json,
             _ if action.starts_with("elasticfilesystem:") => return Self::Json,
             "iam:GetAccountAuthorizationDetails" => "IsTruncated",
@@ -42,6 +45,7 @@ impl Body {
     /// JSON that is wrong, and not merely short, is left to its reader, which can say where.
     pub fn is_whole(self, bytes: &[u8]) -> bool {
         match self {
+            Self::Empty => true,
             Self::Json => !serde_json::from_slice::<IgnoredAny>(bytes).is_err_and(|e| e.is_eof()),
             Self::Xml => Element::parse(bytes).is_some_and(|root| !lacks_its_marker(&root)),
             Self::XmlWith(name) => Element::parse(bytes)

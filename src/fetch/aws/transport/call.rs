@@ -1,5 +1,7 @@
 //! One request with all its attempts.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -29,12 +31,22 @@ pub struct Traffic {
     /// For one attempt.
     pub timeout: Duration,
     calls: Semaphore,
+    warnings: RefCell<BTreeSet<String>>,
 }
 
 impl Traffic {
     pub fn new(timeout: Duration) -> Self {
         let progress = crate::fetch::progress_bar("AWS");
-        Self { progress, timeout, calls: Semaphore::new(MAX_CALLS) }
+        Self { progress, timeout, calls: Semaphore::new(MAX_CALLS), warnings: RefCell::default() }
+    }
+
+    /// Notes something that the user should know. The same text is told once.
+    pub fn warn(&self, warning: String) {
+        self.warnings.borrow_mut().insert(warning);
+    }
+
+    pub fn take_warnings(&self) -> Vec<String> {
+        self.warnings.take().into_iter().collect()
     }
 }
 
