@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use crate::organization::Organization;
-use crate::support::http::{Reply, Server};
+use crate::support::http::{Reply, Request, Server};
 use crate::support::moto::Account;
 use crate::support::{allow, deny, grant};
 
@@ -119,6 +119,7 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
     let mut calls = BTreeSet::new();
     let runs = [
         ("pull snapshot", ""),
+        ("pull everywhere --region all --kind sns", "ec2:DescribeRegions"),
         ("check snapshot", ""),
         ("check policies", ""),
         ("pull second", "iam:GetAccountAuthorizationDetails"),
@@ -151,7 +152,83 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
     assert_eq!(printed("").symmetric_difference(&calls).collect::<Vec<_>>(), [""; 0]);
     assert!(
         printed("policies").is_subset(&printed(""))
-            && !printed("policies").contains("sqs:ListQueues")
+            && !printed("policies").contains("kms:ListKeys")
     );
     assert!(printed("--kind scp").iter().all(|action| action.starts_with("organizations:")));
+}
+
+#[test]
+fn a_snapshot_is_checked_the_way_that_it_was_pulled() {
+    let mut org = Organization::new();
+    let member = Account::with_id(&org.member);
+    member.topic("open", None);
+    let administrator = "read as OrganizationAccountAccessRole, an administrator";
+    org.room.run("pull as-admin --organization --kind sns").exits(0).says(administrator);
+    org.room.run("check as-admin").exits(0).says(administrator);
+
+    let pull = "pull policies --organization --assume-role Reader --kind sns";
+    org.room.run(pull).exits(0).never_says(administrator);
+    member.topic("open", Some(&grant("*", "sns:Publish", "*")));
+    let proxy = Server::proxy(|_| None);
+    org.room.set("AWS_ENDPOINT_URL", &proxy.url);
+    org.room.json("check policies").exits(1).finds(&["sns open wider public external"]);
+    assert!(proxy.has_seen(|request| request.body.contains("role%2FReader")));
+
+    // Other credentials are not led into the snapshot's accounts.
+    proxy.take();
+    org.room.set("AWS_ACCESS_KEY_ID", &Account::new().key);
+    org.room.run("check policies").exits(2).says("wrong account");
+    assert!(!proxy.has_seen(|request| request.action() == "sts:AssumeRole"));
+}
+
+#[test]
+fn a_name_in_another_case_is_the_same_role_however_it_is_read() {
+    let account = Account::new();
+    let mut room = account.room();
+    account.role("Deploy");
+    room.write("policies/iam/role/deploy/trust.json", Account::trust());
+    for bulk_is_denied in [false, true] {
+        let proxy = Server::proxy(move |request| {
+            if bulk_is_denied && request.action() == "iam:GetAccountAuthorizationDetails" {
+                return Some(request.refusal(403, "AccessDenied"));
+            }
+            // Unlike IAM, moto minds the case.
+            let body = request.body.replace("RoleName=deploy", "RoleName=Deploy");
+            Some(Request { body, ..request.clone() }.forward(Account::endpoint()))
+        });
+        room.set("AWS_ENDPOINT_URL", &proxy.url);
+        room.json("check policies").finds(&[]);
+        room.json("check policies --unmanaged --kind trust").finds(&[]).exits(0);
+    }
+}
+
+#[test]
+fn a_renamed_scp_is_one_policy_and_its_witness_comes_from_a_member() {
+    let org = Organization::new();
+    let id = org.policy("old-name", &deny("ec2:*"));
+    org.attach(&id, &org.unit);
+    org.room.run("pull policies --kind scp").exits(0);
+    org.account.call("organizations.update_policy", json!({ "PolicyId": id, "Name": "new-name" }));
+    for flags in ["", "--unmanaged"] {
+        let run = org.room.json(&format!("check policies --kind scp {flags}"));
+        run.finds(&[]).exits(0).says("renamed from old-name to new-name");
+    }
+    let weaker = json!({ "PolicyId": id, "Content": deny("ec2:RunInstances").to_string() });
+    org.account.call("organizations.update_policy", weaker);
+    let run = org.room.json("check policies --kind scp").exits(1);
+    let witness = run.finding("scp", &id)["witnesses"][0].to_string();
+    assert!(witness.contains(&org.member) && !witness.contains(&org.account.id), "{witness}");
+}
+
+#[test]
+fn a_secret_with_the_longest_name_is_pulled_and_checked() {
+    let account = Account::new();
+    let (room, name) = (account.room(), "team/".repeat(102) + "db");
+    account.call("secretsmanager.create_secret", json!({ "Name": name, "SecretString": "x" }));
+    room.run("pull policies --kind secret").exits(0);
+    room.json("check policies --unmanaged --kind secret").finds(&[]);
+    let open = grant("*", "secretsmanager:GetSecretValue", "*").to_string();
+    let parameters = json!({ "SecretId": name, "ResourcePolicy": open });
+    account.call("secretsmanager.put_resource_policy", parameters);
+    assert_eq!(room.json("check policies").exits(1).findings()[0]["status"], "wider");
 }

@@ -38,13 +38,14 @@ fn a_tenant_as_applied_is_in_sync_but_for_its_role_gaps() {
         server.take().into_iter().filter(|request| request.path.starts_with(BUILT_IN)).collect();
     assert_eq!(built_ins.len(), 2, "each built-in is read once, by id");
     check(&server, "--fail-on missing-role --kind azure-assignment").exits(0);
-    room()
-        .json(&format!(
-            "check '{}' --against '{}' --definitions built-ins",
-            path("estate/state-show"),
-            path("estate/live-applied")
-        ))
-        .finds(&GAPS);
+    let room = Room::new();
+    room.write("built-ins/all.json", Value::from(crate::support::azure_estate::built_ins()));
+    room.json(&format!(
+        "check '{}' --against '{}' --definitions built-ins",
+        path("estate/state-show"),
+        path("estate/live-applied")
+    ))
+    .finds(&GAPS);
 }
 
 const DRIFT: [&str; 12] = [

@@ -40,6 +40,14 @@ impl Reply {
         )
     }
 
+    /// Changes the body of a successful reply, and keeps the HTTP framing intact.
+    pub fn with_body(self, change: impl FnOnce(&str) -> String) -> Self {
+        let Self::Raw(bytes) = &self else { return self };
+        let text = String::from_utf8_lossy(bytes);
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        if head.starts_with("HTTP/1.1 200") { Self::new(200, &[], change(body)) } else { self }
+    }
+
     /// Drops the end of the reply.
     pub fn cut_off(self) -> Self {
         let Self::Raw(mut bytes) = self else { return self };
@@ -98,58 +106,31 @@ impl Request {
         (scope[2], scope[3])
     }
 
-    /// The IAM action of an AWS request.
-    pub fn action(&self) -> String {
-        const BY_PATH: [(&str, &str, &str); 11] = [
-            ("s3", "?policy", "GetBucketPolicy"),
-            ("s3", "?acl", "GetBucketAcl"),
-            ("s3", "?publicAccessBlock", "GetBucketPublicAccessBlock"),
-            ("s3", "ListBuckets", "ListAllMyBuckets"),
-            ("elasticfilesystem", "/policy", "DescribeFileSystemPolicy"),
-            ("elasticfilesystem", "/file-systems", "DescribeFileSystems"),
-            ("lambda", "/policy", "GetPolicy"),
-            ("lambda", "/aliases", "ListAliases"),
-            ("lambda", "FunctionVersion=", "ListFunctions"),
-            ("lambda", "/functions/", "GetFunction"),
-            ("cloudfront", "/origin-access-identity", "ListCloudFrontOriginAccessIdentities"),
-        ];
-        let service = self.signed_for().1;
-        let by_header =
-            self.headers.get("x-amz-target").and_then(|target| target.rsplit('.').next());
-        let by_body = self.body.strip_prefix("Action=").and_then(|rest| rest.split('&').next());
-        let by_path = BY_PATH
-            .iter()
-            .find(|(own, sign, _)| {
-                self.method == "GET" && *own == service && self.path.contains(sign)
-            })
-            .map(|(.., name)| *name);
-        format!(
-            "{service}:{}",
-            by_header.or(by_body).or(by_path).unwrap_or_else(|| panic!("unexpected {self:?}"))
-        )
+    /// The id of the access key that signed it.
+    pub fn key(&self) -> &str {
+        let credential = self.headers["authorization"].split_once("Credential=").unwrap().1;
+        credential.split('/').next().unwrap()
     }
 
     /// An error in the protocol of the request's service.
     pub fn refusal(&self, status: u16, code: &str) -> Reply {
+        self.refusal_saying(status, code, "scripted")
+    }
+
+    pub fn refusal_saying(&self, status: u16, code: &str, message: &str) -> Reply {
+        let error = format!("<Error><Code>{code}</Code><Message>{message}</Message></Error>");
         match self.signed_for().1 {
-            "s3" => Reply::new(
-                status,
-                &[],
-                format!("<Error><Code>{code}</Code><Message>scripted</Message></Error>"),
-            ),
-            "iam" | "sts" | "sns" | "cloudfront" => Reply::new(
-                status,
-                &[],
-                format!(
-                    "<ErrorResponse><Error><Code>{code}</Code><Message>scripted</Message></\
-                     Error></ErrorResponse>"
-                ),
-            ),
-            _ => Reply::new(
-                status,
-                &[("x-amzn-errortype", code)],
-                format!(r#"{{"__type":"{code}","message":"scripted"}}"#),
-            ),
+            "s3" | "s3express" => Reply::new(status, &[], error),
+            "iam" | "sts" | "sns" | "cloudfront" | "rds" | "cloudformation" => {
+                Reply::new(status, &[], format!("<ErrorResponse>{error}</ErrorResponse>"))
+            }
+            "ec2" => {
+                Reply::new(status, &[], format!("<Response><Errors>{error}</Errors></Response>"))
+            }
+            _ => {
+                let body = serde_json::json!({ "__type": code, "message": message });
+                Reply::new(status, &[("x-amzn-errortype", code)], body)
+            }
         }
     }
 }

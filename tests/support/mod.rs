@@ -1,6 +1,7 @@
 //! A clean room for the built binary, and the servers that it is run against.
 #![allow(dead_code, reason = "each test target uses its own part of this")]
 
+mod actions;
 pub mod arm;
 pub mod azure_estate;
 pub mod drift;
