@@ -21,10 +21,10 @@ VARIABLE = re.compile(r"\$\{[^}]*\}")
 Package = dict[str, str]
 
 
-def download(version: str) -> Package:
+def download(package: str, version: str) -> Package:
     """Returns the text of every file in the package, by path."""
     with tempfile.TemporaryDirectory() as folder:
-        command = ["npm", "pack", "--silent", f"{PACKAGE}@{version}"]
+        command = ["npm", "pack", "--silent", f"{package}@{version}"]
         name = subprocess.check_output(command, cwd=folder, text=True).strip()
         with tarfile.open(Path(folder) / name) as archive:
             files = ((member.name, archive.extractfile(member)) for member in archive)
@@ -89,7 +89,7 @@ def write(name: str, lines: list[str]) -> None:
 
 
 def main() -> None:
-    package = download(sys.argv[1] if len(sys.argv) > 1 else "latest")
+    package = download(PACKAGE, sys.argv[1] if len(sys.argv) > 1 else "latest")
     write("actions.txt", action_lines(package))
     write("resources.txt", resource_lines(package))
     write("keys.txt", key_lines(package))

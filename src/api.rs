@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::decide::aws;
-use crate::decide::aws::{Proof, Trusted};
+use crate::decide::aws::Proof;
 use crate::finding::Status;
 use crate::policy::aws::{Policy, Ruleset, Scope};
 use crate::util::json::TextError;
@@ -53,7 +53,7 @@ pub fn compare(first: &str, second: &str) -> Result<Verdict, InvalidPolicy> {
     let parse =
         |text, side| Policy::parse(text, None).map_err(|error| InvalidPolicy { side, error });
     let (first, second) = (parse(first, "first")?, parse(second, "second")?);
-    let options = aws::Options { grants_only: false, trusted: &Trusted::default() };
+    let options = aws::Options::default();
     let decision =
         aws::decide(&Ruleset::of(&first), &Ruleset::of(&second), &Scope::default(), options);
     let status = decision.status();

@@ -3,7 +3,7 @@
 #![allow(clippy::expect_used, reason = "a panic is how a fuzz target reports a fault")]
 
 use crate::compare::{Comparer, Pairing, Settings};
-use crate::decide::aws::{Options, Trusted, decide};
+use crate::decide::aws::{Options, decide};
 use crate::finding::{Command, Report};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin};
@@ -105,8 +105,7 @@ pub fn comparator(text: &str) {
     else {
         return;
     };
-    let (scope, options) =
-        (Scope::default(), Options { grants_only: false, trusted: &Trusted::default() });
+    let (scope, options) = (Scope::default(), Options::default());
     let (old, new) = (Ruleset::of(&first), Ruleset::of(&second));
     let decision = decide(&old, &new, &scope, options);
     let singles = old

@@ -24,9 +24,12 @@ pub struct Args {
     /// Also write the report to a file; may be repeated
     #[arg(long, value_name = "FORMAT=PATH", value_parser = format_and_path)]
     output: Vec<(Format, PathBuf)>,
-    /// Which findings exit 1 [default: any; for `plan`, wider]
+    /// Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(FailOn::named()))]
     fail_on: Vec<FailOn>,
+    /// Mark these findings as warnings, without failing; takes the values of --fail-on
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(FailOn::named()))]
+    warn_on: Vec<FailOn>,
     /// Let unknown and unchecked findings pass, unless what is known of them fails
     #[arg(long)]
     allow_unknown: bool,
@@ -76,6 +79,7 @@ pub fn publish(
     let options = PublishOptions {
         outputs: args.output,
         fail_on: args.fail_on,
+        warn_on: args.warn_on,
         allow_unknown: args.allow_unknown,
         show_spelling: args.show_spelling,
         show_sensitive: args.show_sensitive,

@@ -19,6 +19,8 @@ pub struct Comparison {
 pub struct Evidence {
     pub tags: Vec<Tag>,
     pub possible_tags: Vec<Tag>,
+    /// Whether all that leaves the status `undecided` can earn no tag but the possible ones.
+    pub doubts_are_bounded: bool,
     pub witnesses: Vec<Witness>,
     pub changes: Vec<Change>,
     pub notes: Vec<String>,
@@ -36,9 +38,17 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn tag(&mut self, tag: Tag) {
+        self.possible_tags.retain(|&possible| possible != tag);
         if let Err(place) = self.tags.binary_search(&tag) {
             self.tags.insert(place, tag);
         }
+    }
+
+    /// Notes tags that were neither shown nor ruled out.
+    pub fn may_earn(&mut self, tags: &[Tag]) {
+        self.possible_tags.extend(tags.iter().filter(|tag| !self.tags.contains(tag)));
+        self.possible_tags.sort_unstable();
+        self.possible_tags.dedup();
     }
 
     pub fn shows_gain(&self) -> bool {
@@ -73,6 +83,7 @@ impl Comparison {
         let mut finding = Finding {
             tags: evidence.tags,
             possible_tags: evidence.possible_tags,
+            tags_bounded: status == Status::Undecided && evidence.doubts_are_bounded,
             witnesses: evidence.witnesses,
             changes: evidence.changes,
             notes: evidence.notes,

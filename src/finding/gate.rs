@@ -1,4 +1,4 @@
-//! `--fail-on`: which findings fail.
+//! `--fail-on` and `--warn-on`: which findings fail, and which are only marked.
 
 use super::{Cause, Direction, Finding, Status, Tag};
 
@@ -6,6 +6,8 @@ use super::{Cause, Direction, Finding, Status, Tag};
 pub enum FailOn {
     Any,
     Wider,
+    /// Every tag but `admin`.
+    Risky,
     Tag(Tag),
     Never,
 }
@@ -14,7 +16,7 @@ impl FailOn {
     /// Each value of `--fail-on`, with its name.
     pub fn named() -> impl Iterator<Item = (&'static str, Self)> {
         let tags = Tag::ALL.map(|tag| (tag.name(), Self::Tag(tag)));
-        [("any", Self::Any), ("wider", Self::Wider)]
+        [("any", Self::Any), ("wider", Self::Wider), ("risky", Self::Risky)]
             .into_iter()
             .chain(tags)
             .chain([("never", Self::Never)])
@@ -35,6 +37,14 @@ impl Gate {
             && self.fail_on.iter().any(|&rule| self.breaks(rule, finding))
     }
 
+    /// Whether the finding has `tag`, or what it leaves open could earn it.
+    fn earns(&self, tag: Tag, finding: &Finding) -> bool {
+        let is_blind = matches!(finding.status, Status::Unknown | Status::Unchecked);
+        let is_open = is_blind || (finding.status == Status::Undecided && !finding.not_wider);
+        let might_earn = finding.possible_tags.contains(&tag) || (is_open && !finding.tags_bounded);
+        finding.tags.contains(&tag) || (might_earn && !(is_blind && self.allow_unknown))
+    }
+
     fn breaks(&self, rule: FailOn, finding: &Finding) -> bool {
         let is_blind = matches!(finding.status, Status::Unknown | Status::Unchecked);
         let is_excused = finding.within_ceiling == Some(true);
@@ -42,13 +52,11 @@ impl Gate {
             FailOn::Never => false,
             _ if finding.predates_plan => false,
             _ if finding.cause == Some(Cause::Stale) => true,
-            _ if is_blind && !self.allow_unknown => true,
-            FailOn::Tag(tag) => {
-                let might_hide = finding.status == Status::Undecided && !finding.not_wider;
-                finding.tags.contains(&tag)
-                    || might_hide
-                    || (!is_blind && finding.possible_tags.contains(&tag))
+            FailOn::Tag(tag) => self.earns(tag, finding),
+            FailOn::Risky => {
+                Tag::ALL.iter().any(|&tag| tag != Tag::Admin && self.earns(tag, finding))
             }
+            _ if is_blind && !self.allow_unknown => true,
             FailOn::Any if is_blind => !finding.witnesses.is_empty() || !finding.tags.is_empty(),
             FailOn::Wider if is_blind => {
                 finding.has_witness(Direction::Wider) || !finding.tags.is_empty()

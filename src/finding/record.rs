@@ -80,6 +80,10 @@ pub struct Finding {
     /// Tags that were neither shown nor ruled out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub possible_tags: Vec<Tag>,
+    /// Set on an `undecided`, `unknown` or `unchecked` finding that can earn no tag besides its
+    /// `tags` and `possible_tags`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tags_bounded: bool,
     /// Set on an `undecided` or `changed` finding that is proved to let nothing more through.
     #[serde(default, skip_serializing_if = "is_default")]
     pub not_wider: bool,
@@ -110,6 +114,9 @@ pub struct Finding {
     /// Whether it fails the gate of the run that reports it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fails: bool,
+    /// Whether `--warn-on` picks it, and it does not fail.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warns: bool,
     /// The reason for which the settings accept it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
@@ -154,6 +161,7 @@ impl Finding {
             account: None,
             region: None,
             possible_tags: Vec::new(),
+            tags_bounded: false,
             not_wider: false,
             gained: Tally::default(),
             lost: Tally::default(),
@@ -166,6 +174,7 @@ impl Finding {
             sensitive: false,
             predates_plan: false,
             fails: false,
+            warns: false,
             accepted: None,
             history: None,
             subject: None,

@@ -18,6 +18,7 @@ pub fn level(finding: &Finding) -> &'static str {
     match finding.status {
         _ if finding.fails => "error",
         Status::Error => "error",
+        _ if finding.warns => "warning",
         Status::Narrower | Status::Changed | Status::Equivalent => "note",
         _ => "warning",
     }
@@ -38,8 +39,10 @@ pub fn place(finding: &Finding, look: &RenderOptions) -> Option<(String, usize)>
 fn rule(finding: &Finding) -> (&'static str, &'static str, &'static str) {
     let (severity, description) = match (finding.tags.first(), finding.status) {
         (Some(Tag::Public), _) => ("9.5", "A resource is newly reachable by anyone"),
-        (Some(Tag::External), _) => ("8.0", "A new account, organization or provider is let in"),
+        (Some(Tag::External), _) => ("8.0", "Somebody who is not trusted gains access"),
         (Some(Tag::Admin), _) => ("8.5", "Permissions management or every action is gained"),
+        (Some(Tag::Escalation), _) => ("9.0", "A caller can get more access than it was granted"),
+        (Some(Tag::BroadData), _) => ("8.0", "The data of every resource of a service can be read"),
         (Some(Tag::DenyLifted), _) => ("7.0", "An explicit Deny no longer applies"),
         (Some(Tag::MissingRole), _) => {
             ("6.0", "A policy assignment lacks a role that its remediation needs")

@@ -54,8 +54,12 @@ pub fn verdict(finding: &Finding) -> String {
     } else {
         finding.status.name()
     };
-    let words: Vec<_> =
-        std::iter::once(status).chain(finding.tags.iter().map(|tag| tag.name())).collect();
+    let mut words = vec![status];
+    // One direction may be proved while the other is open.
+    if finding.status == Status::Undecided && finding.has_witness(Direction::Wider) {
+        words.push("at least wider");
+    }
+    words.extend(finding.tags.iter().map(|tag| tag.name()));
     words.join(", ").to_uppercase()
 }
 
@@ -92,6 +96,10 @@ pub fn whence(finding: &Finding) -> Option<String> {
 /// The lines below the headline.
 pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
     let mut lines = Vec::new();
+    if finding.warns {
+        let text = "--warn-on names this finding. It does not fail the gate.";
+        lines.push(Line::new(2, Tone::Strong, "Warning: ").and(Tone::Plain, text));
+    }
     let mut last_lead = "";
     for witness in &finding.witnesses {
         let lead = lead(finding, witness, command);
@@ -323,7 +331,15 @@ pub fn summary(report: &Report) -> String {
         1 => "; 1 fails the gate".to_owned(),
         several => format!("; {several} fail the gate"),
     };
-    if parts.is_empty() { "No policies to compare".to_owned() } else { parts.join(", ") + &gate }
+    let warnings = match number(&|finding| finding.warns) {
+        0 => String::new(),
+        some => format!("; {}", count(some, "warning")),
+    };
+    if parts.is_empty() {
+        "No policies to compare".to_owned()
+    } else {
+        parts.join(", ") + &gate + &warnings
+    }
 }
 
 pub fn resolved(report: &Report) -> impl Iterator<Item = String> {

@@ -20,6 +20,7 @@ pub struct PublishOptions {
     pub outputs: Vec<(Format, PathBuf)>,
     /// With none, the command's default applies.
     pub fail_on: Vec<FailOn>,
+    pub warn_on: Vec<FailOn>,
     pub allow_unknown: bool,
     pub show_spelling: bool,
     pub show_sensitive: bool,
@@ -83,6 +84,7 @@ impl<'a> Publisher<'a> {
                 finding.fails = false;
             }
         }
+        self.mark_warnings(report);
     }
 
     fn today(&self) -> jiff::civil::Date {
@@ -123,6 +125,20 @@ impl<'a> Publisher<'a> {
         let gate = Gate { fail_on, allow_unknown: self.options.allow_unknown };
         for finding in &mut report.findings {
             finding.fails = gate.fails(finding);
+        }
+        self.mark_warnings(report);
+    }
+
+    /// A saved report keeps its own marks unless `--warn-on` is given.
+    fn mark_warnings(&self, report: &mut Report) {
+        let gate = Gate {
+            fail_on: self.options.warn_on.clone(),
+            allow_unknown: self.options.allow_unknown,
+        };
+        for finding in &mut report.findings {
+            let is_picked =
+                if gate.fail_on.is_empty() { finding.warns } else { gate.fails(finding) };
+            finding.warns = is_picked && !finding.fails && finding.accepted.is_none();
         }
     }
 

@@ -12,10 +12,10 @@
 //! `aws ecr set-repository-policy` restores it. No other file knows of ECR.
 
 pub mod api;
-pub mod share;
 mod kinds;
 mod model;
 mod registry;
+pub mod share;
 
 pub use kinds::lambda::CONDITIONS as LAMBDA_CONDITIONS;
 pub use model::*;

@@ -1,7 +1,9 @@
 //! What every AWS comparator may consult.
 
+use super::own::trust_own;
 use super::parser::Parser;
 use crate::compare::{Pairing, Settings};
+use crate::decide::aws::Trusted;
 use crate::inventory::aws::{AwsInventory, Content, Target};
 use crate::util::{Pair, Which};
 
@@ -11,6 +13,8 @@ pub struct Context<'a> {
     pub inventories: Pair<&'a AwsInventory>,
     /// Documents that both sides may refer to and neither holds.
     pub library: Option<&'a AwsInventory>,
+    /// Those whom the settings trust, and the own organization.
+    pub(super) trusted: Trusted,
     pub(super) parser: Parser,
 }
 
@@ -22,10 +26,12 @@ impl<'a> Context<'a> {
         library: Option<&'a AwsInventory>,
     ) -> Self {
         let mut parser = Parser::default();
+        let mut trusted = settings.trusted.clone();
         for inventory in inventories.into_iter().chain(library) {
+            trust_own(inventory, &mut trusted);
             parser.principal_ids.extend(inventory.principal_ids.clone());
         }
-        Self { settings, pairing, inventories, library, parser }
+        Self { settings, pairing, inventories, library, trusted, parser }
     }
 
     /// A side as the subject of a note.

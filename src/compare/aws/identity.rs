@@ -1,13 +1,13 @@
 //! Roles, users and groups, judged by all that they can do.
 
 use super::context::Context;
+use super::gather::{add_built_in_policies, gather};
 use super::judge::judge;
 use super::link::{Link, LinkKind};
 use super::side::Side;
-use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
 use crate::inventory::aws::organization::FULL_ACCESS_SCP;
-use crate::inventory::aws::{Attached, Content, Document, Identity};
+use crate::inventory::aws::{Content, Document, Identity};
 use crate::policy::aws::Scope;
 use crate::util::{Pair, Which};
 
@@ -17,79 +17,11 @@ pub fn compare_identity(
     pair: Pair<Option<&Identity>>,
     scope: &Scope,
 ) -> Comparison {
-    let sides = Which::BOTH.map(|which| {
-        let side = Side { is_nothing: pair[which].is_none(), ..Side::default() };
-        let mut gatherer = Gatherer { cx, which, side };
-        if let Some(identity) = pair[which] {
-            gatherer.add_identity(identity, pair[which.other()], None);
-        }
-        gatherer.side
-    });
-    judge(cx, with_administrator_access(sides).each_ref(), scope)
-}
-
-/// Collects the documents of one side of an identity.
-struct Gatherer<'a> {
-    cx: &'a Context<'a>,
-    which: Which,
-    side: Side,
-}
-
-impl Gatherer<'_> {
-    /// `other` is the identity on the other side. `group` is the group, if `own` is one, through
-    /// which a user has these policies.
-    fn add_identity(&mut self, own: &Identity, other: Option<&Identity>, group: Option<&str>) {
-        let nobody = Identity::default();
-        // A plan's sides are both partial, so neither can complete the other.
-        let found =
-            if self.cx.pairing == Pairing::Plan { &nobody } else { other.unwrap_or(&nobody) };
-        self.side.unknown.extend(own.unknown.iter().cloned());
-        for (name, content) in &own.inline.completed(&found.inline).items {
-            let counterpart = other.and_then(|other| other.inline.items.get(name));
-            let content = match (content, counterpart) {
-                (Content::TextNotGiven, Some(counterpart)) => counterpart,
-                _ => content,
-            };
-            self.side.add(Some(Link::new(LinkKind::Inline, name, group)), content, counterpart);
-        }
-        self.add_managed(&own.attached.completed(&found.attached), LinkKind::Managed, group);
-        if own.boundary.items.is_empty() {
-            self.add_managed(&own.boundary.completed(&found.boundary), LinkKind::Boundary, group);
-        } else {
-            self.add_managed(&own.boundary, LinkKind::Boundary, group);
-        }
-        if group.is_some() {
-            return;
-        }
-        for group in own.groups.completed(&found.groups).items.keys() {
-            let link = Link::new(LinkKind::Membership, &group.name, None);
-            match self.cx.referred(self.which, group) {
-                Some(Content::Identity(members)) => {
-                    self.side.links.insert(link);
-                    let other = self.cx.referred(self.which.other(), group);
-                    self.add_identity(
-                        members,
-                        other.and_then(Content::as_identity),
-                        Some(&group.name),
-                    );
-                }
-                content => {
-                    self.side.add(Some(link), content.unwrap_or(&Content::TextNotGiven), None)
-                }
-            }
-        }
+    let mut sides = with_administrator_access(Which::BOTH.map(|which| gather(cx, which, pair)));
+    for side in &mut sides {
+        add_built_in_policies(cx, side);
     }
-
-    fn add_managed(&mut self, policies: &Attached, kind: LinkKind, group: Option<&str>) {
-        let partition = self.cx.inventories[Which::First].home.partition();
-        for policy in policies.items.keys() {
-            self.side.add(
-                Some(Link::managed(kind, policy, partition, group)),
-                self.cx.referred(self.which, policy).unwrap_or(&Content::TextNotGiven),
-                self.cx.referred(self.which.other(), policy),
-            );
-        }
-    }
+    judge(cx, sides.each_ref(), scope)
 }
 
 /// AdministratorAccess allows everything and denies nothing, so where the first side already has

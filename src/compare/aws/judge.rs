@@ -8,9 +8,11 @@ use super::changes;
 use super::context::Context;
 use super::link::{Link, LinkKind};
 use super::side::{ParsedSide, Side};
+use super::strength::is_weak;
+use super::unseen::{account_for_ignored, account_for_unseen};
 use super::witness::{plain_witness, witness};
 use crate::compare::comparison::{Comparison, Evidence};
-use crate::decide::aws::{self, Decision};
+use crate::decide::aws::{self, Decision, Surroundings, sight};
 use crate::finding::{Change, Direction, Status, Stored, Tag, Witness};
 use crate::policy::aws::{Principal, Ruleset, Scope};
 use crate::util::{Pair, Which};
@@ -46,11 +48,18 @@ pub fn judge(cx: &Context<'_>, sides: Pair<&Side>, scope: &Scope) -> Comparison 
 fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {
     let sides = parsed.map(|parsed| parsed.side);
     let canonical = parsed.map(ParsedSide::canonical);
-    let mut comparison = if canonical[Which::First] == canonical[Which::Second] {
-        Comparison::new(Status::Equivalent)
-    } else {
-        with_links(decide(cx, parsed, scope), sides)
-    };
+    let mut comparison = Comparison::new(Status::Equivalent);
+    let mut has_unseen_change = false;
+    if canonical[Which::First] != canonical[Which::Second] {
+        let statements = parsed.iter().flat_map(|side| side.statements().map(|(_, own)| own));
+        let fitted = sight::fitted(scope, statements);
+        let scope = fitted.as_ref().unwrap_or(scope);
+        comparison = decide(cx, parsed, scope);
+        has_unseen_change = account_for_unseen(cx, parsed, scope, &mut comparison);
+        comparison = with_links(comparison, sides);
+        comparison.evidence.notes.extend(built_in_notes(sides));
+    }
+    has_unseen_change |= account_for_ignored(parsed, &mut comparison.evidence);
     comparison.canonical = canonical;
     let unknown: BTreeSet<_> = sides.iter().flat_map(|side| &side.unknown).cloned().collect();
     if !unknown.is_empty() {
@@ -59,17 +68,22 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
         comparison.evidence.within_ceiling = None;
         comparison.evidence.notes.splice(0..0, unknown);
     }
-    if comparison.status == Status::Equivalent {
-        note_spelling(cx, sides, &mut comparison.evidence);
-    } else {
+    if comparison.status != Status::Equivalent {
         comparison.evidence.documents = Some(sides.map(Side::to_json));
+    } else if !has_unseen_change {
+        note_spelling(cx, sides, &mut comparison.evidence);
     }
     comparison
 }
 
 fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {
     let grants_only = cx.settings.grants_only || first.side.is_nothing || second.side.is_nothing;
-    let options = aws::Options { grants_only, trusted: &cx.settings.trusted };
+    let surroundings = Surroundings {
+        trusted: &cx.trusted,
+        is_weak: &|arn| is_weak(cx, arn),
+        target_is_new: first.side.is_nothing,
+    };
+    let options = aws::Options { grants_only, surroundings };
     let (old, new) = (first.ruleset(), second.ruleset());
     let decision = aws::decide(&old, &new, scope, options);
     let mut comparison = Comparison::new(decision.status());
@@ -82,7 +96,8 @@ fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scop
             evidence.notes.push(format!("undecided whether it lets {word} through: {reason}"));
         }
     }
-    evidence.notes.extend(tagged.outsiders.iter().map(|outsider| format!("{outsider} is new")));
+    evidence.notes.extend(tagged.notes);
+    evidence.doubts_are_bounded = comparison.status == Status::Undecided;
     (evidence.tags, evidence.possible_tags) = (tagged.tags, tagged.possible);
     (evidence.gained, evidence.lost) = (wider.tally, narrower.tally);
     for proof in &wider.proofs {
@@ -131,6 +146,7 @@ fn account_for_ids(
                 ));
             } else if has_candidate && gains_and_loses {
                 comparison.status = Status::Undecided;
+                comparison.evidence.doubts_are_bounded = false;
                 comparison.note(format!(
                     "{id} could not be looked up, and may be a principal that the other side names"
                 ));
@@ -147,7 +163,7 @@ fn hold_against_ceiling(
     evidence: &mut Evidence,
 ) {
     let Some(ceiling) = &cx.settings.ceiling else { return };
-    let options = aws::Options { grants_only: true, trusted: &cx.settings.trusted };
+    let options = aws::Options { grants_only: true, ..aws::Options::default() };
     let beyond = aws::decide(&Ruleset::of(ceiling), &second.ruleset(), scope, options).wider;
     let lifts_deny = evidence.tags.contains(&Tag::DenyLifted)
         || evidence.possible_tags.contains(&Tag::DenyLifted);
@@ -201,7 +217,16 @@ fn with_links(mut comparison: Comparison, [first, second]: Pair<&Side>) -> Compa
         comparison.status = Status::Undecided;
         evidence.not_wider = only_bounds && was_harmless;
         evidence.within_ceiling = None;
+        evidence.doubts_are_bounded = true;
         for link in unread {
+            // An identity that is destroyed gains nothing, whatever its policies said.
+            if !second.is_nothing && !only_bounds {
+                let is_gone = !second.unread.contains(link);
+                evidence.may_earn(&[Tag::Admin, Tag::Escalation, Tag::BroadData]);
+                if is_gone || link.is_limit() {
+                    evidence.may_earn(&[Tag::DenyLifted]);
+                }
+            }
             evidence.notes.push(format!(
                 "the text of {link} is not at hand; read it with --live, or from a snapshot"
             ));
@@ -223,6 +248,19 @@ fn with_links(mut comparison: Comparison, [first, second]: Pair<&Side>) -> Compa
     let added = added.iter().map(|link| Change::added(link.to_string()));
     evidence.changes.splice(0..0, removed.chain(added));
     comparison
+}
+
+/// Says which version of each built-in policy the verdict rests on.
+fn built_in_notes(sides: Pair<&Side>) -> BTreeSet<String> {
+    let mut notes = BTreeSet::new();
+    for source in sides.iter().flat_map(|side| &side.sources) {
+        if let (Some(date), Some(link)) = (source.built_in, &source.link)
+            && let Some(name) = &link.aws_managed
+        {
+            notes.insert(format!("{name} is judged by a built-in copy of its version of {date}"));
+        }
+    }
+    notes
 }
 
 fn grants_admin(link: &Link) -> bool {

@@ -13,6 +13,7 @@ mod access;
 mod changes;
 mod context;
 mod endpoint;
+mod gather;
 pub mod guardrails;
 mod guess;
 mod identity;
@@ -20,10 +21,15 @@ mod judge;
 mod link;
 mod moves;
 mod openings;
+mod own;
 mod parser;
 mod resource;
 mod side;
+mod strength;
 mod targets;
+mod unseen;
+#[cfg(test)]
+mod unseen_properties;
 mod witness;
 
 pub use context::Context;

@@ -182,6 +182,7 @@ fn account_for_unseen(
     } else if !comparison.evidence.shows_gain() || !joined.is_empty() {
         comparison.status = status;
         comparison.evidence.not_wider = false;
+        comparison.evidence.doubts_are_bounded = false;
     }
 }
 

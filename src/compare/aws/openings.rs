@@ -156,6 +156,7 @@ fn tag_gains(
     let Some(identity) = cx.referred(Which::Second, &whole).and_then(Content::as_identity) else {
         let noun = whole.target_type.row().noun;
         comparison.status = Status::Undecided;
+        comparison.evidence.doubts_are_bounded = false;
         return comparison.note(format!(
             "it lets someone new hold a {noun} whose policies are not at hand; declare that too, or \
              read it with --live"
@@ -168,6 +169,7 @@ fn tag_gains(
     }
     if matches!(held.status, Status::Undecided | Status::Unknown) {
         comparison.status = held.status;
+        comparison.evidence.doubts_are_bounded = false;
         comparison.evidence.notes.extend(held.evidence.notes);
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::inventory::aws::Document;
-use crate::policy::aws::{Kind, Policy, Principal};
+use crate::policy::aws::{Kind, Policy, Principal, managed};
 use crate::util::Problem;
 
 pub struct Parsed {
@@ -24,10 +24,21 @@ pub struct Parser {
     /// Unique and canonical ids whose owners are known.
     pub principal_ids: BTreeMap<String, Option<String>>,
     cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
+    built_in: RefCell<HashMap<String, (Document, &'static str)>>,
 }
 
 impl Parser {
     const CACHE_SIZE: usize = 512;
+
+    /// The built-in copy of an AWS managed policy, and the date of its version.
+    pub fn built_in(&self, name: &str) -> Option<(Document, &'static str)> {
+        let mut inflated = self.built_in.borrow_mut();
+        if !inflated.contains_key(name) {
+            let policy = managed::policy(name)?;
+            inflated.insert(name.to_owned(), (Document::new(policy.text, name), policy.date));
+        }
+        inflated.get(name).cloned()
+    }
 
     pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
         let mut cache = self.cache.borrow_mut();

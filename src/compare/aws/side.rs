@@ -18,6 +18,8 @@ pub struct Source {
     /// `None` for the one document of a resource.
     pub link: Option<Link>,
     pub document: Document,
+    /// The date of the version, if the text is from the built-in copy of AWS's managed policies.
+    pub built_in: Option<&'static str>,
 }
 
 impl Source {
@@ -85,7 +87,7 @@ impl Side {
             _ => None,
         };
         if let Some(document) = document {
-            let source = Source { link, document };
+            let source = Source { link, document, built_in: None };
             self.is_bounded |= source.is_limit();
             self.sources.push(source);
         }
@@ -161,6 +163,10 @@ impl ParsedSide<'_> {
     pub fn canonical(&self) -> Vec<u8> {
         let mut parts = BTreeSet::new();
         for (source, parsed) in self.side.sources.iter().zip(&self.parsed) {
+            // A newer copy of AWS's policies must not change fingerprints.
+            if source.built_in.is_some() {
+                continue;
+            }
             let label = source.link.as_ref().map_or("", Link::fingerprint_label);
             parts.insert([label.as_bytes(), &parsed.digest].concat());
         }

@@ -11,6 +11,7 @@ use super::identity::compare_identity;
 use super::moves::{compare_move, moved_targets};
 use super::openings::compare_openings;
 use super::resource::{compare_plain_json, compare_resource};
+use super::strength::weigh_role;
 use crate::compare::Pairing;
 use crate::compare::comparison::{Comparison, Evidence};
 use crate::finding::{Cause, Direction, Finding, Status};
@@ -133,7 +134,7 @@ pub fn compare_documents(
     let kind = scope.kind().map_or("identity", |kind| kind.name());
     Finding {
         origin: Origin::file(name),
-        ..compare_policy(cx, pair, scope).into_finding(name, kind)
+        ..compare_policy(cx, None, pair, scope).into_finding(name, kind)
     }
 }
 
@@ -274,16 +275,28 @@ fn compare_contents(cx: &Context<'_>, subject: &Subject<'_>, pair: Pair<&Content
         Holds::Openings(share) => through_guesses(pair, |pair| {
             compare_openings(cx, target, share, pair.map(Content::as_openings), scope)
         }),
-        Holds::Policy => compare_policy(cx, pair, scope),
+        Holds::Policy => compare_policy(cx, Some(target), pair, scope),
     }
 }
 
-fn compare_policy(cx: &Context<'_>, pair: Pair<&Content>, scope: &Scope) -> Comparison {
+/// `target` is `None` for bare documents.
+fn compare_policy(
+    cx: &Context<'_>,
+    target: Option<&Target>,
+    pair: Pair<&Content>,
+    scope: &Scope,
+) -> Comparison {
     if scope.kind() == Some(Kind::Endpoint) {
         return compare_endpoint(cx, pair, scope);
     }
     let written_out = pair.map(|content| with_short_form_written_out(content, scope));
-    compare_resource(cx, written_out.each_ref().map(|content| &**content), scope)
+    let mut comparison =
+        compare_resource(cx, written_out.each_ref().map(|content| &**content), scope);
+    if scope.kind() == Some(Kind::Trust) {
+        let role = target.map(|trust| trust.as_type(TargetType::Role));
+        weigh_role(cx, role.as_ref(), &mut comparison.evidence);
+    }
+    comparison
 }
 
 /// API Gateway stores `execute-api:/stage/…` as the API's own ARN followed by `/stage/…`.

@@ -15,15 +15,49 @@ pub struct NamedAction<'a> {
     pub known: Option<catalog::Action>,
 }
 
-impl NamedAction<'_> {
+impl<'a> NamedAction<'a> {
     pub fn manages_permissions(&self) -> bool {
         self.known.is_some_and(|known| known.level == Level::PermissionsManagement)
     }
 
     pub fn is_admin(&self) -> bool {
-        self.manages_permissions() || self.name == "iam:PassRole"
+        self.manages_permissions() || TAKEOVERS.binary_search(&self.name).is_ok()
+    }
+
+    /// The action called `name`, which is in lower case.
+    pub fn called(name: &'a str) -> Self {
+        let known = catalog::action(name);
+        Self { name: known.map_or(name, |known| known.name), known }
     }
 }
+
+/// Actions that AWS files under "Write", and that hand out an identity or its permissions. Sorted.
+const TAKEOVERS: [&str; 24] = [
+    "iam:AddClientIDToOpenIDConnectProvider",
+    "iam:AddUserToGroup",
+    "iam:CreateAccessKey",
+    "iam:CreateLoginProfile",
+    "iam:CreateServiceSpecificCredential",
+    "iam:DeactivateMFADevice",
+    "iam:PassRole",
+    "iam:RemoveUserFromGroup",
+    "iam:ResetServiceSpecificCredential",
+    "iam:UpdateAccessKey",
+    "iam:UpdateLoginProfile",
+    "iam:UpdateOpenIDConnectProviderThumbprint",
+    "iam:UpdateSAMLProvider",
+    "iam:UploadSSHPublicKey",
+    "iam:UploadSigningCertificate",
+    "identitystore:CreateGroupMembership",
+    "sso-directory:AddMemberToGroup",
+    "sso-directory:UpdatePassword",
+    "sso:AssociateProfile",
+    "sso:CreateAccountAssignment",
+    "sso:DeleteInlinePolicyFromPermissionSet",
+    "sso:ProvisionPermissionSet",
+    "sso:PutInlinePolicyToPermissionSet",
+    "sts:AssumeRoot",
+];
 
 pub enum Subject<'a> {
     Named(Vec<NamedAction<'a>>, Option<S3Level>),
@@ -102,10 +136,7 @@ impl<'a> ChangedActions<'a> {
         let names = listed.iter().filter_map(|entry| entry.pattern()?.as_literal());
         let in_scope = names
             .filter(|name| name.as_bytes().starts_with(self.prefix.as_deref().unwrap_or_default()));
-        in_scope.map(|name| {
-            let known = catalog::action(name);
-            NamedAction { name: known.map_or(name, |known| known.name), known }
-        })
+        in_scope.map(NamedAction::called)
     }
 
     /// The known actions that the wildcards among the entries match.
@@ -198,6 +229,22 @@ struct Signature {
     /// The places, among all rules, of those that name the actions.
     rules: Vec<usize>,
     level: Option<S3Level>,
+}
+
+/// Those of `actions` that `statement` names.
+pub fn named_by<'a>(
+    statement: &Statement,
+    actions: &[NamedAction<'a>],
+    budget: &Budget,
+) -> Metered<Vec<NamedAction<'a>>> {
+    let (mut named, mut lower) = (Vec::new(), String::new());
+    for action in actions {
+        let name = lower_case(action.name, &mut lower);
+        if names(statement, statement.actions_starting(service_prefix(name)), name, budget)? {
+            named.push(*action);
+        }
+    }
+    Ok(named)
 }
 
 /// The rules that may name an action of the service `prefix`, with their entries for it.

@@ -17,34 +17,31 @@
 //! `none` and then `allow`. The search the other way finds nothing, so the status is `wider`.
 
 mod action_groups;
-mod caller_conditions;
-mod external_principals;
 mod one_way;
 #[cfg(test)]
 mod properties;
 mod rules;
+pub mod sight;
 mod solve;
 mod tags;
-mod witness;
 
 use foldhash::HashSet;
 
-pub use external_principals::Trusted;
 pub use one_way::Proof;
 pub use solve::STRANGER_ACCOUNT;
-pub use tags::Tagged;
+pub use tags::{Surroundings, Tagged, Trusted, is_strong};
 
 use self::one_way::{Gains, OneWaySearch};
 use self::solve::SearchContext;
-use self::tags::Tagger;
+use self::tags::Asker;
 use crate::policy::aws::{Outcome, Ruleset, Scope, Statement};
 use crate::verdict::{Status, Tally};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// Treats an explicit Deny as no answer.
     pub grants_only: bool,
-    pub trusted: &'a Trusted,
+    pub surroundings: Surroundings<'a>,
 }
 
 /// What one side lets through and the other does not.
@@ -97,13 +94,13 @@ pub fn decide<'a>(
     let gains = search.gains();
     let mut tagged = Tagged::default();
     if gains.doubt.is_some() || !gains.action_groups.is_empty() {
-        tagged = Tagger { search: &search, gains: &gains }.tag(options.trusted);
+        tagged = tags::tag(Asker { search: &search, gains: &gains }, options.surroundings);
     }
     let wider = excess(&gains, std::mem::take(&mut tagged.proofs), statements());
 
     let search = OneWaySearch::new(&context, second, first, options.grants_only);
     let losses = search.gains();
-    let proofs = Tagger { search: &search, gains: &losses }.witness().into_iter().collect();
+    let proofs = tags::witness(Asker { search: &search, gains: &losses }).into_iter().collect();
     Decision { wider, narrower: excess(&losses, proofs, statements()), tagged }
 }
 

@@ -8,8 +8,7 @@ use super::rules::{Anchor, Extent, Rule, RuleKind, Rules};
 use super::solve::{Actions, Answer, Formula, OUT_OF_STEPS, Query, SearchContext};
 use crate::decide::budget::{Exhausted, Metered};
 use crate::policy::aws::{
-    Matcher, Outcome, Pattern, Principal, Reach, Request, Ruleset, S3Level, Scope, Statement, Test,
-    catalog,
+    Matcher, Outcome, Pattern, Principal, Reach, Request, Ruleset, Scope, Statement, Test,
 };
 
 /// A request, and the outcomes that the plain evaluator gives it on each side.
@@ -37,6 +36,15 @@ pub struct Gains<'a> {
 }
 
 impl<'a> Gains<'a> {
+    fn gather(search: impl FnOnce(&mut Self) -> Metered<()>) -> Self {
+        let mut gains = Self::default();
+        if search(&mut gains) == Err(Exhausted) {
+            gains.cut_short = true;
+            gains.doubt = Some(OUT_OF_STEPS.to_owned());
+        }
+        gains
+    }
+
     pub fn proved(&self) -> impl Iterator<Item = (&ActionGroup<'a>, &Proof)> {
         self.action_groups.iter().filter_map(|gain| Some((&gain.group, gain.proof.as_ref()?)))
     }
@@ -68,12 +76,21 @@ impl<'a> OneWaySearch<'a> {
 
     pub fn gains(&self) -> Gains<'a> {
         self.context.budget.start_phase();
-        let mut gains = Gains::default();
-        if self.search_anchors(&mut gains) == Err(Exhausted) {
-            gains.cut_short = true;
-            gains.doubt = Some(OUT_OF_STEPS.to_owned());
-        }
-        gains
+        Gains::gather(|gains| self.search_anchors(gains))
+    }
+
+    /// The gains that new Allows bring in `actions` alone, within the current phase of the budget.
+    pub fn gains_in(&self, actions: &[NamedAction<'a>]) -> Gains<'a> {
+        let budget = &self.context.budget;
+        Gains::gather(|gains| {
+            for &rule in self.rules.all.iter().filter(|rule| rule.kind == RuleKind::NewAllow) {
+                let named = action_groups::named_by(rule.statement, actions, budget)?;
+                for group in action_groups::group(rule, &named, &self.rules, budget)? {
+                    self.settle(group, gains);
+                }
+            }
+            Ok(())
+        })
     }
 
     fn search_anchors(&self, gains: &mut Gains<'a>) -> Metered<()> {
@@ -262,14 +279,9 @@ impl<'a> ActionGroup<'a> {
     fn confine<'p>(&'p self, query: &mut Query<'p>) -> Actions<'p> {
         static WELL_FORMED: LazyLock<[Matcher; 1]> =
             LazyLock::new(|| [Matcher::Like(Pattern::action("?*:?*"))]);
-        let fits = |level: S3Level| {
-            let (buckets_and_objects, objects) = S3Level::resources();
-            let is_object = Formula::resource_in(objects).negated_if(level == S3Level::Bucket);
-            Formula::any([is_object, !Formula::resource_in(buckets_and_objects)])
-        };
         let service = match &self.subject {
             Subject::Named(_, level) => {
-                query.require(level.map_or(Formula::TRUE, fits));
+                query.require(level.map_or(Formula::TRUE, Formula::resource_suits));
                 return Actions::Settled;
             }
             Subject::Open(service) => service.as_ref(),
@@ -280,12 +292,7 @@ impl<'a> ActionGroup<'a> {
             service.map(|own| Formula::action_in(std::slice::from_ref(own))),
         ));
         if prefix.is_none_or(|prefix| prefix == b"s3:") {
-            for level in S3Level::BOTH {
-                query.require(Formula::any([
-                    !Formula::action_in(catalog::s3_actions(level)),
-                    fits(level),
-                ]));
-            }
+            query.require(Formula::s3_levels_agree());
         }
         prefix.map_or(Actions::All, Actions::Of)
     }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Options, Trusted, decide};
+use super::{Options, decide};
 use crate::policy::aws::{
     ContextValue, Key, Kind, Layer, Outcome, Policy, Principal, Request, Ruleset, Scope,
 };
@@ -288,8 +288,7 @@ fn outcome(policy: &Ruleset<'_>, request: &Request, scope: &Scope, grants_only: 
 /// Also replays every witness.
 fn verdict(first: &Ruleset<'_>, second: &Ruleset<'_>, grants_only: bool) -> Status {
     let scope = scope();
-    let decision =
-        decide(first, second, &scope, Options { grants_only, trusted: &Trusted::default() });
+    let decision = decide(first, second, &scope, Options { grants_only, ..Options::default() });
     for (excess, lower, higher) in
         [(&decision.wider, first, second), (&decision.narrower, second, first)]
     {

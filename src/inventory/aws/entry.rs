@@ -20,6 +20,8 @@ pub enum Claim {
 pub struct Entry {
     pub content: Content,
     pub arn: Option<String>,
+    /// For an unnamed target, the ARN with a placeholder by which a plan's policies refer to it.
+    pub predicted_arn: Option<String>,
     /// The region of a bucket, which is no part of its name.
     pub home_region: Option<String>,
     /// Whether the target's name stands in for one that is known only after apply.
@@ -36,6 +38,7 @@ impl From<Content> for Entry {
         Self {
             content,
             arn: None,
+            predicted_arn: None,
             home_region: None,
             unnamed: false,
             aws_owned: false,

@@ -122,7 +122,12 @@ impl<'a> Operator<'a> {
     }
 
     /// `variables` is `None` under a policy version that has none.
-    pub fn test<S: AsRef<str>>(&self, texts: &[S], mut variables: Option<&mut Vec<Key>>) -> Test {
+    pub fn test<S: AsRef<str>>(
+        &self,
+        key: &Key,
+        texts: &[S],
+        mut variables: Option<&mut Vec<Key>>,
+    ) -> Test {
         let texts = texts.iter().map(AsRef::as_ref);
         let has_variables = variables.is_some();
         let unknown = |what: String| {
@@ -142,6 +147,10 @@ impl<'a> Operator<'a> {
             return unknown(format!("a variable under {}", self.name));
         }
         let (family, values) = match base {
+            Base::Text(Syntax::Arn) => {
+                let read = |text| Matcher::arn(text, key, variables.as_deref_mut());
+                (Family::Text, texts.map(read).collect())
+            }
             Base::Text(syntax) => {
                 let read = |text| Matcher::text(text, syntax, variables.as_deref_mut());
                 (Family::Text, texts.map(read).collect())

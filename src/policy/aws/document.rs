@@ -12,6 +12,15 @@ use super::sorted::sorted;
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
     pub statements: Vec<Statement>,
+    pub ignored: Vec<Ignored>,
+}
+
+/// A statement that its service stores, and that has no effect because it lacks an element.
+#[derive(Clone, Debug)]
+pub struct Ignored {
+    pub lacks: &'static str,
+    /// Where the statement stands in the text.
+    pub span: std::ops::Range<usize>,
 }
 
 impl Policy {

@@ -76,6 +76,26 @@ impl Matcher {
         Self::of_template(template::parse(text, syntax, variables), syntax == Syntax::IgnoreCase)
     }
 
+    /// A value of an ARN operator on `key`. Those compare six parts, so AWS documents no outcome
+    /// for a value that can be no ARN.
+    pub(super) fn arn(text: &str, key: &Key, variables: Option<&mut Vec<Key>>) -> Self {
+        let pattern = template::parse(text, Syntax::Arn, variables);
+        let start = pattern.prefix();
+        let may_be_arn =
+            start.starts_with(b"arn:") || (!pattern.is_literal() && b"arn:".starts_with(start));
+        // An organization's id starts with `o-`, so other text matches it under no reading.
+        let never_matches = key.id().ends_with("orgid") && !start.starts_with(b"o-");
+        if may_be_arn || never_matches {
+            return Self::of_template(pattern, false);
+        }
+        undocumented(
+            text,
+            "an ARN operator on a value that is no ARN",
+            None,
+            Some(Self::Like(pattern.widened())),
+        )
+    }
+
     fn of_template(template: Pattern, folded: bool) -> Self {
         if !template.has_variables() {
             return Self::of_pattern(template, folded);

@@ -26,6 +26,7 @@ mod family;
 pub mod format;
 mod key;
 mod kind;
+pub mod managed;
 mod matcher;
 pub mod ordered;
 mod parse;
@@ -36,6 +37,7 @@ mod ruleset;
 mod s3_level;
 mod scope;
 mod sorted;
+mod sorted_lines;
 mod template;
 mod truth;
 

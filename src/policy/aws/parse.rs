@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::condition::{Condition, Operator};
-use super::document::{Effect, Element, Policy, Statement};
+use super::document::{Effect, Element, Ignored, Policy, Statement};
 use super::key::Key;
 use super::kind::Kind;
 use super::matcher::Matcher;
@@ -51,12 +51,20 @@ impl Policy {
                 return reader.fail(root, "the policy has no \"Statement\"; add a list of them");
             }
         };
-        let mut statements = Vec::with_capacity(nodes.len());
+        let mut policy = Self { statements: Vec::with_capacity(nodes.len()), ignored: Vec::new() };
         for node in nodes {
-            statements.extend(reader.statement(node)?);
+            match reader.statement(node)? {
+                Read::Statement(statement) => policy.statements.push(statement),
+                Read::Ignored(ignored) => policy.ignored.push(ignored),
+            }
         }
-        Ok(Self { statements })
+        Ok(policy)
     }
+}
+
+enum Read {
+    Statement(Statement),
+    Ignored(Ignored),
 }
 
 struct Reader<'a> {
@@ -104,8 +112,7 @@ impl<'a> Reader<'a> {
         Ok(values)
     }
 
-    /// `None` for a statement that AWS accepts and ignores.
-    fn statement(&self, node: Node<'a>) -> Result<Option<Statement>> {
+    fn statement(&self, node: Node<'a>) -> Result<Read> {
         let [
             sid,
             effect,
@@ -147,15 +154,19 @@ impl<'a> Reader<'a> {
         if let Some(condition) = condition {
             statement.conditions = self.conditions(condition, &mut statement.variables)?;
         }
-        if self.kind == Some(Kind::Kms) && (action.is_none() || statement.resource.is_none()) {
-            return Ok(None);
+        let ignored = |lacks| Ok(Read::Ignored(Ignored { lacks, span: statement.span.clone() }));
+        match self.kind.and_then(Kind::service) {
+            Some("kms") if action.is_none() => return ignored("Action"),
+            Some("kms") if statement.resource.is_none() => return ignored("Resource"),
+            Some("sqs") if statement.principal.is_none() => return ignored("Principal"),
+            _ => {}
         }
         let Some(action) = action else {
             return self.fail(node, "the statement has no \"Action\"; add one, or \"NotAction\"");
         };
         statement.action = action;
         self.require_elements(node, &statement)?;
-        Ok(Some(statement.sealed()))
+        Ok(Read::Statement(statement.sealed()))
     }
 
     fn require_elements(&self, node: Node<'a>, statement: &Statement) -> Result<()> {
@@ -239,7 +250,10 @@ impl<'a> Reader<'a> {
             for item in list.into_iter().flat_map(Node::one_or_many) {
                 let text = self.scalar(item)?;
                 let principal = read(&text);
-                if text.contains('*') && principal != Principal::Anyone {
+                if text.contains('*')
+                    && principal != Principal::Anyone
+                    && !principal.is_any_provider()
+                {
                     let advice =
                         "name it in full, or use \"*\" with a condition on aws:PrincipalArn";
                     return self.fail(item, format!("a principal takes no wildcard; {advice}"));
@@ -273,8 +287,9 @@ impl<'a> Reader<'a> {
             {
                 let texts = value.one_or_many().into_iter().map(|item| self.scalar(item));
                 let texts = texts.collect::<Result<Vec<_>>>()?;
-                let test = operator.test(&texts, self.has_variables.then_some(variables));
-                conditions.push(Condition { key: Key::new(&key), test });
+                let key = Key::new(&key);
+                let test = operator.test(&key, &texts, self.has_variables.then_some(variables));
+                conditions.push(Condition { key, test });
             }
         }
         Ok(conditions)

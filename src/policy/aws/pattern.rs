@@ -222,7 +222,7 @@ pub(super) fn confine_to_parts(mut bytes: Vec<u8>) -> Vec<u8> {
         }
         head += unit_length(&bytes[head..]);
     }
-    let short = colons < 5;
+    let short = colons < 5 || skips_a_part(&bytes[..head]);
     // A variable in a short pattern may bring the missing parts with it.
     if short && (!bytes.starts_with(b"arn:") || bytes.contains(&VARIABLE)) {
         return bytes;
@@ -241,11 +241,22 @@ pub(super) fn confine_to_parts(mut bytes: Vec<u8>) -> Vec<u8> {
             _ => {}
         }
     }
-    if short && !crosses {
+    if colons < 5 && !crosses {
         bytes.extend([b':', PART_STAR].repeat(4 - colons));
         bytes.extend([b':', STAR]);
     }
     bytes
+}
+
+/// Whether the first five parts of a pattern, as in `arn:aws:secretsmanager:*:secret:`, end in
+/// something that is no account, after a star that can stand for the part that is missing.
+fn skips_a_part(head: &[u8]) -> bool {
+    let mut parts = head.rsplit(|&byte| byte == b':').skip(1);
+    let fifth = parts.next().unwrap_or_default();
+    let may_be_account = !fifth.iter().any(u8::is_ascii_lowercase)
+        || fifth.starts_with(b"aws")
+        || fifth == b"cloudfront";
+    !may_be_account && !head.contains(&VARIABLE) && parts.any(|part| part.ends_with(&[STAR]))
 }
 
 /// Lower case, for the letters that have exactly two forms.
@@ -305,6 +316,9 @@ mod tests {
         assert!(!Pattern::arn("arn:aws:sns:*:1:t").matches("arn:aws:sns:r:2:x:1:t"));
         assert!(Pattern::arn("arn:aws:s3:::a*b").matches("arn:aws:s3:::a:/b"));
         assert!(Pattern::arn("arn:aws:*:t").matches("arn:aws:sns:r:1:t"));
+        let skipping = Pattern::arn("arn:aws:secretsmanager:*:secret:db-*");
+        assert!(skipping.matches("arn:aws:secretsmanager:r:1:secret:db-1"));
+        assert!(!Pattern::arn("arn:aws:iam:*:aws:policy/*").matches("arn:aws:iam::1:aws:policy/p"));
         for short in ["arn:aws:sqs", "arn:aws:sqs:*", "arn:aws:sqs:*:*"] {
             assert_eq!(Pattern::arn(short), Pattern::arn("arn:aws:sqs:*:*:*"), "{short}");
         }

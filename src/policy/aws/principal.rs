@@ -11,6 +11,7 @@ pub enum Principal {
     /// The ARN of a role, session or user, or a unique id such as `AROA…`.
     Aws(String),
     Service(String),
+    /// An identity provider, or `*` for every provider.
     Federated(String),
     CanonicalUser(String),
 }
@@ -95,6 +96,10 @@ impl Principal {
         }
     }
 
+    pub fn is_any_provider(&self) -> bool {
+        matches!(self, Self::Federated(name) if name == "*")
+    }
+
     /// Whether only a look-up can tell who this is.
     pub fn is_opaque_id(&self) -> bool {
         match self {
@@ -108,6 +113,7 @@ impl Principal {
     pub fn reaches(&self, caller: &Self, reach: Reach<'_>) -> bool {
         match (self, reach) {
             (Self::Anyone, _) => true,
+            _ if self.is_any_provider() => matches!(caller, Self::Federated(_)),
             (_, Reach::Itself) => self == caller,
             (Self::Account(id), Reach::Members) => caller.account() == Some(id),
             (Self::Account(id), Reach::Granted { owner }) => {

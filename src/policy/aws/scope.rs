@@ -54,8 +54,19 @@ impl Scope {
 
     /// Narrows a comparison to the requests in which `key` is `"true"`.
     pub fn assuming(self, key: &str) -> Self {
-        let test = Operator::parse("Bool").test(&["true"], None);
-        Self { assumed: Some(Condition { key: Key::new(key), test }), ..self }
+        let key = Key::new(key);
+        let test = Operator::parse("Bool").test(&key, &["true"], None);
+        Self { assumed: Some(Condition { key, test }), ..self }
+    }
+
+    /// The same target, taken to be of another kind or to have another ARN.
+    pub fn retargeted(&self, kind: Option<Kind>, resource: Option<&str>) -> Self {
+        Self { assumed: self.assumed.clone(), ..Self::new(kind, resource, self.owner()) }
+    }
+
+    /// The same target, whose policy sees `resources` and no others.
+    pub fn seeing(&self, resources: Vec<Matcher>) -> Self {
+        Self { resources, ..self.clone() }
     }
 
     pub fn assumption(&self) -> Option<&Condition> {

@@ -27,6 +27,10 @@ pub fn find(
         (Principal::Account(id), _) => {
             unnamed(&|name| Principal::example_role(examples.partition, id, &name))
         }
+        _ if entry.is_any_provider() => unnamed(&|name| {
+            let (partition, owner) = (examples.partition, examples.owner);
+            Principal::Federated(format!("arn:{partition}:iam::{owner}:oidc-provider/{name}.com"))
+        }),
         (_, Some(arn)) if arn.resource.starts_with("role/") => unnamed(&|session| {
             let (partition, account, role) = (arn.partition, arn.account, arn.name());
             Principal::Aws(format!("arn:{partition}:sts::{account}:assumed-role/{role}/{session}"))
@@ -40,6 +44,9 @@ pub fn find(
     });
     let rest = named.clone().cloned().chain(named.clone().filter_map(member));
     for caller in std::iter::once(Principal::Anyone).chain(likeliest).chain(rest) {
+        if caller.is_any_provider() {
+            continue;
+        }
         budget.spend(8 + size)?;
         let reached = |entries: &[Principal], reach| {
             entries.iter().any(|entry| entry.reaches(&caller, reach))

@@ -15,7 +15,7 @@ const GLOBAL_SERVICES: [&str; 6] = ["iam", "sts", "s3", "organizations", "cloudf
 pub struct Examples<'a> {
     pub partition: &'a str,
     region: &'a str,
-    owner: &'a str,
+    pub owner: &'a str,
     /// The account that calls.
     pub account: &'a str,
 }

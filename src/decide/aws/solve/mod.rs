@@ -47,6 +47,19 @@ pub enum Answer<T> {
 }
 
 impl<T> Answer<T> {
+    /// The first of `answers` that is found. Failing that, one that is unsure.
+    pub fn first(answers: impl IntoIterator<Item = Self>) -> Self {
+        let mut best = Self::Impossible;
+        for answer in answers {
+            match answer {
+                Self::Found(_) => return answer,
+                Self::Unsure(_) => best = answer,
+                Self::Impossible => {}
+            }
+        }
+        best
+    }
+
     pub fn found(self) -> Option<T> {
         if let Self::Found(found) = self { Some(found) } else { None }
     }

@@ -7,7 +7,8 @@ use super::dimension::{ACTION, CALLER, Dimension, DimensionId, RESOURCE};
 use super::examples::Examples;
 use super::formula::{Atom, Formula};
 use crate::policy::aws::{
-    Cause, Condition, Family, Key, Matcher, Principal, Quantifier, Reach, Statement, Test,
+    Cause, Condition, Family, Key, Matcher, Principal, Quantifier, Reach, S3Level, Statement, Test,
+    catalog,
 };
 
 /// An undocumented rule.
@@ -115,6 +116,18 @@ impl<'a> Query<'a> {
                 Some((key?, &entry[0], some_value(dimension, entry, true)))
             })
         })
+    }
+
+    /// Each key that a statement tests or uses as a variable.
+    pub fn keys(&self) -> Vec<TestedKey<'a>> {
+        let mut keys = Vec::new();
+        for (index, dimension) in self.dimensions.iter().enumerate() {
+            if let &Dimension::Key { key, family, .. } = dimension {
+                let is_text = matches!(family, None | Some(Family::Text | Family::Bool));
+                keys.push(TestedKey { key, dimension: DimensionId(index), is_text });
+            }
+        }
+        keys
     }
 
     /// What stands between the hopeful and the strict reading.
@@ -265,6 +278,30 @@ impl<'a> Query<'a> {
     }
 }
 
+/// A context key of a query, to put further demands on.
+#[derive(Clone, Copy)]
+pub struct TestedKey<'a> {
+    pub key: &'a Key,
+    dimension: DimensionId,
+    is_text: bool,
+}
+
+impl TestedKey<'_> {
+    pub fn is_absent<'f>(self) -> Formula<'f> {
+        !is_present(self.dimension)
+    }
+
+    /// Holds if the key has a value in `set`. A key that is compared as a number, date or address
+    /// is only required to be present.
+    pub fn is_in(self, set: &[Matcher]) -> Formula<'_> {
+        if self.is_text {
+            some_value(self.dimension, set, true)
+        } else {
+            is_present(self.dimension)
+        }
+    }
+}
+
 impl<'a> Formula<'a> {
     pub fn action_in(set: &'a [Matcher]) -> Self {
         some_value(ACTION, set, true)
@@ -272,6 +309,21 @@ impl<'a> Formula<'a> {
 
     pub fn resource_in(set: &'a [Matcher]) -> Self {
         some_value(RESOURCE, set, true)
+    }
+
+    /// Holds unless the resource is a bucket or object of the other level.
+    pub fn resource_suits(level: S3Level) -> Self {
+        let (buckets_and_objects, objects) = S3Level::resources();
+        let is_of_level = Self::resource_in(objects).negated_if(level == S3Level::Bucket);
+        Self::any([is_of_level, !Self::resource_in(buckets_and_objects)])
+    }
+
+    /// Holds unless an S3 action meets a resource of the other level.
+    pub fn s3_levels_agree() -> Self {
+        let agrees = |level| {
+            Self::any([!Self::action_in(catalog::s3_actions(level)), Self::resource_suits(level)])
+        };
+        Self::all(S3Level::BOTH.map(agrees))
     }
 
     pub fn caller_in(entries: &'a [Principal], reach: Reach<'a>) -> Self {

@@ -5,11 +5,11 @@
 
 use super::assign::{Assignment, Chooser, Model};
 use super::dimension::DimensionId;
-use super::formula::{Formula, Literal};
+use super::formula::{Atom, Formula, Literal};
 use super::query::Query;
 use super::reading::Reading;
 use crate::decide::budget::{Exhausted, Metered};
-use crate::policy::aws::Truth;
+use crate::policy::aws::{Matcher, Truth};
 
 /// Keeps the recursion well inside the smallest thread stack.
 const MAX_DEPTH: usize = 1000;
@@ -145,6 +145,23 @@ impl<'s> Search<'s> {
         Ok(open)
     }
 
+    /// How much `goal` adds to dimensions that are constrained already. One text that must match
+    /// many wildcard patterns is costly to find, so options that ask for that are tried last.
+    fn strain(&self, goal: Goal<'s>) -> usize {
+        match goal {
+            (&Formula::Atom { dimension, atom: Atom::Value { set, inside }, holds }, wanted) => {
+                let has_wildcard =
+                    set.iter().filter_map(Matcher::pattern).any(|own| !own.is_literal());
+                let must_match = inside == (holds == wanted);
+                if has_wildcard && must_match { self.literals[dimension].len() } else { 0 }
+            }
+            (Formula::Atom { .. }, _) => 0,
+            (Formula::All(_) | Formula::Any(_), _) => {
+                options(goal).map(|part| self.strain(part)).sum()
+            }
+        }
+    }
+
     fn make(&mut self, choice: usize) {
         self.choices[choice].1 = true;
         self.trail.push(Undo::Made(choice));
@@ -178,7 +195,8 @@ impl<'s> Search<'s> {
                 }
             }
             if forced.len() == forced_before {
-                let Some((choice, open)) = tightest else { return Ok(None) };
+                let Some((choice, mut open)) = tightest else { return Ok(None) };
+                open.sort_by_cached_key(|&option| self.strain(option));
                 let Some(conflict) = self.branch(choice, &open, depth)? else { return Ok(None) };
                 break conflict;
             }

@@ -1,15 +1,14 @@
 //! What AWS publishes about actions and keys. The catalog makes witnesses real and ranks risk; the
 //! set of actions stays open.
 //!
-//! `scripts/update_catalog.py` writes the files. They are sorted and searched in place, so there
-//! is nothing to set up.
+//! `scripts/update_catalog.py` writes the files.
 
-use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::s3_level::S3Level;
+use super::sorted_lines::{line, lines_from};
 
 const ACTIONS: &str = include_str!("actions.txt");
 const RESOURCES: &str = include_str!("resources.txt");
@@ -36,6 +35,7 @@ impl Action {
     fn from_line(line: &'static str) -> Option<Self> {
         let (name, rest) = line.split_at(line.bytes().position(|byte| byte == b' ')?);
         let level = match rest.as_bytes().get(1)? {
+            b'P' if only_reads(name) => Level::Read,
             b'P' => Level::PermissionsManagement,
             b'W' => Level::Write,
             b'R' => Level::Read,
@@ -63,6 +63,13 @@ impl Action {
             _ => None,
         }
     }
+}
+
+/// Whether an action that AWS files under permissions management is, by its verb, only a read.
+fn only_reads(name: &str) -> bool {
+    const VERBS: [&str; 8] =
+        [":BatchGet", ":Describe", ":Get", ":List", ":Search", ":Test", ":Validate", ":View"];
+    VERBS.iter().any(|verb| name.contains(verb))
 }
 
 /// `name` is in lower case, as are all names and prefixes given to this module.
@@ -110,34 +117,6 @@ pub fn is_multi_valued(key: &str) -> Option<bool> {
 /// A key's name as AWS spells it.
 pub fn key_spelling(key: &str) -> Option<&'static str> {
     Some(line(KEYS, key)?.split_once(' ')?.0)
-}
-
-fn line(file: &'static str, name: &str) -> Option<&'static str> {
-    lines_from(file, name.as_bytes())
-        .next()
-        .filter(|line| order(line.as_bytes(), name.as_bytes()).is_eq())
-}
-
-/// The lines from the first whose name is not below `name`.
-fn lines_from(file: &'static str, name: &[u8]) -> std::str::Lines<'static> {
-    let bytes = file.as_bytes();
-
-    let (mut low, mut high) = (0, bytes.len());
-    while low < high {
-        let middle = low.midpoint(high);
-        let start = memchr::memrchr(b'\n', &bytes[..middle]).map_or(0, |newline| newline + 1);
-        if order(&bytes[start..], name).is_lt() {
-            low = memchr::memchr(b'\n', &bytes[middle..]).map_or(high, |end| middle + end + 1);
-        } else {
-            high = start;
-        }
-    }
-    file[low..].lines()
-}
-
-fn order(line: &[u8], name: &[u8]) -> Ordering {
-    let first_word = line.iter().take_while(|&&byte| byte != b' ');
-    first_word.map(u8::to_ascii_lowercase).cmp(name.iter().copied())
 }
 
 #[cfg(test)]

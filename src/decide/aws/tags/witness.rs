@@ -1,9 +1,9 @@
 //! Turns a gain into a witness that a person believes: the most dangerous real action, a resource
 //! that it acts on, and no context that does not matter.
 
-use super::action_groups::{ActionGroup, NamedAction};
-use super::one_way::{OneWaySearch, Proof};
-use super::solve::{Formula, Query, STRANGER_ACCOUNT};
+use crate::decide::aws::action_groups::{ActionGroup, NamedAction};
+use crate::decide::aws::one_way::{OneWaySearch, Proof};
+use crate::decide::aws::solve::{Formula, Query, STRANGER_ACCOUNT};
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::catalog::Level;
 use crate::policy::aws::{
