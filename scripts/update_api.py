@@ -94,6 +94,9 @@ class Shapes:
             location = member.serialization.get("location")
             if location is not None and not self.is_request:
                 continue
+            # The client cannot read a map in XML, and no row needs one.
+            if member.type_name == "map" and self.protocol in XML_PROTOCOLS and not self.is_request:
+                continue
             place = "Payload" if shape.serialization.get("payload") == name else PLACES[location]
             if self.is_request and (place == "Payload" or (self.protocol == "rest-xml" and place == "Body")):
                 sys.exit(f"{shape.name}.{name}: the client cannot send this kind of body")

@@ -116,6 +116,10 @@ fn restore(repair: &Repair<'_>, steps: &mut Steps) {
         Restore::PolicyOrDefault { put, resource } => {
             resources::policy_or_default(repair, put, resource, steps);
         }
+        Restore::PutOnly(put) => {
+            resources::policy_or_default(repair, put, |_| String::new(), steps)
+        }
+        Restore::ByHand(reason) => steps.comment(&format!("Restore this by hand: {reason}.")),
         Restore::Openings { open, close } => openings::one_by_one(repair, open, close, steps),
         Restore::AllOpenings(set) => openings::all_at_once(repair, set, steps),
         Restore::PermissionSet => permission_set::restore(repair, steps),

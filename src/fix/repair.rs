@@ -5,7 +5,7 @@ use crate::compare::{Comparer, Settings};
 use crate::inventory::Inventory;
 use crate::inventory::aws::{Entry, Target};
 use crate::service::{Command, Subject};
-use crate::util::Pair;
+use crate::util::{Pair, Which};
 
 pub struct Repair<'a> {
     pub target: &'a Target,
@@ -23,7 +23,9 @@ pub struct Repair<'a> {
 impl Repair<'_> {
     pub fn subject(&self) -> Subject<'_> {
         let account = self.target.owner().unwrap_or_default();
-        Subject { name: &self.target.name, arn: self.arn, account }
+        let partition = self.inventories[Which::Second].aws.home.partition();
+        let region = self.target.region.as_deref().unwrap_or_default();
+        Subject { name: &self.target.name, arn: self.arn, partition, region, account }
     }
 
     /// A call in the target's region.

@@ -19,7 +19,8 @@ pub mod share;
 
 pub use kinds::lambda::CONDITIONS as LAMBDA_CONDITIONS;
 pub use model::*;
+#[cfg(feature = "aws")]
+pub use registry::is_later_action;
 pub use registry::{
-    TargetType, judged_attributes, policy_kind_named, policy_kind_of_actions, policy_kind_of_arn,
-    policy_kinds,
+    TargetType, judged_attributes, policy_kind_of_actions, policy_kind_of_arn, policy_kinds,
 };

@@ -97,15 +97,14 @@ pub fn policy_kinds() -> impl Iterator<Item = Kind> {
     kinds.into_iter()
 }
 
-pub fn policy_kind_named(name: &str) -> Option<Kind> {
-    policy_kinds().find(|kind| kind.name() == name)
-}
-
 /// The kind of the resource policy on what `arn` names. A service may have several kinds: the
 /// ARN's shape decides, and failing that, the service's first row.
 pub fn policy_kind_of_arn(arn: &Arn<'_>) -> Option<Kind> {
     let by_shape = resource_rows().find(|(row, _)| row.arn.name_in(arn).is_some());
-    let by_service = || resource_rows().find(|(row, _)| row.arn.service() == arn.service);
+    let by_service = || {
+        resource_rows()
+            .find(|(row, kind)| row.arn.service() == arn.service && kind.grants_to_principals())
+    };
     by_shape.or_else(by_service).map(|(_, kind)| kind)
 }
 
@@ -119,4 +118,76 @@ pub fn judged_attributes(terraform_type: &str) -> Vec<&'static str> {
     let entries = TargetType::ALL.into_iter().flat_map(|own| own.row().terraform);
     let named = entries.filter(|entry| entry.name == terraform_type);
     named.flat_map(|entry| entry.declares.attributes()).copied().collect()
+}
+
+/// Whether only types that came after release 0.1.0 make the call with this IAM action.
+#[cfg(feature = "aws")]
+pub fn is_later_action(action: &str) -> bool {
+    let needs = |own: &TargetType| {
+        let fetch = &own.row().fetch;
+        fetch.read_actions().into_iter().chain(fetch.list_actions()).any(|own| own == action)
+    };
+    TargetType::ALL.into_iter().find(needs).is_some_and(TargetType::is_later)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::policy::aws::{Policy, catalog};
+    use crate::service::model::{Opening, Shared};
+
+    #[test]
+    fn every_call_is_in_the_generated_table_and_its_action_in_the_catalog() {
+        for target_type in TargetType::ALL {
+            let Fetch::Table { list, read } = &target_type.row().fetch else { continue };
+            for step in list.steps().into_iter().chain(read.steps()) {
+                let action = step.action().unwrap_or_else(|| panic!("{}", step.operation));
+                assert!(catalog::action(&action.to_lowercase()).is_some(), "{action}");
+            }
+            let is_side = matches!(list, List::SideOf(..));
+            assert_eq!(target_type.whole() != target_type, is_side, "{target_type:?}");
+        }
+    }
+
+    #[test]
+    fn no_two_rows_share_a_folder_and_no_two_kinds_a_name() {
+        let rows = TargetType::ALL.into_iter().filter(|own| *own != TargetType::Trust);
+        let folders: Vec<_> = rows.map(|own| own.row().folder).collect();
+        assert_eq!(BTreeSet::from_iter(&folders).len(), folders.len());
+        let names: Vec<_> = policy_kinds().map(Kind::name).collect();
+        assert_eq!(BTreeSet::from_iter(&names).len(), names.len());
+        for (row, kind) in resource_rows() {
+            assert_eq!(row.kind, kind.name());
+        }
+    }
+
+    #[test]
+    fn a_name_comes_back_out_of_its_arn() {
+        for target_type in TargetType::ALL {
+            let shape = target_type.row().arn;
+            if let Some(arn) = shape.filled("a-b", "aws", Some("111122223333"), Some("cn-north-1"))
+            {
+                assert!(arn.starts_with("arn:aws-cn:"), "{arn}");
+                assert_eq!(shape.name_in(&Arn::parse(&arn).unwrap()), Some("a-b"), "{arn}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_share_understands_its_example_and_no_stray_field() {
+        for target_type in TargetType::ALL {
+            let Holds::Openings(share) = target_type.row().holds else { continue };
+            let example: Opening = serde_json::from_str(share.example).unwrap();
+            let arn = target_type.row().arn.example("444455556666", "eu-west-1");
+            let shared = Shared { arn: &arn, owner: "444455556666", openings: &[&example] };
+            let statements = (share.statements)(&example, &shared).unwrap();
+            let policy = serde_json::json!({ "Statement": statements }).to_string();
+            assert!(!Policy::parse(&policy, None).unwrap().statements.is_empty(), "{policy}");
+            for wrong in [Opening::default(), example.clone().and("Stray", "x")] {
+                assert_eq!((share.statements)(&wrong, &shared), None, "{target_type:?}");
+            }
+        }
+    }
 }

@@ -22,7 +22,9 @@ impl Moto {
             super::sealed(tools::python_bin().join("python"), env!("CARGO_TARGET_TMPDIR").as_ref());
         command
             .arg(super::repository().join("tests/support/moto_rig.py"))
-            .env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true");
+            .env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
+            // These take seconds for each account and region.
+            .env("MOTO_EC2_LOAD_DEFAULT_AMIS", "false");
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

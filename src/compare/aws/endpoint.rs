@@ -28,10 +28,13 @@ pub fn compare_endpoint(cx: &Context<'_>, pair: Pair<&Content>, scope: &Scope) -
         }
         (content, _) => content.clone(),
     });
+    let is_default = contents.each_ref().map(|content| *content == default);
     let sides = Which::BOTH.map(|which| {
         // Against nothing only grants count, and so `none` and `deny` are one outcome.
         let mut side = Side { is_nothing: true, ..Side::default() };
-        side.add(None, &contents[which], Some(&contents[which.other()]));
+        let counterpart =
+            if is_default[which.other()] { None } else { Some(&contents[which.other()]) };
+        side.add(None, &contents[which], counterpart);
         side
     });
     let mut comparison =
@@ -39,6 +42,9 @@ pub fn compare_endpoint(cx: &Context<'_>, pair: Pair<&Content>, scope: &Scope) -
     let evidence = &mut comparison.evidence;
     evidence.tags = if evidence.shows_gain() { vec![Tag::DenyLifted] } else { Vec::new() };
     evidence.possible_tags.clear();
+    // Nothing lets more through than the default.
+    evidence.not_wider |= is_default[Which::First]
+        && matches!(comparison.status, Status::Unknown | Status::Undecided);
     if comparison.status == Status::Undecided && !evidence.not_wider {
         evidence.possible_tags.push(Tag::DenyLifted);
     }

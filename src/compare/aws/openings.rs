@@ -41,7 +41,7 @@ pub fn compare_openings(
             }
         }
     }
-    let unknown: Vec<_> = pair.iter().flatten().flat_map(|side| side.unknown.clone()).collect();
+    let mut unknown: Vec<_> = pair.iter().flatten().flat_map(|side| side.unknown.clone()).collect();
     let mut sides =
         Which::BOTH.map(|which| Side { is_nothing: pair[which].is_none(), ..Side::default() });
     for which in Which::BOTH {
@@ -68,6 +68,13 @@ pub fn compare_openings(
     if comparison.status != Status::Error {
         show_as_sets(&mut comparison, &sets, pair.iter().all(Option::is_some));
         tag_gains(cx, target, share, &sets, &mut comparison);
+        if cx.pairing == Pairing::Plan
+            && pair[Which::First].is_some()
+            && comparison.evidence.shows_gain()
+            && !(share.tells_whom)(&Vec::from_iter(sets[Which::Second].iter().copied()))
+        {
+            unknown.push("the plan does not tell whom it is shared with".to_owned());
+        }
         if !unknown.is_empty() {
             comparison.status = Status::Unknown;
             comparison.evidence.not_wider = false;

@@ -198,10 +198,12 @@ impl Failure {
         let (error, status) = (refusal::read(reply), reply.status().as_u16());
         let (code, aws_message) =
             (error.code().unwrap_or_default(), error.message().unwrap_or_default());
-        // An emulator that lacks this young call crashes on it, with no error code.
-        let is_emulator_crash = *action == "secretsmanager:ListResourcePolicies"
-            && endpoint.is_some()
-            && (status, code) == (500, "");
+        // An emulator that lacks a call crashes on it or finds no route, with no error code.
+        let is_moto = reply.headers().get("server").is_some_and(|name| name.contains("Werkzeug"));
+        let may_be_lacking = *action == "secretsmanager:ListResourcePolicies"
+            || (is_moto && crate::service::is_later_action(action));
+        let is_emulator_crash =
+            may_be_lacking && endpoint.is_some() && matches!((status, code), (404 | 500, ""));
 
         let (class, message) = match status {
             _ if blames_the_clock(reply, code, aws_message) => (

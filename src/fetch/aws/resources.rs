@@ -150,13 +150,12 @@ impl Reader<'_> {
         }
         let reading = Calls { logins: self.logins, area: &area }.read(read, &target.name).await?;
         let content = match reading {
-            Reading::Content(content) if !matches!(read, Read::Listed) => content,
-            Reading::Content(content) | Reading::IfListed(content) => {
-                match self.listing(&area).await?.get(&target.name) {
-                    Some(listed) => listed.content.clone().unwrap_or(content),
-                    None => Content::Missing,
-                }
-            }
+            Reading::Content(content) => content,
+            Reading::IfListed(content) => match self.listing(&area).await?.get(&target.name) {
+                Some(listed) => listed.content.clone().unwrap_or(content),
+                None if matches!(read, Read::ListedOrNone) => content,
+                None => Content::Missing,
+            },
         };
         Ok(content.into())
     }

@@ -6,11 +6,12 @@ use futures_util::future::try_join_all;
 use serde_json::Value;
 
 use super::content::{Listed, policy};
-use super::failure::Failure;
+use super::failure::{Class, Failure};
 use super::login::Logins;
 use crate::inventory::aws::{
     Area, Attached, Content, DeclaredSet, Holds, Identity, Openings, Target,
 };
+use crate::policy::aws::arn::partition_of_region;
 use crate::service::{
     Found, Input, Item, Listing, Opening, PERMISSION_SET_INLINE, Read, Replies, Step, Subject,
 };
@@ -56,7 +57,14 @@ impl Calls<'_> {
     }
 
     fn subject<'s>(&'s self, name: &'s str, arn: &'s str) -> Subject<'s> {
-        Subject { name, arn, account: self.account() }
+        let (partition, region) = (self.logins.home.partition(), self.area.region.as_deref());
+        Subject {
+            name,
+            arn,
+            partition,
+            region: region.unwrap_or_default(),
+            account: self.account(),
+        }
     }
 
     /// Every page of every request of a step.
@@ -66,6 +74,10 @@ impl Calls<'_> {
         subject: &Subject<'_>,
         earlier: &Replies,
     ) -> Result<Vec<Value>, Failed> {
+        // Other partitions have no such region, and so none of what it serves.
+        if step.region.is_some_and(|region| partition_of_region(region) != subject.partition) {
+            return Ok(Vec::new());
+        }
         let inputs = match step.input {
             Input::One(input) => vec![input(subject)],
             Input::Each(inputs) => inputs(subject, earlier).ok_or_else(|| malformed(step))?,
@@ -75,6 +87,9 @@ impl Calls<'_> {
         let requests = inputs.into_iter().map(async |input| {
             match client.send_paged(step.api, step.operation, input).await {
                 Err(failure) if failure.is(step.none) && !failure.is(step.missing) => {
+                    Ok(Vec::new())
+                }
+                Err(failure) if step.none_if_unsupported && failure.class == Class::Unsupported => {
                     Ok(Vec::new())
                 }
                 reply => reply.map_err(|failure| Failed { failure, action: step.action() }),
@@ -118,7 +133,7 @@ impl Calls<'_> {
     pub async fn read(&self, read: &Read, name: &str) -> Result<Reading, Failed> {
         let arn = self.arn(name);
         let subject = self.subject(name, &arn);
-        let (mut replies, mut is_in_doubt) = (Replies::default(), false);
+        let (mut replies, mut is_in_doubt) = (Replies::default(), read.steps().is_empty());
         for step in read.steps() {
             match self.send(step, &subject, &replies).await {
                 Ok(pages) => replies.0.extend(pages.into_iter().map(|page| (step.operation, page))),
@@ -133,7 +148,7 @@ impl Calls<'_> {
             Some(replies.pages(step.operation).next()?.pointer(pointer).unwrap_or(&Value::Null))
         };
         let found = match read {
-            Read::Listed => Some(Found::Missing),
+            Read::Listed | Read::ListedOrNone => Some(Found::NoPolicy),
             Read::Policy(step, pointer) => match field(step, pointer).map(Found::optional_policy) {
                 None => Some(Found::NoPolicy),
                 Some(found) => found.filter(|found| *found != Found::NoPolicy),

@@ -122,16 +122,13 @@ impl Content {
 /// What an unknown value probably is. It can fail a gate, and never pass one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Guess {
-    /// Its documents may hold [`PLACEHOLDER`].
+    /// Its documents may hold [`PLACEHOLDER`](crate::service::PLACEHOLDER).
     pub content: Content,
     /// Whether the real value may have further statements.
     pub partial: bool,
     /// Whether it is exact but for the ids of new resources. That is knowledge, where it replaces nothing.
     pub only_ids: bool,
 }
-
-/// Stands in a guessed document for a value that is known only after apply.
-pub const PLACEHOLDER: &str = "(known after apply)";
 
 /// Things that a source declares. Unless it is exact, there may be others that it leaves alone.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -24,7 +24,7 @@ mod unite;
 pub use area::{Area, Home, Refusal};
 pub use content::{
     Attached, BucketAccess, Content, DeclaredSet, Document, Grant, Guardrails, Guess, Identity,
-    Openings, PLACEHOLDER, PublicAccessBlock,
+    Openings, PublicAccessBlock,
 };
 pub use entry::{Claim, Entry};
 pub use excused::Excused;
@@ -32,4 +32,4 @@ pub use route::Route;
 pub use target::{AWS_MANAGED, Target};
 pub use targets::AwsInventory;
 
-pub use crate::service::{Extent, Holds, TargetType};
+pub use crate::service::{Extent, Holds, PLACEHOLDER, TargetType};

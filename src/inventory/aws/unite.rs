@@ -14,6 +14,10 @@ impl Entry {
         self.arn = self.arn.take().or(other.arn);
         self.home_region = self.home_region.take().or(other.home_region);
         self.notes.extend(other.notes);
+        let declared_twice = || {
+            let (one, two) = (&self.origin, &other.origin);
+            format!("{one} and {two} both declare it, and one policy is known only after apply")
+        };
         let agrees = match (&mut self.content, other.content) {
             (Content::ReadFailed(_), _) => true,
             (own, broken @ Content::ReadFailed(_)) => {
@@ -46,6 +50,17 @@ impl Entry {
                 own.grants.take_if(|own| own.is_empty() && grants.is_some());
                 fill(&mut own.grants, grants)
                     && fill(&mut own.public_access_block, theirs.public_access_block)
+            }
+            // What is unknown may turn out the same, so the two are not known to contradict.
+            (own @ Content::Policy(_), Content::Unknown { .. }) if rank == Ordering::Equal => {
+                *own = own.clone().into_guess(declared_twice());
+                true
+            }
+            (own @ Content::Unknown { .. }, known @ Content::Policy(_))
+                if rank == Ordering::Equal =>
+            {
+                *own = known.into_guess(declared_twice());
+                true
             }
             (own, theirs) => rank != Ordering::Equal || own.is_alike(&theirs),
         };

@@ -74,6 +74,10 @@ impl ArnShape {
         if matches!(self.naming, Naming::BeforeSuffix | Naming::Unrelated) {
             return None;
         }
+        // A target whose ARN has another shape, as an emulator's may, is named by all of it.
+        if self.naming == Naming::Whole && Arn::parse(name).is_some() {
+            return Some(name.to_owned());
+        }
         let mut arn = format!("arn:{}", region.map_or(partition, |own| partition_of_region(own)));
         for part in self.template.splitn(4, ':') {
             arn.push(':');

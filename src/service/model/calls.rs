@@ -20,6 +20,8 @@ pub struct Step {
     /// The error codes which say that the target is not there. Where one is also in `none`, the
     /// listing tells which is meant.
     pub missing: &'static [&'static str],
+    /// Whether an emulator that lacks the operation is taken to say "none".
+    pub none_if_unsupported: bool,
     /// The only region that serves the operation, if there is one.
     pub region: Option<&'static str>,
 }
@@ -36,7 +38,15 @@ impl Step {
         operation: &'static str,
         input: fn(&Subject<'_>) -> Value,
     ) -> Self {
-        Self { api, operation, input: Input::One(input), none: &[], missing: &[], region: None }
+        Self {
+            api,
+            operation,
+            input: Input::One(input),
+            none: &[],
+            missing: &[],
+            none_if_unsupported: false,
+            region: None,
+        }
     }
 
     /// An operation that takes no input.
@@ -63,6 +73,10 @@ impl Step {
     /// For a service that gives one error for no policy and for no resource.
     pub const fn none_or_missing(self, codes: &'static [&'static str]) -> Self {
         self.none(codes).missing(codes)
+    }
+
+    pub const fn none_if_unsupported(self) -> Self {
+        Self { none_if_unsupported: true, ..self }
     }
 
     pub const fn in_region(self, region: &'static str) -> Self {
@@ -143,6 +157,22 @@ impl Item {
         Some(Self::called(name.as_str()?))
     }
 
+    /// The target whose name follows `marker` in this ARN, or else is the whole ARN.
+    pub fn named_after(marker: &str, arn: &Value) -> Option<Self> {
+        let arn = arn.as_str()?;
+        Some(Self::called(arn.split_once(marker).map_or(arn, |(_, name)| name)))
+    }
+
+    /// For a listing that may also hold what other accounts own.
+    pub fn named_if_owned(subject: &Subject<'_>, owner: &Value, name: &Value) -> Option<Self> {
+        if owner.as_str()? == subject.account { Self::named(name) } else { Some(Self::Other) }
+    }
+
+    /// For a listing that holds the policies.
+    pub fn with_policy(name: &Value, policy: &Value) -> Option<Self> {
+        Some(Self::holding(name.as_str()?, Found::optional_policy(policy)?))
+    }
+
     pub fn called(name: impl Into<String>) -> Self {
         Self::Target { name: name.into(), found: None }
     }
@@ -198,7 +228,19 @@ impl Found {
         }
     }
 
-    pub fn openings(openings: impl IntoIterator<Item = Opening>) -> Self {
+    /// An opening for each item.
+    pub fn openings<'a>(
+        items: impl IntoIterator<Item = &'a Value>,
+        read: impl Fn(&Value) -> Option<Opening>,
+    ) -> Option<Self> {
+        items.into_iter().map(read).collect::<Option<Vec<_>>>().map(Self::set)
+    }
+
+    pub fn block_state(state: &Value) -> Option<Self> {
+        state.is_string().then(|| Self::set(Opening::block_state(state)))
+    }
+
+    pub fn set(openings: impl IntoIterator<Item = Opening>) -> Self {
         Self::Openings(openings.into_iter().map(|opening| (opening, None)).collect())
     }
 }

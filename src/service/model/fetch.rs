@@ -47,6 +47,8 @@ pub enum List {
 pub enum Read {
     /// The listing holds the content.
     Listed,
+    /// The same, for a listing of policies: a target that it lacks has none.
+    ListedOrNone,
     /// The reply must have a policy at this JSON pointer.
     Policy(Step, &'static str),
     /// The same, for a field that is absent, blank or `{}` where there is no policy.
@@ -58,7 +60,7 @@ pub enum Read {
 impl Read {
     pub fn steps(&self) -> &[Step] {
         match self {
-            Self::Listed => &[],
+            Self::Listed | Self::ListedOrNone => &[],
             Self::Policy(step, _) | Self::OptionalPolicy(step, _) => std::slice::from_ref(step),
             Self::Steps(steps, _) => steps,
         }
@@ -81,7 +83,7 @@ impl Fetch {
             Self::Code(_, actions) => actions.qualified(actions.read),
             Self::Table { read, .. } => {
                 let mut needed = actions_of(read.steps());
-                if matches!(read, Read::Listed) || read.steps().iter().any(Step::is_ambiguous) {
+                if read.steps().is_empty() || read.steps().iter().any(Step::is_ambiguous) {
                     needed.extend(self.list_actions());
                 }
                 needed

@@ -8,6 +8,7 @@ mod restore;
 mod row;
 mod subject;
 mod terraform;
+mod values;
 
 pub use arn::{ArnShape, Naming};
 pub use calls::{
@@ -15,10 +16,11 @@ pub use calls::{
     permission_set_instance,
 };
 pub use fetch::{Actions, Fetch, Fetcher, List, Read};
-pub use opening::{Opening, Share, Shared, Sharing};
+pub use opening::{Opening, Share, Shared};
 pub use restore::{Command, Restore};
 pub use row::{Extent, Holds, Service, Tested};
 pub use subject::Subject;
 pub use terraform::{Creation, Declares, Name, Stating, TerraformType};
+pub use values::{PLACEHOLDER, joined, texts};
 
 pub use crate::policy::aws::{Kind, ResourceKind, Sees};

@@ -3,13 +3,14 @@
 //! Each is a set of openings. A row says what an opening means by giving the IAM statements that
 //! would do the same, so the one solver finds the direction, the witness and the tags.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::policy::aws::arn::Arn;
+use super::values::{PLACEHOLDER, texts};
+use crate::policy::aws::arn::{Arn, is_account_id};
 
 /// One member of a set, in its service's own words, such as `{"Group": "all"}`. In a block, a
 /// member is a setting that is on.
@@ -19,6 +20,16 @@ pub struct Opening(pub BTreeMap<String, String>);
 impl Opening {
     pub fn of(field: &str, value: &str) -> Self {
         Self::default().and(field, value)
+    }
+
+    /// An opening for a string, or for each string of a list.
+    pub fn each(field: &str, values: &Value) -> Vec<Self> {
+        texts(values).map(|value| Self::of(field, value)).collect()
+    }
+
+    /// The set that the state of one of EC2's blocks amounts to.
+    pub fn block_state(state: &Value) -> Vec<Self> {
+        if state == "unblocked" { Vec::new() } else { Self::each("Block", state) }
     }
 
     pub fn and(mut self, field: &str, value: &str) -> Self {
@@ -32,6 +43,25 @@ impl Opening {
             Some(text) if !text.is_empty() => self.and(field, text),
             _ => self,
         }
+    }
+
+    /// Adds the strings of a list as one field, sorted and with commas between them.
+    pub fn and_list(self, field: &str, values: &Value) -> Self {
+        let sorted: BTreeSet<_> = texts(values).collect();
+        self.and_given(field, &Vec::from_iter(sorted).join(",").into())
+    }
+
+    pub fn list(&self, field: &str) -> impl Iterator<Item = &str> {
+        self.get(field).into_iter().flat_map(|list| list.split(',')).map(str::trim)
+    }
+
+    pub fn has_only(&self, fields: &[&str]) -> bool {
+        self.0.keys().all(|field| fields.contains(&field.as_str()))
+    }
+
+    /// The value of a field, if the opening has no other.
+    pub fn just(&self, field: &str) -> Option<&str> {
+        if self.has_only(&[field]) { self.get(field) } else { None }
     }
 
     pub fn get(&self, field: &str) -> Option<&str> {
@@ -56,7 +86,6 @@ impl fmt::Display for Opening {
 /// What the openings of one type of target mean.
 #[derive(Debug)]
 pub struct Share {
-    pub sharing: Sharing,
     /// One opening as a file would have it, for messages and the coverage page.
     pub example: &'static str,
     /// The statements that would do what an opening does. `None` if it is not one of this type's.
@@ -65,23 +94,25 @@ pub struct Share {
     pub is_automatic: fn(&Opening, &str) -> bool,
     /// Whether the opening lets its holder manage permissions in a way that IAM actions do not show.
     pub is_admin: fn(&Opening) -> bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sharing {
-    /// Each member lets someone in.
-    Opens,
-    /// Each member keeps someone out.
-    Blocks,
+    /// Whether a set tells whom its openings let in. The part that a plan holds may not.
+    pub tells_whom: fn(&[&Opening]) -> bool,
 }
 
 impl Share {
+    /// The example of a share whose openings each name an account, or `all`.
+    pub const ACCOUNT: &str = r#"{"Account": "111122223333"}"#;
+
     pub const fn new(
-        sharing: Sharing,
         example: &'static str,
         statements: fn(&Opening, &Shared<'_>) -> Option<Vec<Value>>,
     ) -> Self {
-        Self { sharing, example, statements, is_automatic: |_, _| false, is_admin: |_| false }
+        Self {
+            example,
+            statements,
+            is_automatic: |_, _| false,
+            is_admin: |_| false,
+            tells_whom: |_| true,
+        }
     }
 }
 
@@ -103,8 +134,8 @@ pub struct Shared<'a> {
 
 impl Shared<'_> {
     /// Allows `actions` on the resource to whoever a share names: `all`, an account, an
-    /// organization or OU, a role or user, or a service.
-    pub fn allow(&self, grantee: &str, actions: impl Serialize) -> Value {
+    /// organization or OU, a role or user, or a service. `None` for anything else.
+    pub fn allow(&self, grantee: &str, actions: impl Serialize) -> Option<Value> {
         let mut statement =
             json!({ "Effect": "Allow", "Principal": "*", "Action": actions, "Resource": self.arn });
         let in_organization = Arn::parse(grantee).filter(|arn| arn.service == "organizations");
@@ -123,13 +154,25 @@ impl Shared<'_> {
             _ if grantee.ends_with(".amazonaws.com") && !grantee.starts_with("arn:") => {
                 statement["Principal"] = json!({ "Service": grantee });
             }
-            _ => statement["Principal"] = json!({ "AWS": grantee }),
+            _ if is_principal(grantee) => statement["Principal"] = json!({ "AWS": grantee }),
+            _ => return None,
         }
-        statement
+        Some(statement)
+    }
+
+    /// The meaning of an opening such as [`Share::ACCOUNT`].
+    pub fn allow_account(&self, opening: &Opening, action: &str) -> Option<Vec<Value>> {
+        Some(vec![self.allow(opening.just("Account")?, action)?])
     }
 
     /// Denies `action` to everyone, as a block does.
-    pub fn deny(&self, action: &str, resource: &str) -> Value {
-        json!({ "Effect": "Deny", "Principal": "*", "Action": action, "Resource": resource })
+    pub fn deny(&self, action: &str) -> Value {
+        json!({ "Effect": "Deny", "Principal": "*", "Action": action, "Resource": self.arn })
     }
+}
+
+/// A role or user that was deleted is shown by its unique id, such as `AROA…`.
+fn is_principal(text: &str) -> bool {
+    let is_unique_id = text.starts_with("AROA") || text.starts_with("AIDA");
+    is_account_id(text) || is_unique_id || Arn::parse(text).is_some() || text.contains(PLACEHOLDER)
 }

@@ -14,6 +14,10 @@ pub enum Restore {
         put: fn(&Subject<'_>, &str) -> Command,
         resource: fn(&Subject<'_>) -> String,
     },
+    /// No command removes a policy that was put.
+    PutOnly(fn(&Subject<'_>, &str) -> Command),
+    /// No command will do, for this reason.
+    ByHand(&'static str),
     /// Openings are added and removed one by one. `close` also gets the service's id for the
     /// opening, if it has one. Either returns `None` where no command will do.
     Openings {

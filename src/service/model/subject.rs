@@ -5,6 +5,9 @@ pub struct Subject<'a> {
     /// Empty for a listing of a whole account and region.
     pub name: &'a str,
     pub arn: &'a str,
+    pub partition: &'a str,
+    /// Empty for a target that is in no region.
+    pub region: &'a str,
     pub account: &'a str,
 }
 

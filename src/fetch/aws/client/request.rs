@@ -20,7 +20,10 @@ pub fn build(api: &Api, operation: &Operation, input: &Value) -> Result<HttpRequ
     for (member, value) in given(operation.input, input)? {
         match member.place {
             Place::Path => {
-                path = path.replace(&format!("{{{}}}", member.wire), &encoded(&text(value)))
+                let (label, part) = (member.wire, encoded(&text(value)));
+                path = path.replace(&format!("{{{label}}}"), &part);
+                // A label that ends in `+` may span several parts of the path.
+                path = path.replace(&format!("{{{label}+}}"), &part.replace("%2F", "/"));
             }
             Place::Query => {
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);

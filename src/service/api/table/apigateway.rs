@@ -19,17 +19,6 @@ pub static APIGATEWAY: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "GetRestApi",
-            action: "apigateway:GET",
-            method: "GET",
-            path: "/restapis/{restapi_id}",
-            paging: None,
-            input: &[
-                member("restApiId", "restapi_id", Path, Json),
-            ],
-            output: &[],
-        },
-        Operation {
             name: "GetRestApis",
             action: "apigateway:GET",
             method: "GET",

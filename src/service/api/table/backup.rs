@@ -17,18 +17,6 @@ pub static BACKUP: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "DescribeBackupVault",
-            action: "backup:DescribeBackupVault",
-            method: "GET",
-            path: "/backup-vaults/{backupVaultName}",
-            paging: None,
-            input: &[
-                member("BackupVaultName", "backupVaultName", Path, Json),
-                member("BackupVaultAccountId", "backupVaultAccountId", Query, Json),
-            ],
-            output: &[],
-        },
-        Operation {
             name: "GetBackupVaultAccessPolicy",
             action: "backup:GetBackupVaultAccessPolicy",
             method: "GET",

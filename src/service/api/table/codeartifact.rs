@@ -17,31 +17,6 @@ pub static CODEARTIFACT: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "DescribeDomain",
-            action: "codeartifact:DescribeDomain",
-            method: "GET",
-            path: "/v1/domain",
-            paging: None,
-            input: &[
-                member("domain", "domain", Query, Json),
-                member("domainOwner", "domain-owner", Query, Json),
-            ],
-            output: &[],
-        },
-        Operation {
-            name: "DescribeRepository",
-            action: "codeartifact:DescribeRepository",
-            method: "GET",
-            path: "/v1/repository",
-            paging: None,
-            input: &[
-                member("domain", "domain", Query, Json),
-                member("domainOwner", "domain-owner", Query, Json),
-                member("repository", "repository", Query, Json),
-            ],
-            output: &[],
-        },
-        Operation {
             name: "GetDomainPermissionsPolicy",
             action: "codeartifact:GetDomainPermissionsPolicy",
             method: "GET",

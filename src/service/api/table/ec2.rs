@@ -518,5 +518,33 @@ pub static EC2: Api = Api {
                 member("NextToken", "nextToken", Body, Text),
             ],
         },
+        Operation {
+            name: "GetImageBlockPublicAccessState",
+            action: "ec2:GetImageBlockPublicAccessState",
+            method: "POST",
+            path: "/",
+            paging: None,
+            input: &[
+                member("DryRun", "DryRun", Body, Boolean),
+            ],
+            output: &[
+                member("ImageBlockPublicAccessState", "imageBlockPublicAccessState", Body, Text),
+                member("ManagedBy", "managedBy", Body, Text),
+            ],
+        },
+        Operation {
+            name: "GetSnapshotBlockPublicAccessState",
+            action: "ec2:GetSnapshotBlockPublicAccessState",
+            method: "POST",
+            path: "/",
+            paging: None,
+            input: &[
+                member("DryRun", "DryRun", Body, Boolean),
+            ],
+            output: &[
+                member("State", "state", Body, Text),
+                member("ManagedBy", "managedBy", Body, Text),
+            ],
+        },
     ],
 };

@@ -20,17 +20,6 @@ pub static EVENTS: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "DescribeEventBus",
-            action: "events:DescribeEventBus",
-            method: "POST",
-            path: "/",
-            paging: None,
-            input: &[
-                member("Name", "Name", Body, Json),
-            ],
-            output: &[],
-        },
-        Operation {
             name: "ListEventBuses",
             action: "events:ListEventBuses",
             method: "POST",

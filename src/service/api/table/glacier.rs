@@ -20,18 +20,6 @@ pub static GLACIER: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "DescribeVault",
-            action: "glacier:DescribeVault",
-            method: "GET",
-            path: "/{accountId}/vaults/{vaultName}",
-            paging: None,
-            input: &[
-                member("accountId", "accountId", Path, Json),
-                member("vaultName", "vaultName", Path, Json),
-            ],
-            output: &[],
-        },
-        Operation {
             name: "GetVaultAccessPolicy",
             action: "glacier:GetVaultAccessPolicy",
             method: "GET",

@@ -30,6 +30,26 @@ pub static KINESIS: Api = Api {
             output: &[],
         },
         Operation {
+            name: "ListStreamConsumers",
+            action: "kinesis:ListStreamConsumers",
+            method: "POST",
+            path: "/",
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: None,
+            }),
+            input: &[
+                member("StreamARN", "StreamARN", Body, Json),
+                member("NextToken", "NextToken", Body, Json),
+                member("MaxResults", "MaxResults", Body, Json),
+                member("StreamCreationTimestamp", "StreamCreationTimestamp", Body, Json),
+                member("StreamId", "StreamId", Body, Json),
+            ],
+            output: &[],
+        },
+        Operation {
             name: "ListStreams",
             action: "kinesis:ListStreams",
             method: "POST",

@@ -8,6 +8,7 @@ mod dynamodb;
 mod dynamodbstreams;
 mod ec2;
 mod ecr;
+mod eks;
 mod events;
 mod glacier;
 mod glue;
@@ -19,6 +20,7 @@ mod lambda;
 mod logs;
 mod opensearch;
 mod organizations;
+mod ram;
 mod rds;
 mod s3control;
 mod s3express;
@@ -27,6 +29,7 @@ mod secretsmanager;
 mod sesv2;
 mod sqs;
 mod ssm;
+mod sso_admin;
 mod partitions;
 
 pub use apigateway::APIGATEWAY;
@@ -37,6 +40,7 @@ pub use dynamodb::DYNAMODB;
 pub use dynamodbstreams::DYNAMODBSTREAMS;
 pub use ec2::EC2;
 pub use ecr::ECR;
+pub use eks::EKS;
 pub use events::EVENTS;
 pub use glacier::GLACIER;
 pub use glue::GLUE;
@@ -48,6 +52,7 @@ pub use lambda::LAMBDA;
 pub use logs::LOGS;
 pub use opensearch::OPENSEARCH;
 pub use organizations::ORGANIZATIONS;
+pub use ram::RAM;
 pub use rds::RDS;
 pub use s3control::S3CONTROL;
 pub use s3express::S3EXPRESS;
@@ -56,6 +61,7 @@ pub use secretsmanager::SECRETSMANAGER;
 pub use sesv2::SESV2;
 pub use sqs::SQS;
 pub use ssm::SSM;
+pub use sso_admin::SSO_ADMIN;
 pub use partitions::PARTITIONS;
 
 pub static ALL: &[&super::model::Api] = &[
@@ -67,6 +73,7 @@ pub static ALL: &[&super::model::Api] = &[
     &DYNAMODBSTREAMS,
     &EC2,
     &ECR,
+    &EKS,
     &EVENTS,
     &GLACIER,
     &GLUE,
@@ -78,6 +85,7 @@ pub static ALL: &[&super::model::Api] = &[
     &LOGS,
     &OPENSEARCH,
     &ORGANIZATIONS,
+    &RAM,
     &RDS,
     &S3CONTROL,
     &S3EXPRESS,
@@ -86,6 +94,7 @@ pub static ALL: &[&super::model::Api] = &[
     &SESV2,
     &SQS,
     &SSM,
+    &SSO_ADMIN,
 ];
 
 pub static ORGANIZATION_POLICY_TYPES: &[&str] = &[

@@ -20,13 +20,13 @@ pub static OPENSEARCH: Api = Api {
     ],
     operations: &[
         Operation {
-            name: "DescribeDomain",
-            action: "es:DescribeDomain",
-            method: "GET",
-            path: "/2021-01-01/opensearch/domain/{DomainName}",
+            name: "DescribeDomains",
+            action: "es:DescribeDomains",
+            method: "POST",
+            path: "/2021-01-01/opensearch/domain-info",
             paging: None,
             input: &[
-                member("DomainName", "DomainName", Path, Json),
+                member("DomainNames", "DomainNames", Body, Json),
             ],
             output: &[],
         },

@@ -30,6 +30,37 @@ pub static S3CONTROL: Api = Api {
     ],
     operations: &[
         Operation {
+            name: "GetAccessPoint",
+            action: "s3:GetAccessPoint",
+            method: "GET",
+            path: "/v20180820/accesspoint/{name}",
+            paging: None,
+            input: &[
+                member("AccountId", "x-amz-account-id", Header, Text),
+                member("Name", "name", Path, Text),
+            ],
+            output: &[
+                member("Name", "Name", Body, Text),
+                member("Bucket", "Bucket", Body, Text),
+                member("NetworkOrigin", "NetworkOrigin", Body, Text),
+                member("VpcConfiguration", "VpcConfiguration", Body, Structure(&[
+                    member("VpcId", "VpcId", Body, Text),
+                ])),
+                member("PublicAccessBlockConfiguration", "PublicAccessBlockConfiguration", Body, Structure(&[
+                    member("BlockPublicAcls", "BlockPublicAcls", Body, Boolean),
+                    member("IgnorePublicAcls", "IgnorePublicAcls", Body, Boolean),
+                    member("BlockPublicPolicy", "BlockPublicPolicy", Body, Boolean),
+                    member("RestrictPublicBuckets", "RestrictPublicBuckets", Body, Boolean),
+                ])),
+                member("CreationDate", "CreationDate", Body, Text),
+                member("Alias", "Alias", Body, Text),
+                member("AccessPointArn", "AccessPointArn", Body, Text),
+                member("BucketAccountId", "BucketAccountId", Body, Text),
+                member("DataSourceId", "DataSourceId", Body, Text),
+                member("DataSourceType", "DataSourceType", Body, Text),
+            ],
+        },
+        Operation {
             name: "GetAccessPointPolicy",
             action: "s3:GetAccessPointPolicy",
             method: "GET",
@@ -41,6 +72,27 @@ pub static S3CONTROL: Api = Api {
             ],
             output: &[
                 member("Policy", "Policy", Body, Text),
+            ],
+        },
+        Operation {
+            name: "GetMultiRegionAccessPointPolicy",
+            action: "s3:GetMultiRegionAccessPointPolicy",
+            method: "GET",
+            path: "/v20180820/mrap/instances/{name+}/policy",
+            paging: None,
+            input: &[
+                member("AccountId", "x-amz-account-id", Header, Text),
+                member("Name", "name", Path, Text),
+            ],
+            output: &[
+                member("Policy", "Policy", Body, Structure(&[
+                    member("Established", "Established", Body, Structure(&[
+                        member("Policy", "Policy", Body, Text),
+                    ])),
+                    member("Proposed", "Proposed", Body, Structure(&[
+                        member("Policy", "Policy", Body, Text),
+                    ])),
+                ])),
             ],
         },
         Operation {
@@ -93,6 +145,43 @@ pub static S3CONTROL: Api = Api {
                     member("BucketAccountId", "BucketAccountId", Body, Text),
                     member("DataSourceId", "DataSourceId", Body, Text),
                     member("DataSourceType", "DataSourceType", Body, Text),
+                ]))),
+                member("NextToken", "NextToken", Body, Text),
+            ],
+        },
+        Operation {
+            name: "ListMultiRegionAccessPoints",
+            action: "s3:ListMultiRegionAccessPoints",
+            method: "GET",
+            path: "/v20180820/mrap/instances",
+            paging: Some(Paging {
+                request_token: "NextToken",
+                reply_token: "/NextToken",
+                more: None,
+                size: Some(("MaxResults", 100)),
+            }),
+            input: &[
+                member("AccountId", "x-amz-account-id", Header, Text),
+                member("NextToken", "nextToken", Query, Text),
+                member("MaxResults", "maxResults", Query, Integer),
+            ],
+            output: &[
+                member("AccessPoints", "AccessPoints", Body, Wrapped("AccessPoint", &Structure(&[
+                    member("Name", "Name", Body, Text),
+                    member("Alias", "Alias", Body, Text),
+                    member("CreatedAt", "CreatedAt", Body, Text),
+                    member("PublicAccessBlock", "PublicAccessBlock", Body, Structure(&[
+                        member("BlockPublicAcls", "BlockPublicAcls", Body, Boolean),
+                        member("IgnorePublicAcls", "IgnorePublicAcls", Body, Boolean),
+                        member("BlockPublicPolicy", "BlockPublicPolicy", Body, Boolean),
+                        member("RestrictPublicBuckets", "RestrictPublicBuckets", Body, Boolean),
+                    ])),
+                    member("Status", "Status", Body, Text),
+                    member("Regions", "Regions", Body, Wrapped("Region", &Structure(&[
+                        member("Bucket", "Bucket", Body, Text),
+                        member("Region", "Region", Body, Text),
+                        member("BucketAccountId", "BucketAccountId", Body, Text),
+                    ]))),
                 ]))),
                 member("NextToken", "NextToken", Body, Text),
             ],

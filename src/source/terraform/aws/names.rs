@@ -178,7 +178,9 @@ impl<'f, 'a> Names<'f, 'a> {
     ) -> Target {
         let mut target = self.placed(id, values, target_type, text.to_owned());
         if let Some(named) = Target::from_arn(target_type, text) {
-            target = Target { account: named.account.or(target.account), ..named };
+            let (account, region) =
+                (named.account.or(target.account), named.region.or(target.region));
+            target = Target { account, region, ..named };
         } else if let [.., host, account, name] = text.split('/').collect::<Vec<_>>()[..]
             && target_type == TargetType::Queue
         {
