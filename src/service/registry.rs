@@ -49,6 +49,7 @@ registry! {
     Rcp => organizations::RCP,
     RcpTarget => organizations::RCP_TARGET,
     OrgPolicy => organizations::OTHER_POLICY,
+    Table => dynamodb::TABLE,
 }
 
 impl TargetType {

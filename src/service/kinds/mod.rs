@@ -1,5 +1,6 @@
 //! The rows of the service table: one file for each AWS service.
 
+pub mod dynamodb;
 pub mod ecr;
 pub mod efs;
 pub mod iam;
