@@ -1,0 +1,68 @@
+//! EventBridge event buses.
+
+use serde_json::{Value, json};
+
+use crate::service::api::EVENTS;
+use crate::service::model::*;
+
+pub static BUS: Service = Service {
+    kind: "events",
+    noun: "event bus",
+    folder: "events",
+    extent: Extent::Region,
+    arn: ArnShape::new("events:{region}:{account}:event-bus/{name}"),
+    holds: Holds::Policy,
+    policy: Some(Kind::Resource(&KIND)),
+    fetch: Fetch::Table {
+        list: List::Calls(&[Listing::new(
+            Step::plain(&EVENTS, "ListEventBuses"),
+            Items::List("/EventBuses"),
+            |_, bus| Item::with_policy(&bus["Name"], &bus["Policy"]),
+        )]),
+        read: Read::Listed,
+    },
+    terraform: &[
+        TerraformType::resource("aws_cloudwatch_event_bus", "name"),
+        TerraformType::policy("aws_cloudwatch_event_bus_policy", "event_bus_name"),
+        TerraformType::new(
+            "aws_cloudwatch_event_permission",
+            Declares::Statement {
+                target: Name::Attribute("event_bus_name"),
+                attributes: &["statement_id", "principal", "action", "condition"],
+                build: permission,
+            },
+        ),
+    ],
+    restore: Restore::Policy {
+        put: |bus, policy| {
+            Command::new("events put-permission")
+                .with("event-bus-name", bus.name)
+                .with("policy", policy)
+        },
+        delete: |bus| {
+            Command::new("events remove-permission --remove-all-permissions")
+                .with("event-bus-name", bus.name)
+        },
+    },
+    tested: Tested::Moto,
+};
+
+/// A bus's policy also says who may manage its rules, whose ARNs do not start with the bus's.
+const KIND: ResourceKind = ResourceKind::new("events", "events", Sees::Service);
+
+/// The statement that `PutPermission` writes.
+fn permission(resource: &Value, bus: &str) -> Value {
+    let principal = &resource["principal"];
+    let mut statement = json!({
+        "Sid": resource["statement_id"],
+        "Effect": "Allow",
+        "Principal": if principal == "*" { json!("*") } else { json!({ "AWS": principal }) },
+        "Action": resource["action"].as_str().unwrap_or("events:PutEvents"),
+        "Resource": bus,
+    });
+    let condition = &resource["condition"][0];
+    if let (Some(operator), Some(key)) = (condition["type"].as_str(), condition["key"].as_str()) {
+        statement["Condition"][operator][key] = condition["value"].clone();
+    }
+    statement
+}

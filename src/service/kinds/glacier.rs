@@ -1,0 +1,76 @@
+//! Glacier vaults and their locks.
+
+use serde_json::{Value, json};
+
+use crate::service::api::GLACIER;
+use crate::service::model::*;
+
+const KIND: Kind = Kind::Resource(&ResourceKind::new("glacier", "glacier", Sees::Own));
+const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
+
+pub static VAULT: Service = Service {
+    kind: "glacier",
+    noun: "vault",
+    folder: "glacier/vault",
+    extent: Extent::Region,
+    arn: ArnShape::new("glacier:{region}:{account}:vaults/{name}"),
+    holds: Holds::Policy,
+    policy: Some(KIND),
+    fetch: Fetch::Table {
+        list: List::Calls(&[
+            // Glacier is closed to accounts that never used it.
+            Listing::new(
+                Step::new(&GLACIER, "ListVaults", |_| json!({ "accountId": "-" }))
+                    .none(&["NoLongerSupportedException"]),
+                Items::List("/VaultList"),
+                |_, vault| Item::named(&vault["VaultName"]),
+            ),
+        ]),
+        read: Read::Policy(
+            Step::new(&GLACIER, "GetVaultAccessPolicy", about).none_or_missing(NOT_FOUND),
+            "/policy/Policy",
+        ),
+    },
+    terraform: &[TerraformType::with_inline("aws_glacier_vault", "name", "access_policy")],
+    restore: Restore::Policy {
+        put: |vault, policy| {
+            command("glacier set-vault-access-policy", vault)
+                .with("policy", json!({ "Policy": policy }))
+        },
+        delete: |vault| command("glacier delete-vault-access-policy", vault),
+    },
+    tested: Tested::Scripted,
+};
+
+/// A second policy, which applies beside the first.
+pub static LOCK: Service = Service {
+    kind: "glacier-lock",
+    noun: "vault",
+    folder: "glacier/lock",
+    extent: Extent::Region,
+    arn: ArnShape::new("glacier:{region}:{account}:vaults/{name}"),
+    holds: Holds::Policy,
+    policy: Some(Kind::Resource(&ResourceKind::new("glacier-lock", "glacier", Sees::Own))),
+    fetch: Fetch::Table {
+        list: List::SideOf(&VAULT.fetch, |_| true),
+        read: Read::Policy(
+            Step::new(&GLACIER, "GetVaultLock", about).none_or_missing(NOT_FOUND),
+            "/Policy",
+        ),
+    },
+    terraform: &[TerraformType::named_policy(
+        "aws_glacier_vault_lock",
+        Name::Attribute("vault_name"),
+        "policy",
+    )],
+    restore: Restore::ByHand("a lock that is complete can never be changed"),
+    tested: Tested::Scripted,
+};
+
+fn about(vault: &Subject<'_>) -> Value {
+    json!({ "accountId": "-", "vaultName": vault.name })
+}
+
+fn command(words: &'static str, vault: &Subject<'_>) -> Command {
+    Command::new(words).with("account-id", "-").with("vault-name", vault.name)
+}

@@ -1,0 +1,132 @@
+//! CloudWatch Logs: the policies of an account, of log groups and of destinations.
+
+use serde_json::{Value, json};
+
+use crate::service::api::LOGS;
+use crate::service::model::*;
+
+const KIND: Kind = Kind::Resource(&ResourceKind::new("logs", "logs", Sees::Service));
+const POLICIES: Items = Items::List("/resourcePolicies");
+
+/// One of the named policies that together cover all log groups of an account and region.
+pub static ACCOUNT_POLICY: Service = Service {
+    kind: "logs",
+    noun: "resource policy",
+    folder: "logs/policy",
+    extent: Extent::Region,
+    arn: ArnShape::new("logs:{region}:{account}:log-group:{name}").with(Naming::Unrelated),
+    holds: Holds::Policy,
+    policy: Some(KIND),
+    fetch: Fetch::Table {
+        list: List::Calls(&[Listing::new(
+            Step::plain(&LOGS, "DescribeResourcePolicies"),
+            POLICIES,
+            account_policy,
+        )]),
+        read: Read::ListedOrNone,
+    },
+    terraform: &[TerraformType::named_policy(
+        "aws_cloudwatch_log_resource_policy",
+        Name::Attribute("policy_name"),
+        "policy_document",
+    )],
+    restore: Restore::Policy {
+        put: |own, policy| {
+            Command::new("logs put-resource-policy")
+                .with("policy-name", own.name)
+                .with("policy-document", policy)
+        },
+        delete: |own| Command::new("logs delete-resource-policy").with("policy-name", own.name),
+    },
+    tested: Tested::Moto,
+};
+
+/// Only the log groups that have a policy are listed.
+pub static GROUP: Service = Service {
+    kind: "logs",
+    noun: "log group",
+    folder: "logs/group",
+    extent: Extent::Region,
+    arn: ArnShape::new("logs:{region}:{account}:log-group:{name}"),
+    holds: Holds::Policy,
+    policy: Some(KIND),
+    fetch: Fetch::Table {
+        list: List::Calls(&[Listing::new(
+            Step::new(&LOGS, "DescribeResourcePolicies", |_| json!({ "policyScope": "RESOURCE" })),
+            POLICIES,
+            group_policy,
+        )]),
+        read: Read::ListedOrNone,
+    },
+    terraform: &[TerraformType::policy_in(
+        "aws_cloudwatch_log_resource_policy",
+        Name::Built(
+            |policy| Some(policy["resource_arn"].as_str()?.trim_end_matches(":*").to_owned()),
+            "resource_arn",
+        ),
+        "policy_document",
+    )
+    .only_if(|policy| policy["resource_arn"].as_str().is_some_and(|arn| !arn.is_empty()))],
+    restore: Restore::ByHand(
+        "`aws logs put-resource-policy` and `delete-resource-policy` need the present revision id",
+    ),
+    tested: Tested::Scripted,
+};
+
+pub static DESTINATION: Service = Service {
+    kind: "logs-destination",
+    noun: "destination",
+    folder: "logs/destination",
+    extent: Extent::Region,
+    arn: ArnShape::new("logs:{region}:{account}:destination:{name}"),
+    holds: Holds::Policy,
+    policy: Some(Kind::Resource(&ResourceKind::new("logs-destination", "logs", Sees::Own))),
+    fetch: Fetch::Table {
+        list: List::Calls(&[Listing::new(
+            Step::plain(&LOGS, "DescribeDestinations"),
+            Items::List("/destinations"),
+            |_, own| Item::with_policy(&own["destinationName"], &own["accessPolicy"]),
+        )]),
+        read: Read::Listed,
+    },
+    terraform: &[
+        TerraformType::resource("aws_cloudwatch_log_destination", "name"),
+        TerraformType::policy_in(
+            "aws_cloudwatch_log_destination_policy",
+            Name::Attribute("destination_name"),
+            "access_policy",
+        ),
+    ],
+    restore: Restore::PutOnly(|own, policy| {
+        Command::new("logs put-destination-policy")
+            .with("destination-name", own.name)
+            .with("access-policy", policy)
+    }),
+    tested: Tested::Moto,
+};
+
+fn account_policy(_: &Subject<'_>, policy: &Value) -> Option<Item> {
+    if policy["resourceArn"].is_string() {
+        return Some(Item::Other);
+    }
+    let item = Item::with_policy(&policy["policyName"], &policy["policyDocument"])?;
+    let has_its_name = policy["policyName"].as_str()?.starts_with("AWSLogDeliveryWrite");
+    Some(item.aws_owned_if(has_its_name && is_for_log_delivery(policy)))
+}
+
+fn group_policy(_: &Subject<'_>, policy: &Value) -> Option<Item> {
+    let Some(arn) = policy["resourceArn"].as_str() else { return Some(Item::Other) };
+    let name = arn.split_once(":log-group:")?.1.trim_end_matches(":*");
+    let item = Item::holding(name, Found::optional_policy(&policy["policyDocument"])?);
+    Some(item.aws_owned_if(is_for_log_delivery(policy)))
+}
+
+/// Log delivery writes policies for itself. Anyone can take their name, so the text must fit too.
+fn is_for_log_delivery(policy: &Value) -> bool {
+    let text = policy["policyDocument"].as_str().unwrap_or_default();
+    let document: Value = serde_json::from_str(text).unwrap_or_default();
+    let delivery = json!({ "Service": "delivery.logs.amazonaws.com" });
+    document["Statement"].as_array().is_some_and(|statements| {
+        statements.iter().all(|statement| statement["Principal"] == delivery)
+    })
+}

@@ -1,0 +1,171 @@
+//! IAM Identity Center: permission sets, and who holds each in which account.
+
+use serde_json::{Value, json};
+
+use crate::service::api::SSO_ADMIN;
+use crate::service::model::*;
+
+/// A set is named `INSTANCE/SET`, by the two ids in its ARN.
+pub static PERMISSION_SET: Service = Service {
+    kind: "sso",
+    noun: "permission set",
+    folder: "sso",
+    extent: Extent::Region,
+    arn: ArnShape::new("sso:::permissionSet/{name}"),
+    holds: Holds::Identity,
+    policy: Some(Kind::Identity),
+    fetch: Fetch::Table { list: List::Calls(&[Listing::new(Step::new(&SSO_ADMIN, "ListPermissionSets", |instance| json!({ "InstanceArn": format!("arn:{}:sso:::instance/{}", instance.partition, instance.name) })), Items::Sparse("/PermissionSets"), |_, arn| Item::named_after(":permissionSet/", arn)).within(&INSTANCES)]), read: Read::Steps(&[Step::new(&SSO_ADMIN, INLINE, about).missing(&["ResourceNotFoundException"]), Step::new(&SSO_ADMIN, MANAGED, about), Step::new(&SSO_ADMIN, REFERENCES, about), Step::new(&SSO_ADMIN, BOUNDARY, about).none(&["ResourceNotFoundException"]).none_if_unsupported()], policies) },
+    terraform: &[TerraformType::resource("aws_ssoadmin_permission_set", "arn"), TerraformType::new("aws_ssoadmin_permission_set_inline_policy", Declares::InlinePolicy { target: SET, attribute: "inline_policy" }), TerraformType::new("aws_ssoadmin_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "managed_policy_arn", read: declared_arns }), TerraformType::new("aws_ssoadmin_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "managed_policy_arns", read: declared_arns }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_permissions_boundary_attachment", Declares::Attachments { target: SET, attribute: "permissions_boundary", read: declared_boundary })],
+    restore: Restore::PermissionSet,
+    tested: Tested::Moto,
+};
+
+const SET: Name = Name::Attribute("permission_set_arn");
+const INLINE: &str = "GetInlinePolicyForPermissionSet";
+const MANAGED: &str = "ListManagedPoliciesInPermissionSet";
+const REFERENCES: &str = "ListCustomerManagedPolicyReferencesInPermissionSet";
+const BOUNDARY: &str = "GetPermissionsBoundaryForPermissionSet";
+
+static INSTANCES: Listing =
+    Listing::new(Step::plain(&SSO_ADMIN, "ListInstances"), Items::List("/Instances"), instance);
+
+/// Every member of an organization is told of its instance, which only the owner need read.
+fn instance(own: &Subject<'_>, instance: &Value) -> Option<Item> {
+    if instance["OwnerAccountId"].as_str().is_some_and(|owner| owner != own.account) {
+        return Some(Item::Other);
+    }
+    Item::named_after(":instance/", &instance["InstanceArn"])
+}
+
+fn about(set: &Subject<'_>) -> Value {
+    json!({ "InstanceArn": permission_set_instance(set.arn), "PermissionSetArn": set.arn })
+}
+
+/// A customer's policy is whichever one has this name and path in the account that is entered.
+fn reference_arn(name: &Value, path: &Value) -> Option<String> {
+    Some(format!("arn:aws:iam::*:policy{}{}", path.as_str().unwrap_or("/"), name.as_str()?))
+}
+
+fn policies(_: &Subject<'_>, replies: &Replies) -> Option<Found> {
+    let mut set = PermissionSet::default();
+    if let Found::Policy(text) = Found::optional_policy(&replies.one(INLINE)["InlinePolicy"])? {
+        set.inline = Some(text);
+    }
+    for policy in replies.items(MANAGED, Items::Sparse("/AttachedManagedPolicies"))? {
+        set.attached.push(policy["Arn"].as_str()?.to_owned());
+    }
+    for policy in replies.items(REFERENCES, Items::Sparse("/CustomerManagedPolicyReferences"))? {
+        set.attached.push(reference_arn(&policy["Name"], &policy["Path"])?);
+    }
+    let boundary = &replies.one(BOUNDARY)["PermissionsBoundary"];
+    let reference = &boundary["CustomerManagedPolicyReference"];
+    let of_aws = boundary["ManagedPolicyArn"].as_str().map(str::to_owned);
+    set.boundary = of_aws.or_else(|| reference_arn(&reference["Name"], &reference["Path"]));
+    Some(Found::PermissionSet(set))
+}
+
+fn declared_arns(arns: &Value) -> PermissionSet {
+    PermissionSet { attached: texts(arns).map(str::to_owned).collect(), ..PermissionSet::default() }
+}
+
+fn declared_references(blocks: &Value) -> PermissionSet {
+    let blocks = blocks.as_array().into_iter().flatten();
+    let attached = blocks.filter_map(|block| reference_arn(&block["name"], &block["path"]));
+    PermissionSet { attached: attached.collect(), ..PermissionSet::default() }
+}
+
+fn declared_boundary(blocks: &Value) -> PermissionSet {
+    let of_aws = texts(&blocks[0]["managed_policy_arn"]).next().map(str::to_owned);
+    let of_customer =
+        declared_references(&blocks[0]["customer_managed_policy_reference"]).attached.pop();
+    PermissionSet { boundary: of_aws.or(of_customer), ..PermissionSet::default() }
+}
+
+pub static ASSIGNMENTS: Service = Service {
+    kind: "sso-assignment",
+    noun: "permission set",
+    folder: "sso-assignment",
+    extent: Extent::Region,
+    arn: ArnShape::new("sso:::permissionSet/{name}"),
+    holds: Holds::Openings(&HOLDERS),
+    policy: None,
+    fetch: Fetch::Table {
+        list: List::SideOf(&PERMISSION_SET.fetch, |_| true),
+        read: Read::Steps(
+            &[
+                Step::new(&SSO_ADMIN, ACCOUNTS, about).missing(&["ResourceNotFoundException"]),
+                Step::each(&SSO_ADMIN, "ListAccountAssignments", in_each_account),
+            ],
+            assignments,
+        ),
+    },
+    terraform: &[TerraformType::openings(
+        "aws_ssoadmin_account_assignment",
+        SET,
+        &["principal_type", "principal_id", "target_id"],
+        Stating::Some,
+        |own| {
+            Vec::from_iter(assignment(
+                &own["principal_type"],
+                &own["principal_id"],
+                &own["target_id"],
+            ))
+        },
+    )],
+    restore: Restore::Openings {
+        open: |set, opening| assign("sso-admin create-account-assignment", set, opening),
+        close: |set, opening, _| assign("sso-admin delete-account-assignment", set, opening),
+    },
+    tested: Tested::Moto,
+};
+
+const ACCOUNTS: &str = "ListAccountsForProvisionedPermissionSet";
+
+static HOLDERS: Share =
+    Share::new(r#"{"Account": "111122223333", "Group": "GROUP-ID"}"#, |opening, set| {
+        let (field, id) = holder(opening)?;
+        let mut statement = set.allow(set.owner, "sso:GetRoleCredentials")?;
+        statement["Resource"] = format!("arn:aws:sso:::account/{}", opening.get("Account")?).into();
+        statement["Condition"]["StringEquals"][format!("identitystore:{field}Id")] = id.into();
+        Some(vec![statement])
+    });
+
+/// `Group` or `User`, and the id.
+fn holder(opening: &Opening) -> Option<(&'static str, &str)> {
+    let holder =
+        ["Group", "User"].into_iter().find_map(|field| Some((field, opening.get(field)?)))?;
+    opening.has_only(&["Account", holder.0]).then_some(holder)
+}
+
+fn assignment(principal_type: &Value, id: &Value, account: &Value) -> Option<Opening> {
+    let field = if principal_type == "USER" { "User" } else { "Group" };
+    Some(Opening::of("Account", account.as_str()?).and(field, id.as_str()?))
+}
+
+fn in_each_account(set: &Subject<'_>, replies: &Replies) -> Option<Vec<Value>> {
+    let input = |account| {
+        let mut input = about(set);
+        input["AccountId"] = account;
+        input
+    };
+    Some(replies.items(ACCOUNTS, Items::Sparse("/AccountIds"))?.into_iter().map(input).collect())
+}
+
+fn assignments(_: &Subject<'_>, replies: &Replies) -> Option<Found> {
+    let all = replies.items("ListAccountAssignments", Items::Sparse("/AccountAssignments"))?;
+    Found::openings(&all, |own| {
+        assignment(&own["PrincipalType"], &own["PrincipalId"], &own["AccountId"])
+    })
+}
+
+fn assign(words: &'static str, set: &Subject<'_>, opening: &Opening) -> Option<Command> {
+    let (field, id) = holder(opening)?;
+    let command = Command::new(words)
+        .with("instance-arn", permission_set_instance(set.arn))
+        .with("permission-set-arn", set.arn)
+        .with("target-type", "AWS_ACCOUNT")
+        .with("target-id", opening.get("Account")?)
+        .with("principal-type", field.to_uppercase())
+        .with("principal-id", id);
+    Some(command)
+}
