@@ -33,6 +33,7 @@ mod report;
 mod run;
 mod service;
 mod source;
+mod trail;
 mod util;
 mod verdict;
 

@@ -7,7 +7,9 @@ use clap::ValueHint;
 
 use super::flags::Filters;
 use super::publish;
+use crate::finding::Command;
 use crate::run::config::Config;
+use crate::run::who::Who;
 use crate::run::{check, names};
 
 #[derive(clap::Args)]
@@ -30,6 +32,12 @@ pub struct Args {
     /// Let the script remove what no source declares
     #[arg(long, requires = "fix_script")]
     prune: bool,
+    /// Name who made each change, from CloudTrail
+    #[arg(long)]
+    who: bool,
+    /// Read CloudTrail's files from this folder, and do not ask CloudTrail; it implies --who
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    trail: Option<PathBuf>,
     #[command(flatten)]
     source: super::flags::Source,
     #[command(flatten)]
@@ -48,9 +56,12 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         unmanaged: args.unmanaged,
         fix_script: args.fix_script,
         prune: args.prune,
+        who: args.trail.map(Who::Files).or(args.who.then_some(Who::CloudTrail)),
         module: args.source.module(),
         selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };
-    publish::publish(args.report, config, |publisher| check::run(&request, config, publisher))
+    publish::publish(Command::Check, args.report, config, |publisher| {
+        check::run(&request, config, publisher)
+    })
 }

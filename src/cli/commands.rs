@@ -48,6 +48,17 @@ pub enum Command {
     /// Merge saved JSON reports, and print them in any format
     #[command(after_help = "Example:\n  poldrift report shard-*.json --format markdown")]
     Report(merge::Args),
+    /// Let findings pass the gate, by adding them to the settings with a reason
+    #[command(
+        after_help = "Example:\n  poldrift accept 5c0ffee5c0ff --reason 'The vendor reads this bucket'"
+    )]
+    Accept(super::accept::Args),
+    /// Write the live side of some findings into the policy folder, and nothing else
+    #[command(after_help = "Example:\n  poldrift adopt policies/ 5c0ffee5c0ff")]
+    Adopt(super::adopt::Args),
+    /// Print what appeared, changed and was resolved, from a state file
+    #[command(after_help = "Example:\n  poldrift log --state state.json --since 30d")]
+    Log(super::history::Args),
     /// Print the least IAM policy that reading the cloud takes
     #[command(after_help = "Example:\n  poldrift permissions --kind s3,identity")]
     Permissions(permissions::Args),

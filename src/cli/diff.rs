@@ -7,6 +7,7 @@ use clap::ValueHint;
 
 use super::flags::Attachment;
 use super::publish;
+use crate::finding::Command;
 use crate::run::config::Config;
 use crate::run::{diff, names};
 
@@ -29,6 +30,9 @@ pub struct Args {
     /// Of two folders, only these regions, and what has none
     #[arg(long, value_delimiter = ',', value_parser = names::region_name)]
     region: Vec<String>,
+    /// Of two snapshots, name who made each change, from CloudTrail's files in this folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    trail: Option<PathBuf>,
     #[command(flatten)]
     report: publish::Args,
 }
@@ -38,9 +42,12 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         first: args.first,
         second: args.second,
         grants_only: args.grants_only,
+        trail: args.trail,
         target: args.target,
         region: args.region,
         attachment: args.attachment.into(),
     };
-    publish::publish(args.report, config, |publisher| diff::run(&request, config, publisher))
+    publish::publish(Command::Diff, args.report, config, |publisher| {
+        diff::run(&request, config, publisher)
+    })
 }

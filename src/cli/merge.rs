@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::ValueHint;
 
 use super::publish;
+use crate::finding::Command;
 use crate::run::config::Config;
 use crate::run::merge;
 
@@ -19,5 +20,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, config: &Config) -> Result<u8> {
-    publish::publish(args.report, config, |publisher| merge::run(&args.reports, publisher))
+    publish::publish(Command::Check, args.report, config, |publisher| {
+        merge::run(&args.reports, publisher)
+    })
 }

@@ -6,6 +6,8 @@
 //! For example, `poldrift check policies --unmanaged` is parsed into `check::Args`, which becomes a
 //! `run::check::Request`. `publish` prints the report, and exits 1 if a finding fails the gate.
 
+mod accept;
+mod adopt;
 mod check;
 mod cloud;
 mod commands;
@@ -13,6 +15,7 @@ mod diff;
 mod eval;
 mod flags;
 mod fmt;
+mod history;
 mod log;
 mod manual;
 mod merge;
@@ -70,6 +73,9 @@ fn dispatch(Cli { command, global }: Cli) -> Result<u8> {
         Command::Eval(args) => eval::run(args),
         Command::Fmt(args) => fmt::run(&args),
         Command::Report(args) => merge::run(args, &config()?),
+        Command::Log(args) => history::run(&args),
+        Command::Accept(args) => accept::run(args, &global),
+        Command::Adopt(args) => adopt::run(args, &config()?),
         Command::Permissions(args) => permissions::run(args, &config()?),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),

@@ -7,6 +7,7 @@ use clap::ValueHint;
 
 use super::flags::Filters;
 use super::publish;
+use crate::finding::Command;
 use crate::run::config::Config;
 use crate::run::plan;
 
@@ -44,5 +45,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };
-    publish::publish(args.report, config, |publisher| plan::run(&request, config, publisher))
+    publish::publish(Command::Plan, args.report, config, |publisher| {
+        plan::run(&request, config, publisher)
+    })
 }

@@ -7,6 +7,7 @@ use clap::ValueHint;
 
 use super::flags::one_of;
 use super::output::{self, ERROR};
+use crate::finding::Command;
 use crate::finding::FailOn;
 use crate::report::{self, Format, RenderOptions};
 use crate::run::config::Config;
@@ -51,9 +52,15 @@ pub struct Args {
     /// Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK
     #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "", value_hint = ValueHint::Url)]
     notify: Option<String>,
-    /// What to post: the JSON report cut down to the news, or a Slack message [default: slack for Slack's host, otherwise json]
-    #[arg(long, value_name = "STYLE", requires = "notify", value_parser = one_of([("json", Style::Json), ("slack", Style::Slack)]))]
+    /// What to post; json is the report, cut down to the news [default: by the webhook's host]
+    #[arg(long, value_name = "STYLE", requires = "notify", value_parser = one_of(Style::NAMED))]
     notify_format: Option<Style>,
+    /// Post only errors, and the news that this would fail as --fail-on
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "notify", value_parser = one_of(FailOn::named()))]
+    notify_on: Vec<FailOn>,
+    /// In text, show every finding, and not only the 50 worst changes
+    #[arg(long)]
+    all: bool,
 }
 
 fn format_and_path(text: &str) -> Result<(Format, PathBuf), String> {
@@ -72,6 +79,7 @@ fn format_and_path(text: &str) -> Result<(Format, PathBuf), String> {
 
 /// Runs a pipeline and publishes its report. Returns the exit code.
 pub fn publish(
+    command: Command,
     args: Args,
     config: &Config,
     pipeline: impl FnOnce(&Publisher<'_>) -> Result<Outcome>,
@@ -88,9 +96,11 @@ pub fn publish(
         only_new: args.only_new,
         notify: args.notify,
         notify_format: args.notify_format,
+        notify_on: args.notify_on,
+        all: args.all,
     };
-    let publisher = Publisher::new(options, config)?;
-    let outcome = pipeline(&publisher)?;
+    let mut publisher = Publisher::new(options, config)?;
+    let outcome = publisher.run(command, pipeline)?;
     let report = publisher.publish(outcome, |report, render| {
         for warning in &report.warnings {
             output::warning(warning);

@@ -1,5 +1,6 @@
 //! The flags and output of `poldrift pull`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -59,13 +60,8 @@ fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Resu
     if pulled.changes.as_ref().is_some_and(|changes| changes.is_empty()) {
         writeln!(out, "No file changed.")?;
     }
-    for (path, change) in pulled.changes.iter().flatten() {
-        let word = match change {
-            FileChange::Added => "added",
-            FileChange::Changed => "changed",
-            FileChange::Removed => "removed",
-        };
-        writeln!(out, "  {word:<8}{}", printable(path))?;
+    if let Some(changes) = &pulled.changes {
+        write_changes(changes, out)?;
     }
     if !pulled.left_alone.is_empty() {
         writeln!(
@@ -75,6 +71,21 @@ fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Resu
     }
     for path in &pulled.left_alone {
         writeln!(out, "  {}", printable(path))?;
+    }
+    Ok(())
+}
+
+pub fn write_changes(
+    changes: &BTreeMap<String, FileChange>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for (path, change) in changes {
+        let word = match change {
+            FileChange::Added => "added",
+            FileChange::Changed => "changed",
+            FileChange::Removed => "removed",
+        };
+        writeln!(out, "  {word:<8}{}", printable(path))?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::finding::{Change, Direction, Finding, Status, Stored, Tag, Tally, Witness};
+use crate::finding::{Difference, Move, SharedCause};
 use crate::util::Pair;
 
 /// How the second side stands to the first. It has no `Default`: every comparator states its status.
@@ -34,6 +35,8 @@ pub struct Evidence {
     pub stored: Vec<Stored>,
     pub within_ceiling: Option<bool>,
     pub sensitive: bool,
+    pub differences: Vec<Difference>,
+    pub moved: Option<Move>,
 }
 
 impl Evidence {
@@ -96,6 +99,9 @@ impl Comparison {
             stored: evidence.stored,
             within_ceiling: evidence.within_ceiling,
             sensitive: evidence.sensitive,
+            shared_cause: SharedCause::behind(&evidence.differences),
+            differences: evidence.differences,
+            moved: evidence.moved,
             first,
             second,
             ..Finding::new(target, kind, status)

@@ -1,10 +1,20 @@
 //! Findings that the settings accept.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 use serde::Deserialize;
 
 use super::{Cause, Finding, Status, Tag};
 use crate::policy::aws::Pattern;
+
+/// The fewest digits of a fingerprint that an acceptance may have. With fewer, a later and
+/// different finding could match by chance.
+pub const MIN_PREFIX: usize = 8;
+
+pub fn starts_with(fingerprint: &str, prefix: &str) -> bool {
+    fingerprint.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+}
 
 /// One `[[accept]]` table.
 #[derive(Clone, Debug, Deserialize)]
@@ -24,6 +34,9 @@ struct Written {
     /// The tags that a finding matched by `target` may have.
     #[serde(default)]
     tags: Vec<Tag>,
+    /// Whether it also covers the findings that have the same shared cause as the one that it names.
+    #[serde(default)]
+    same_cause: bool,
     reason: String,
     /// A TOML date, or one in a string.
     expires: Option<toml::Value>,
@@ -66,7 +79,9 @@ impl Acceptance {
         let is_named = |pattern: &String| {
             names.iter().flatten().any(|name| Pattern::glob(pattern).matches(name))
         };
-        fingerprint.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(&finding.fingerprint))
+        fingerprint
+            .as_ref()
+            .is_none_or(|own| own.len() >= MIN_PREFIX && starts_with(&finding.fingerprint, own))
             && target.as_ref().is_none_or(is_named)
             && kind.as_ref().is_none_or(|kind| *kind == finding.kind)
             && status.is_none_or(|status| status == finding.status)
@@ -76,6 +91,29 @@ impl Acceptance {
         let Written { fingerprint, tags, .. } = &self.written;
         let mut own = finding.tags.iter().chain(&finding.possible_tags).copied();
         own.find(|tag| fingerprint.is_none() && !tags.contains(tag))
+    }
+
+    /// Whether an acceptance of this fingerprint, on these terms, would add nothing.
+    pub fn is_same_as(&self, fingerprint: &str, expires: Option<Date>, same_cause: bool) -> bool {
+        self.written.fingerprint.as_deref() == Some(fingerprint)
+            && self.expires == expires
+            && self.written.same_cause == same_cause
+    }
+
+    /// The fingerprints of the findings that it covers through their cause.
+    fn same_cause(&self, findings: &[Finding]) -> BTreeSet<String> {
+        let named = findings.iter().find(|finding| self.written.same_cause && self.covers(finding));
+        let Some(cause) = named.and_then(Finding::cause_key) else { return BTreeSet::new() };
+        let alike = findings.iter().filter(|finding| finding.cause_key() == Some(cause));
+        alike.map(|finding| finding.fingerprint.clone()).collect()
+    }
+
+    /// Whether its fingerprint is the start of several.
+    fn is_ambiguous(&self, findings: &[Finding]) -> bool {
+        let named = findings
+            .iter()
+            .filter(|finding| self.written.fingerprint.is_some() && self.names(finding));
+        named.map(|finding| &finding.fingerprint).collect::<BTreeSet<_>>().len() > 1
     }
 
     fn name(&self) -> &str {
@@ -95,12 +133,20 @@ pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> V
             ));
             continue;
         }
+        if entry.is_ambiguous(findings) {
+            warnings.push(format!("the acceptance of {} fits several findings, and so accepts none; write more of the \
+                 fingerprint", entry.name()));
+            continue;
+        }
+        let same_cause = entry.same_cause(findings);
         let mut is_used = false;
         for finding in findings
             .iter_mut()
             .filter(|finding| !matches!(finding.status, Status::Equivalent | Status::Error))
         {
-            if finding.cause != Some(Cause::Stale) && entry.covers(finding) {
+            if finding.cause != Some(Cause::Stale)
+                && (entry.covers(finding) || same_cause.contains(&finding.fingerprint))
+            {
                 finding.accepted.get_or_insert_with(|| entry.written.reason.clone());
                 is_used = true;
             }

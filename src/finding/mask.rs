@@ -196,6 +196,9 @@ impl Masker {
         for stored in &mut finding.stored {
             edit_json_text(&mut stored.text, &|_, text| self.text(text));
         }
+        for name in other_names(finding) {
+            self.text(name);
+        }
         let changes = finding
             .changes
             .iter_mut()
@@ -217,6 +220,10 @@ impl Masker {
     /// Of a document that is sensitive as a whole, only the words of the policy language are left.
     fn blot_out(&self, finding: &mut Finding) {
         let target = finding.target.clone();
+        for tally in [&mut finding.gained, &mut finding.lost] {
+            tally.action_names.retain(|name| is_vocabulary(name));
+            tally.deny_names.retain(|name| is_vocabulary(name));
+        }
         let hidden = RefCell::new(BTreeSet::new());
         let hide = |text: &mut String| {
             let own_part = text
@@ -316,6 +323,22 @@ fn is_vocabulary(text: &str) -> bool {
         || catalog::key_spelling(&lower).is_some()
         || is_secret_key(text)
         || is_action_family()
+}
+
+/// The texts of a finding that are in none of its documents, witnesses and notes.
+fn other_names(finding: &mut Finding) -> Vec<&mut String> {
+    let mut names: Vec<_> = finding.name.iter_mut().collect();
+    for tally in [&mut finding.gained, &mut finding.lost] {
+        names.extend(tally.action_names.iter_mut().chain(&mut tally.deny_names));
+    }
+    names.extend(finding.shared_cause.as_mut().map(|cause| &mut cause.name));
+    if let Some(moved) = &mut finding.moved {
+        names.extend([&mut moved.account, &mut moved.from, &mut moved.to]);
+    }
+    if let Some(write) = &mut finding.changed_by {
+        names.extend(write.role.iter_mut().chain([&mut write.actor]));
+    }
+    names
 }
 
 fn documents(finding: &mut Finding) -> impl Iterator<Item = &mut Value> {

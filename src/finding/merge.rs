@@ -10,7 +10,7 @@ use crate::util::Problem;
 const MAX_NAMED_SHARDS: usize = 64;
 
 /// Each report comes with the name of its file. A missing shard becomes an `error` finding.
-pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
+pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, Problem> {
     let Some((first_label, first)) = reports.first() else {
         return Err(Problem::about("no reports", "to merge", "name at least one"));
     };
@@ -23,6 +23,12 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
     }
     let mut merged = Report::new(first.command, Vec::new(), Vec::new());
     merged.coverage.unmanaged = reports.iter().all(|(_, report)| report.coverage.unmanaged);
+    merged.is_saved = true;
+    if reports.iter().all(|(_, report)| report.rerun == first.rerun) {
+        merged.rerun.clone_from(&first.rerun);
+    }
+    merged.time = reports.iter().filter_map(|(_, report)| report.time.clone()).max();
+    drop_outdated(&mut reports);
     let mut shards = BTreeMap::<u64, BTreeSet<u64>>::new();
     let mut seen = BTreeSet::new();
     for (_, Report { coverage, findings, resolved, warnings, .. }) in reports {
@@ -59,6 +65,26 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, Problem> {
     merged.findings.sort_by(|a, b| a.order().cmp(&b.order()));
     merged.sum_up();
     Ok(merged)
+}
+
+/// Where one run has a target open and another has resolved it, the later run stands. Of reports
+/// with the same time or none, the one named later counts as later.
+fn drop_outdated(reports: &mut [(String, Report)]) {
+    let mut by_age: Vec<_> = reports.iter_mut().map(|(_, report)| report).collect();
+    by_age.sort_by_key(|report| report.time.clone());
+    let (mut open_later, mut resolved_later) = (BTreeSet::new(), BTreeSet::new());
+    for report in by_age.into_iter().rev() {
+        let key = |finding: &Finding| (finding.target.clone(), finding.kind.clone());
+        report
+            .findings
+            .retain(|finding| !finding.is_open() || !resolved_later.contains(&key(finding)));
+        report
+            .resolved
+            .retain(|gone| !open_later.contains(&(gone.target.clone(), gone.kind.clone())));
+        open_later.extend(report.findings.iter().filter(|finding| finding.is_open()).map(key));
+        resolved_later
+            .extend(report.resolved.iter().map(|gone| (gone.target.clone(), gone.kind.clone())));
+    }
 }
 
 fn append_new<T: PartialEq>(list: &mut Vec<T>, more: Vec<T>) {

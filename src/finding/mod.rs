@@ -13,6 +13,7 @@
 
 pub mod accept;
 mod coverage;
+mod difference;
 mod gate;
 pub mod mask;
 mod merge;
@@ -21,9 +22,10 @@ mod report;
 pub mod state;
 
 pub use coverage::Coverage;
+pub use difference::{ChangedBy, Difference, LinkKind, Move, SharedCause, SharedType, Via};
 pub use gate::{FailOn, Gate};
 pub use merge::merge;
 pub use record::{Cause, Change, FILE_KIND, Finding, History, Novelty, Stored, witnessed_status};
-pub use report::{Command, Report, Resolved, VERSION};
+pub use report::{Command, Report, Rerun, Resolved, VERSION};
 
 pub use crate::verdict::{Direction, Status, Tag, Tally, Witness};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use super::difference::{ChangedBy, Difference, Move, SharedCause, SharedType};
 use crate::inventory::Origin;
 use crate::inventory::aws::Target;
 use crate::verdict::{Direction, Status, Tag, Tally, Witness};
@@ -122,6 +123,24 @@ pub struct Finding {
     pub accepted: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub history: Option<History>,
+    /// Who gains or loses what, in a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub headline: Option<String>,
+    /// What people call a target whose own name is an id, such as a key's alias.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The one policy or group whose change is behind the finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_cause: Option<SharedCause>,
+    /// Set where the finding is about an account that has moved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved: Option<Move>,
+    /// Outside the fingerprint.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_by: Option<ChangedBy>,
+    /// The attachments that differ, that of the first witness first. No part of the report.
+    #[serde(skip)]
+    pub differences: Vec<Difference>,
     /// Its key in the inventories. No part of the report.
     #[serde(skip)]
     pub subject: Option<Target>,
@@ -177,6 +196,12 @@ impl Finding {
             warns: false,
             accepted: None,
             history: None,
+            headline: None,
+            name: None,
+            shared_cause: None,
+            moved: None,
+            changed_by: None,
+            differences: Vec::new(),
             subject: None,
         }
     }
@@ -192,6 +217,16 @@ impl Finding {
     /// An error about a file that names no target.
     pub fn file_error(file: &str, message: &str) -> Self {
         Self { origin: Origin::file(file), ..Self::error(file, FILE_KIND, message) }
+    }
+
+    /// Enough of the fingerprint for `accept` and `adopt`.
+    pub fn short_fingerprint(&self) -> &str {
+        self.fingerprint.get(..12).unwrap_or(&self.fingerprint)
+    }
+
+    /// Equal for the findings that one change to a shared policy or group has caused.
+    pub fn cause_key(&self) -> Option<(SharedType, &str, Option<&str>)> {
+        Some(self.shared_cause.as_ref()?.key(self.account.as_deref()))
     }
 
     pub fn is_file_error(&self) -> bool {

@@ -16,6 +16,15 @@ pub enum Command {
     Check,
     Plan,
     Diff,
+    /// It has one side, which it holds against nothing.
+    Audit,
+}
+
+/// The arguments of a `check` that say what was compared with what.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rerun {
+    pub sources: Vec<String>,
+    pub flags: Vec<String>,
 }
 
 /// A finding of an earlier run that is gone.
@@ -31,6 +40,15 @@ pub struct Resolved {
 pub struct Report {
     pub version: u32,
     pub command: Command,
+    /// When the run began. Reports of the first release have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
+    /// How `adopt` can find the findings of a `check` again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<Rerun>,
+    /// Whether it was read from saved reports, and not made by this run.
+    #[serde(skip)]
+    pub is_saved: bool,
     #[serde(default)]
     pub coverage: Coverage,
     /// Findings by status. Accepted ones count under `accepted` instead.
@@ -48,6 +66,9 @@ impl Report {
         Self {
             version: VERSION,
             command,
+            time: None,
+            rerun: None,
+            is_saved: false,
             coverage: Coverage::default(),
             summary: BTreeMap::new(),
             findings,

@@ -6,14 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::FILE_KIND;
 use super::mask::without_numbers;
+use super::{ChangedBy, Tag};
 use super::{Finding, History, Novelty, Report, Resolved, Status};
 
 pub const VERSION: u32 = 1;
+/// The history keeps this many events, and drops the oldest.
+const MAX_EVENTS: usize = 5_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     pub version: u32,
     pub open: Vec<Record>,
+    /// Oldest first. A state file of the first release has none.
+    #[serde(default)]
+    pub history: Option<Vec<Event>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +33,31 @@ pub struct Record {
     pub account: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub region: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<Tag>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub headline: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changed_by: Option<ChangedBy>,
+}
+
+/// Something that happened to a finding.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    /// When the run that saw it began.
+    pub time: String,
+    pub event: Happening,
+    #[serde(flatten)]
+    pub record: Record,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Happening {
+    Appeared,
+    Changed,
+    Accepted,
+    Resolved,
 }
 
 impl Record {
@@ -35,14 +66,24 @@ impl Record {
     }
 
     fn new(finding: &Finding, since: &str) -> Self {
-        let Finding { target, kind, status, fingerprint, account, region, .. } = finding.clone();
-        Self { target, kind, status, fingerprint, since: since.to_owned(), account, region }
+        Self {
+            target: finding.target.clone(),
+            kind: finding.kind.clone(),
+            status: finding.status,
+            fingerprint: finding.fingerprint.clone(),
+            since: since.to_owned(),
+            account: finding.account.clone(),
+            region: finding.region.clone(),
+            tags: finding.tags.clone(),
+            headline: finding.headline.clone(),
+            changed_by: finding.changed_by.clone(),
+        }
     }
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { version: VERSION, open: Vec::new() }
+        Self { version: VERSION, open: Vec::new(), history: None }
     }
 }
 
@@ -63,13 +104,28 @@ impl Topic {
 /// What has become of a record that no open finding continues.
 enum Fate {
     Resolved,
-    /// It is accepted now, or is an error that is over. Neither is news.
+    Accepted,
+    /// It is an error that is over, which is no news.
     Dropped,
     /// The run did not show whether it is gone.
     Kept,
 }
 
 impl State {
+    /// The history. Where the file has none, it is that each open finding appeared.
+    pub fn events(&self) -> Vec<Event> {
+        self.history.clone().unwrap_or_else(|| {
+            let appeared = |record: &Record| Event {
+                time: record.since.clone(),
+                event: Happening::Appeared,
+                record: record.clone(),
+            };
+            let mut events: Vec<_> = self.open.iter().map(appeared).collect();
+            events.sort_by(|a, b| a.time.cmp(&b.time));
+            events
+        })
+    }
+
     /// Gives the findings their history and the report what is resolved. Returns the next state.
     pub fn advance(&self, report: &mut Report, now: &str) -> Self {
         let by_fingerprint: BTreeMap<_, _> =
@@ -84,6 +140,8 @@ impl State {
         }
 
         let mut next = Self::default();
+        let mut events = self.events();
+        let mut log = |event, record| events.push(Event { time: now.to_owned(), event, record });
         let mut changed = BTreeSet::new();
         for finding in report.findings.iter_mut().filter(|finding| finding.is_open()) {
             let key = (Topic::new(&finding.target, &finding.kind), finding.status == Status::Error);
@@ -96,7 +154,18 @@ impl State {
                     }
                     (None, None) => (Novelty::New, now),
                 };
-            next.open.push(Record::new(finding, since));
+            if finding.changed_by.is_none() {
+                finding.changed_by = by_fingerprint
+                    .get(&finding.fingerprint)
+                    .and_then(|same| same.changed_by.clone());
+            }
+            let record = Record::new(finding, since);
+            match state {
+                Novelty::New => log(Happening::Appeared, record.clone()),
+                Novelty::Changed => log(Happening::Changed, record.clone()),
+                Novelty::Open => {}
+            }
+            next.open.push(record);
             finding.history = Some(History { state, since: since.to_owned() });
         }
 
@@ -110,14 +179,20 @@ impl State {
         {
             match fate(record, current.get(&record.topic()).map_or(&[], Vec::as_slice), report) {
                 Fate::Resolved => {
+                    log(Happening::Resolved, record.clone());
                     let Record { target, kind, fingerprint, since, .. } = record.clone();
                     resolved.push(Resolved { target, kind, fingerprint, since });
+                }
+                Fate::Accepted => log(Happening::Accepted, record.clone()),
+                Fate::Dropped if record.status == Status::Error => {
+                    log(Happening::Resolved, record.clone())
                 }
                 Fate::Dropped => {}
                 Fate::Kept => next.open.push(record.clone()),
             }
         }
         report.resolved = resolved;
+        next.history = Some(events.split_off(events.len().saturating_sub(MAX_EVENTS)));
         next
     }
 }
@@ -127,8 +202,10 @@ fn fate(record: &Record, findings: &[&Finding], report: &Report) -> Fate {
     let was_error = record.status == Status::Error;
     if findings.is_empty() && !was_looked_for(record, report) {
         Fate::Kept
-    } else if was_error || findings.iter().any(|finding| finding.accepted.is_some()) {
+    } else if was_error {
         Fate::Dropped
+    } else if findings.iter().any(|finding| finding.accepted.is_some()) {
+        Fate::Accepted
     } else if findings.iter().any(|finding| finding.status == Status::Error) {
         Fate::Kept
     } else if findings.is_empty()

@@ -5,12 +5,14 @@ use super::repair::Repair;
 use super::script::Steps;
 use super::{bucket_access, iam, lambda, openings, organization, permission_set, resources, waves};
 use crate::compare::{Comparer, Settings};
+use crate::finding::Move;
 use crate::finding::mask::Secrets;
 use crate::finding::{Finding, Status};
 use crate::inventory::Inventory;
 use crate::inventory::aws::{Content, Extent, Target, TargetType};
 use crate::policy::aws::arn::Arn;
 use crate::service::Restore;
+use crate::util::text::shell_quoted;
 use crate::util::{Pair, Which};
 
 pub struct Fixer<'a> {
@@ -72,6 +74,18 @@ impl Fixer<'_> {
 
     fn steps(&self, target: &Target, finding: &Finding) -> Steps {
         let mut steps = Steps::default();
+        if let Some(Move { account, from, to }) = &finding.moved {
+            let [account, from, to] = [account, from, to].map(|id| shell_quoted(id));
+            // Other things hang on an OU, such as StackSets, so a person decides.
+            steps.comment("The account has moved. If that was not intended, this moves it back:");
+            steps.comment(&format!(
+                "aws organizations move-account --account-id {account} --source-parent-id {to} \
+                 --destination-parent-id {from}"
+            ));
+            if !self.inventories[Which::First].aws.entries.contains_key(target) {
+                return steps;
+            }
+        }
         if matches!(finding.status, Status::Error | Status::Unknown) {
             steps.comment("What to restore is not known.");
         } else if finding.status == Status::Unmanaged {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::groups::groups;
 use super::sarif::{level, place};
 use super::{RenderOptions, wording};
 use crate::finding::Report;
@@ -12,7 +13,8 @@ const MAX_PER_LEVEL: usize = 10;
 
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let (mut errors, mut warnings, mut left) = (0, 0, 0);
-    for finding in report.notable(look.only_new) {
+    for group in groups(report, look.only_new) {
+        let finding = &*group.lead;
         let (command, shown) = if level(finding) == "error" {
             ("error", &mut errors)
         } else {
@@ -27,11 +29,7 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
             .map(|(file, line)| format!("file={},line={line},", property(&printable(&file))))
             .unwrap_or_default();
         let title = property(&format!("poldrift: {}", wording::verdict(finding)));
-        writeln!(
-            out,
-            "::{command} {place}title={title}::{}",
-            message(&wording::plain(finding, report.command))
-        )?;
+        writeln!(out, "::{command} {place}title={title}::{}", message(&group.plain(report)))?;
     }
     let rest = if left > 0 {
         format!(". Not annotated: {}; --format markdown lists them", count(left, "more finding"))

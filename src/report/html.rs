@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use similar::{DiffTag, TextDiff};
 
+use super::groups::{Group, groups};
+use super::line::{Line, Tone};
+use super::names::Names;
 use super::wording;
-use super::wording::Tone;
 use crate::finding::{Command, Finding, Report};
 use crate::util::text::printable;
 
@@ -22,28 +24,32 @@ const CONTEXT_LINES: usize = 8;
 const MAX_ALIGNED_LINES: usize = 20_000;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut findings = report.notable(false);
+    let mut entries = groups(report, false);
     let is_notable: foldhash::HashSet<_> =
-        findings.iter().map(|&finding| std::ptr::from_ref(finding)).collect();
-    findings.extend(
-        report
-            .findings
-            .iter()
-            .filter(|&finding| !is_notable.contains(&std::ptr::from_ref(finding))),
-    );
+        report.notable(false).into_iter().map(std::ptr::from_ref).collect();
+    let rest = report
+        .findings
+        .iter()
+        .filter(|&finding| !is_notable.contains(&std::ptr::from_ref(finding)));
+    entries.extend(rest.map(Group::alone));
+    let tags: Vec<_> =
+        wording::tag_totals(report).iter().map(|(tag, total)| json!([tag.name(), total])).collect();
     let data = json!({
         "command": report.command,
+        "time": report.time.as_deref().map(printable),
         "summary": wording::summary(report),
+        "tags": tags,
         "sides": match report.command {
             Command::Check => ["Declared", "Live"],
             Command::Plan => ["Before", "After"],
             Command::Diff => ["First", "Second"],
+            Command::Audit => ["", "Live"],
         },
         "remarks": report.warnings.iter().map(|warning| printable(warning))
             .chain(wording::resolved(report).map(|gone| format!("Resolved: {gone}")))
             .collect::<Vec<_>>(),
         "tree": report.coverage.tree,
-        "findings": findings.iter().map(|finding| row(finding, report.command)).collect::<Vec<_>>(),
+        "findings": entries.iter().map(|group| row(group, report)).collect::<Vec<_>>(),
     });
     // A checkout may have turned line ends, and browsers hash what is left after undoing that.
     let [style, script] = [STYLE, SCRIPT].map(|text| text.replace('\r', ""));
@@ -59,24 +65,35 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(page.replace("@DATA@", &data.to_string().replace('<', "\\u003c")).as_bytes())
 }
 
-fn row(finding: &Finding, command: Command) -> Value {
-    let lines = wording::body(finding, command).into_iter().map(|line| {
-        let spans = line.spans.into_iter().map(|(tone, text)| json!([class(tone), text]));
-        json!([line.indent - 2, spans.collect::<Vec<_>>()])
-    });
+fn row(group: &Group<'_>, report: &Report) -> Value {
+    let (finding, names) = (&*group.lead, Names(&report.coverage.tree));
+    let spans = |line: &Line| {
+        Vec::from_iter(line.spans.iter().map(|(tone, text)| json!([class(*tone), text])))
+    };
+    let lines: Vec<_> =
+        group.body(report).iter().map(|line| json!([line.indent - 2, spans(line)])).collect();
+    let member = |member: &Finding| {
+        json!({
+            "target": printable(&member.target),
+            "status": if member.accepted.is_some() { "accepted" } else { member.status.name() },
+            "kind": printable(&member.kind),
+            "account": member.account.as_deref().map(|id| printable(&names.with_id(id))),
+            "accountId": member.account.as_deref().map(printable),
+            "open": member.is_open(),
+            "fails": member.fails,
+        })
+    };
     json!({
         "verdict": wording::verdict(finding),
-        "status": if finding.accepted.is_some() { "accepted" } else { finding.status.name() },
+        "headline": spans(&group.headline(report)),
+        "tags": finding.tags,
         "subject": wording::subject(finding),
-        "target": printable(&finding.target),
         "whence": wording::whence(finding),
-        "kind": printable(&finding.kind),
-        "account": finding.account.as_deref().map(printable),
-        "open": finding.is_open(),
-        "fails": finding.fails,
+        "who": finding.changed_by.as_ref().map(|write| printable(&wording::changed_by(write))),
         "accepted": finding.accepted.as_deref().map(printable),
         "fingerprint": finding.fingerprint,
-        "lines": lines.collect::<Vec<_>>(),
+        "members": group.findings().map(member).collect::<Vec<_>>(),
+        "lines": lines,
         "diff": side_by_side(finding),
     })
 }
@@ -124,7 +141,9 @@ fn as_sets(value: Value) -> Value {
 fn aligned(documents: [Option<Value>; 2]) -> Vec<Value> {
     let [first, second] = documents.map(|document| {
         let mut document = document.filter(|document| !document.is_null());
-        document.iter_mut().for_each(Value::sort_all_objects);
+        if let Some(document) = &mut document {
+            document.sort_all_objects();
+        }
         let text = document
             .and_then(|document| serde_json::to_string_pretty(&document).ok())
             .unwrap_or_default();
@@ -136,7 +155,9 @@ fn aligned(documents: [Option<Value>; 2]) -> Vec<Value> {
         TextDiff::configure().algorithm(similar::Algorithm::Patience).diff_slices(&first, &second);
     let mut rows = Vec::new();
     for group in diff.grouped_ops(CONTEXT_LINES) {
-        rows.extend((!rows.is_empty()).then_some(Value::Null));
+        if !rows.is_empty() {
+            rows.push(Value::Null);
+        }
         for (tag, old, new) in group.iter().map(similar::DiffOp::as_tag_tuple) {
             let (old, new) = (&first[old], &second[new]);
             rows.extend(

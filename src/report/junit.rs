@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
+use super::groups::Group;
 use super::wording;
 use crate::finding::{Finding, Report, Status};
 use crate::util::text::printable;
@@ -75,7 +76,7 @@ fn case<W: Write>(
         |reason| format!("accepted: {}", printable(reason)),
     );
     let message = (outcome != "system-out").then_some(("message", message.as_str()));
-    let text = wording::plain(finding, report.command);
+    let text = Group::alone(finding).plain(report);
     case.write_inner_content(|xml| {
         xml.create_element(outcome)
             .with_attributes(message)

@@ -3,8 +3,10 @@
 
 use std::io::{self, Write};
 
+use super::groups::{Group, groups};
+use super::line::{Line, Tone};
 use super::{RenderOptions, wording};
-use crate::finding::{Finding, Report};
+use crate::finding::{Report, Status};
 use crate::util::text::{count, printable, shortened};
 
 /// GitHub refuses a comment of more than 65,536 characters. Counting bytes is on the safe side.
@@ -12,47 +14,81 @@ const MAX_BYTES: usize = 65_000;
 const MAX_BODY_LETTERS: usize = 6_000;
 const MAX_NAME_LETTERS: usize = 500;
 
+const MAX_ROWS: usize = 50;
+
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let head = format!("## poldrift: {}\n", wording::summary(report));
+    let groups = groups(report, look.only_new);
+    let head = format!("## poldrift: {}\n{}", wording::summary(report), table(&groups, report));
     let warnings =
         report.warnings.iter().map(|warning| format!("\nWarning: {}\n", code(&printable(warning))));
-    let findings =
-        report.notable(look.only_new).into_iter().map(|finding| section(finding, report));
+    let sections = groups.iter().map(|group| section(group, report));
     let resolved =
         wording::resolved(report).map(|gone| format!("\n**RESOLVED** {}\n", code(&gone)));
-    let mut parts = findings.chain(resolved).chain(warnings).peekable();
     let mut room = MAX_BYTES - head.len();
+    let mut left = groups.len() + report.resolved.len() + report.warnings.len();
     out.write_all(head.as_bytes())?;
-    while let Some(part) = parts.next_if(|part| part.len() <= room) {
-        room -= part.len();
+    for part in sections.chain(resolved).chain(warnings) {
+        let Some(rest) = room.checked_sub(part.len()) else { break };
         out.write_all(part.as_bytes())?;
+        (room, left) = (rest, left - 1);
     }
-    match parts.count() {
-        0 => Ok(()),
-        left => writeln!(
+    if left > 0 {
+        writeln!(
             out,
             "\n**Not shown, for lack of room: {}.** The HTML and JSON reports have everything.",
             count(left, "more finding")
-        ),
+        )?;
     }
+    Ok(())
 }
 
-fn section(finding: &Finding, report: &Report) -> String {
-    let whence =
-        wording::whence(finding).map(|place| format!(" from {}", code(&place))).unwrap_or_default();
-    let headline = format!(
-        "\n**{}** {}{whence}\n",
-        wording::verdict(finding),
-        code(&wording::subject(finding))
+/// A row for each of the worst changes. The table takes at most half of the room.
+fn table(groups: &[Group<'_>], report: &Report) -> String {
+    if groups.is_empty() {
+        return String::new();
+    }
+    let mut table = "\n| Gate | Change | Tags | Place |\n|---|---|---|---|\n".to_owned();
+    for (position, group) in groups.iter().enumerate() {
+        let lead = &group.lead;
+        let gate = match lead.status {
+            Status::Error => "**error**",
+            _ if lead.fails => "**fails**",
+            _ if lead.warns => "warns",
+            _ => "passes",
+        };
+        let tags: Vec<_> = lead.tags.iter().map(|tag| tag.name()).collect();
+        let place = wording::whence(lead).unwrap_or_else(|| wording::subject(lead));
+        let cells =
+            [gate.to_owned(), sentence(&group.headline(report)), tags.join(", "), code(&place)];
+        let row = format!("| {} |\n", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
+        if position == MAX_ROWS || table.len() + row.len() > MAX_BYTES / 2 {
+            return format!("{table}| | … and {} more | | |\n", groups.len() - position);
+        }
+        table.push_str(&row);
+    }
+    table
+}
+
+fn sentence(headline: &Line) -> String {
+    let part = |(tone, text): &(Tone, String)| {
+        if *tone == Tone::Plain { text.clone() } else { code(text) }
+    };
+    headline.spans.iter().map(part).collect()
+}
+
+fn section(group: &Group<'_>, report: &Report) -> String {
+    let title = format!(
+        "\n**{}** {}\n",
+        wording::verdict(&group.lead),
+        code(&wording::subject(&group.lead))
     );
-    let body = shortened(&wording::plain_body(finding, report.command), MAX_BODY_LETTERS);
+    let body = shortened(&group.plain_body(report), MAX_BODY_LETTERS);
     if body.is_empty() {
-        return headline;
+        return title;
     }
     let fence = "`".repeat(longest_run_of_backticks(&body).max(2) + 1);
     format!(
-        "{headline}\n<details><summary>Details</summary>\n\n{fence}diff\n{body}\n{fence}\n\n</\
-         details>\n"
+        "{title}\n<details><summary>Details</summary>\n\n{fence}diff\n{body}\n{fence}\n\n</details>\n"
     )
 }
 

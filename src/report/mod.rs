@@ -1,16 +1,24 @@
 //! Draws a report in each format.
 //!
-//! The report arrives with its secrets masked. `wording` turns each finding into lines of plain
-//! words, once for all formats. Each format's file then only lays those lines out and escapes them.
+//! The report arrives with its secrets masked. Its words are made once for all formats:
 //!
-//! For example, `wording` words a witness as `anyone  s3:GetObject  arn:aws:s3:::b/example`. `text`
-//! indents and colours that line, and `markdown` puts it in a code block.
+//! - A *headline* is one sentence that says who gains or loses what.
+//! - A *group* is the findings that one change caused. Formats for people show a group once.
+//! - A finding's *body* is its evidence, in lines (`wording`).
+//!
+//! Each format's file only lays those out and escapes them. For example, an edit to a policy that
+//! 64 roles share is 65 findings in JSON. `text` prints one group, and `markdown` one table row.
 
+pub mod chat;
 mod github;
+mod groups;
+mod headline;
 mod html;
 mod json;
 mod junit;
+mod line;
 mod markdown;
+mod names;
 mod options;
 mod sarif;
 mod statement;
@@ -19,6 +27,7 @@ pub mod wording;
 
 use std::io::{self, Write};
 
+pub use headline::headline;
 pub use json::write_json;
 pub use options::RenderOptions;
 

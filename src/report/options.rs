@@ -7,6 +7,8 @@ pub struct RenderOptions {
     pub width: Option<usize>,
     /// Whether to leave out what earlier runs have reported.
     pub only_new: bool,
+    /// How many changes the text format shows before it counts the rest. `None` shows all.
+    pub max_shown: Option<usize>,
     /// A file to anchor findings to that have none of their own.
     pub anchor: Option<String>,
     /// The folder that paths in annotations are relative to.

@@ -6,7 +6,8 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{RenderOptions, wording};
+use super::RenderOptions;
+use super::groups::Group;
 use crate::finding::{Finding, Report, Status, Tag};
 use crate::inventory::STDIN_LABEL;
 
@@ -88,7 +89,7 @@ pub fn log(report: &Report, look: &RenderOptions) -> Value {
         json!({
             "ruleId": rule(finding).0,
             "level": level(finding),
-            "message": { "text": inert(&wording::plain(finding, report.command)) },
+            "message": { "text": inert(&Group::alone(finding).plain(report)) },
             "locations": [{
                 "physicalLocation": {
                     "artifactLocation": { "uri": utf8_percent_encode(&file, NOT_IN_PATH).to_string() },

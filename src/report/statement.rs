@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::wording::{Line, Tone};
+use super::line::{Line, Tone};
 use crate::finding::Change;
 
 /// Of a longer run of like words, the rest is counted.

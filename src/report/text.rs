@@ -4,45 +4,26 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::wording::{Line, Tone};
+use super::groups::groups;
+use super::line::{Line, Tone};
 use super::{RenderOptions, wording};
 use crate::finding::{Finding, Report, Status};
-
-const MAX_NAMED_TARGETS: usize = 5;
+use crate::util::text::count;
 
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
-    let notable = report.notable(look.only_new);
-    let mut shown = foldhash::HashSet::default();
-    for finding in &notable {
-        // One cause, such as a missing permission, is told once for all its targets.
-        let is_error = finding.status == Status::Error;
-        if is_error && !shown.insert(&finding.notes) {
-            continue;
-        }
-        let colour = colour(finding).on_default().bold();
-        let headline = format!(
-            "{colour}{}{colour:#}  {}",
-            wording::verdict(finding),
-            painted(Tone::Strong, &wording::subject(finding))
-        );
-        wrapped(&headline, 0, look.width, out)?;
-        let mut lines =
-            Vec::from_iter(wording::whence(finding).map(|place| Line::new(2, Tone::Faint, place)));
-        let alike = notable
-            .iter()
-            .take_while(|other| is_error && other.status == Status::Error)
-            .filter(|other| other.notes == finding.notes);
-        let others: Vec<_> = alike.skip(1).collect();
-        lines.extend(
-            others.iter().take(MAX_NAMED_TARGETS).map(|other| {
-                Line::new(2, Tone::Strong, format!("and {}", wording::subject(other)))
-            }),
-        );
-        lines.extend((others.len() > MAX_NAMED_TARGETS).then(|| {
-            Line::new(2, Tone::Strong, format!("and {} more", others.len() - MAX_NAMED_TARGETS))
-        }));
-        lines.extend(wording::body(finding, report.command));
-        for line in lines {
+    let groups = groups(report, look.only_new);
+    let (shown, left) = groups.split_at(look.max_shown.unwrap_or(usize::MAX).min(groups.len()));
+    for group in shown {
+        let colour = colour(&group.lead).on_default().bold();
+        let subject = painted(Tone::Strong, &wording::subject(&group.lead));
+        wrapped(
+            &format!("{colour}{}{colour:#}  {subject}", wording::verdict(&group.lead)),
+            0,
+            look.width,
+            out,
+        )?;
+        let whence = wording::whence(&group.lead).map(|place| Line::new(2, Tone::Faint, place));
+        for line in [group.headline(report)].into_iter().chain(whence).chain(group.body(report)) {
             wrapped(
                 &line.spans.iter().map(|(tone, text)| painted(*tone, text)).collect::<String>(),
                 line.indent,
@@ -51,6 +32,16 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
             )?;
         }
         writeln!(out)?;
+    }
+    if !left.is_empty() {
+        let findings =
+            count(left.iter().map(|group| group.findings().count()).sum(), "more finding");
+        wrapped(
+            &format!("Not shown: {findings}, none worse than these. --all shows every one.\n"),
+            0,
+            look.width,
+            out,
+        )?;
     }
     for gone in wording::resolved(report) {
         let colour = AnsiColor::Green.on_default().bold();

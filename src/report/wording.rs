@@ -1,51 +1,16 @@
 //! What is said about a finding, in lines that every format shares.
 
+use super::line::{Line, Tone};
+
+use super::names::Names;
 use super::statement;
 use crate::finding::{
     Cause, Change, Command, Direction, Finding, Novelty, Report, Status, Tally, Witness,
 };
+use crate::finding::{ChangedBy, Tag, Via};
 use crate::util::text::{count, printable};
 
 const MAX_CHANGES: usize = 25;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
-    Plain,
-    Strong,
-    Faint,
-    Added,
-    Removed,
-}
-
-/// Its text is printable: it holds no control character.
-#[derive(Clone, Debug)]
-pub struct Line {
-    pub indent: usize,
-    pub spans: Vec<(Tone, String)>,
-    /// Whether it is there to be pasted, so that it must not be broken.
-    pub is_verbatim: bool,
-}
-
-impl Line {
-    pub fn new(indent: usize, tone: Tone, text: impl AsRef<str>) -> Self {
-        Self { indent, spans: Vec::new(), is_verbatim: false }.and(tone, text)
-    }
-
-    fn verbatim(text: impl AsRef<str>) -> Self {
-        Self { is_verbatim: true, ..Self::new(4, Tone::Plain, text) }
-    }
-
-    pub fn and(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
-        self.spans
-            .extend(Some((tone, printable(text.as_ref()))).filter(|(_, text)| !text.is_empty()));
-        self
-    }
-
-    /// Without the indent.
-    pub fn text(&self) -> String {
-        self.spans.iter().map(|(_, text)| text.as_str()).collect()
-    }
-}
 
 /// `WIDER, PUBLIC`.
 pub fn verdict(finding: &Finding) -> String {
@@ -93,9 +58,12 @@ pub fn whence(finding: &Finding) -> Option<String> {
     (!parts.is_empty()).then(|| printable(&parts.join(" in ")))
 }
 
-/// The lines below the headline.
-pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
-    let mut lines = Vec::new();
+/// The evidence for one finding.
+pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
+    let (command, names) = (report.command, Names(&report.coverage.tree));
+    let mut lines = Vec::from_iter(
+        finding.changed_by.as_ref().map(|write| Line::new(2, Tone::Plain, changed_by(write))),
+    );
     if finding.warns {
         let text = "--warn-on names this finding. It does not fail the gate.";
         lines.push(Line::new(2, Tone::Strong, "Warning: ").and(Tone::Plain, text));
@@ -106,9 +74,9 @@ pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
         if std::mem::replace(&mut last_lead, lead) != lead {
             lines.push(Line::new(2, Tone::Plain, lead));
         }
-        lines.extend(example(witness, &finding.kind));
+        lines.extend(example(witness, &finding.kind, names));
     }
-    lines.extend(tallies(finding).map(|text| Line::new(2, Tone::Plain, text)));
+    lines.extend(tallies(finding).into_iter().map(|text| Line::new(2, Tone::Plain, text)));
     lines.extend(
         finding
             .warnings
@@ -159,24 +127,6 @@ pub fn body(finding: &Finding, command: Command) -> Vec<Line> {
     lines
 }
 
-/// The body as one text, without its outermost indent.
-pub fn plain_body(finding: &Finding, command: Command) -> String {
-    let lines = body(finding, command)
-        .into_iter()
-        .map(|line| format!("{}{}", " ".repeat(line.indent - 2), line.text()));
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// The headline and the body as one text.
-pub fn plain(finding: &Finding, command: Command) -> String {
-    let parts = [
-        Some(format!("{}  {}", verdict(finding), subject(finding))),
-        whence(finding),
-        Some(plain_body(finding, command)),
-    ];
-    parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
 fn changes(changes: &[Change]) -> Vec<Line> {
     let mut lines: Vec<_> = changes.iter().take(MAX_CHANGES).flat_map(statement::lines).collect();
     if changes.len() > MAX_CHANGES {
@@ -213,6 +163,7 @@ fn lead(finding: &Finding, witness: &Witness, command: Command) -> &'static str 
             "Live lets through what is not declared, for example:"
         }
         (Command::Check, Direction::Narrower) => "Live stops what is declared, for example:",
+        (Command::Audit, _) => "It lets through, for example:",
         (Command::Plan, Direction::Wider) => "The apply lets more through, for example:",
         (Command::Plan, Direction::Narrower) => "The apply lets less through, for example:",
         (Command::Diff, Direction::Wider) => {
@@ -224,14 +175,17 @@ fn lead(finding: &Finding, witness: &Witness, command: Command) -> &'static str 
     }
 }
 
-fn example(witness: &Witness, kind: &str) -> Vec<Line> {
+fn example(witness: &Witness, kind: &str, names: Names<'_>) -> Vec<Line> {
     // These policies name no principal: they are about whoever they are attached to.
     let principal = match witness.principal.as_str() {
         _ if matches!(kind, "identity" | "scp") => "",
         "*" => "anyone",
         named => named,
     };
-    let parts: Vec<_> = [principal, &witness.action, &witness.resource]
+    let principal = names
+        .of_owner(principal)
+        .map_or_else(|| principal.to_owned(), |account| format!("{principal} ({account})"));
+    let parts: Vec<&str> = [principal.as_str(), &witness.action, &witness.resource]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect();
@@ -251,29 +205,64 @@ fn example(witness: &Witness, kind: &str) -> Vec<Line> {
     lines
 }
 
-/// `It gains 14 actions, 2 of them permissions management.`
-fn tallies(finding: &Finding) -> Option<String> {
-    let phrases = |tally: Tally, grant: &str, deny: &str| {
-        let at_least = if tally.partial { "at least " } else { "" };
-        let managing = match tally.permissions_management {
-            0 => String::new(),
-            _ if tally.actions == 1 => ", which is permissions management".to_owned(),
-            number => format!(", {number} of them permissions management"),
-        };
-        [
-            (tally.actions > 0)
-                .then(|| format!("{grant} {at_least}{}{managing}", count(tally.actions, "action"))),
-            (tally.denies > 0)
-                .then(|| format!("{deny} {at_least}{}", count(tally.denies, "action"))),
-        ]
+/// `Gains s3:PutBucketPolicy, s3:PutObject and 12 more (2 of them permissions management).`
+fn tallies(finding: &Finding) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for (tally, grant, deny) in [
+        (&finding.gained, "Gains", "Lifts a Deny from"),
+        (&finding.lost, "Loses", "Adds a Deny to"),
+    ] {
+        if tally.actions > 0 {
+            let managing = match tally.permissions_management {
+                0 => String::new(),
+                _ if tally.actions == 1 => " (permissions management)".to_owned(),
+                number => format!(" ({number} of them permissions management)"),
+            };
+            sentences.push(format!(
+                "{grant} {}{managing}.",
+                actions(&tally.action_names, tally.actions, tally)
+            ));
+        }
+        if tally.denies > 0 {
+            sentences.push(format!("{deny} {}.", actions(&tally.deny_names, tally.denies, tally)));
+        }
+    }
+    sentences
+}
+
+/// `names` are the worst of `total` actions. A report of the first release has none.
+fn actions(names: &[String], total: usize, tally: &Tally) -> String {
+    let at_least = if tally.partial { "at least " } else { "" };
+    match total.saturating_sub(names.len()) {
+        _ if names.is_empty() => format!("{at_least}{}", count(total, "action")),
+        0 => format!("{at_least}{}", names.join(", ")),
+        more => format!("{} and {at_least}{more} more", names.join(", ")),
+    }
+}
+
+/// `Changed by ana@example.com in the console at 2026-03-03T14:22:37Z (PutBucketPolicy).`
+pub fn changed_by(write: &ChangedBy) -> String {
+    let tool = match write.via {
+        Via::Console => " in the console",
+        Via::Cli => " with the AWS CLI",
+        Via::Terraform => " with Terraform",
+        Via::Sdk => " with an SDK",
+        Via::CloudFormation | Via::Service => "",
     };
-    let all = phrases(finding.gained, "gains", "lifts a Deny from").into_iter().chain(phrases(
-        finding.lost,
-        "loses",
-        "adds a Deny to",
-    ));
-    let all: Vec<_> = all.flatten().collect();
-    (!all.is_empty()).then(|| format!("It {}.", all.join("; ")))
+    let role = write.role.as_ref().map(|role| format!(", as role {role}")).unwrap_or_default();
+    format!("Changed by {}{tool} at {} ({}{role}).", write.actor, write.time, write.operation)
+}
+
+/// How many open findings have each tag, worst tag first.
+pub fn tag_totals(report: &Report) -> Vec<(Tag, usize)> {
+    let with = |tag| {
+        report
+            .findings
+            .iter()
+            .filter(|finding| finding.is_open() && finding.tags.contains(&tag))
+            .count()
+    };
+    Tag::ALL.into_iter().map(|tag| (tag, with(tag))).filter(|&(_, total)| total > 0).collect()
 }
 
 fn cause(cause: Cause) -> Option<&'static str> {
@@ -303,12 +292,15 @@ pub fn summary(report: &Report) -> String {
     statuses.sort_unstable();
     let open = statuses.chunk_by(|a, b| a == b).map(|run| match run[0] {
         Status::Error => count(run.len(), "error"),
+        Status::Wider if report.command == Command::Audit => count(run.len(), "finding"),
         Status::Incomparable => format!("{} both wider and narrower", run.len()),
         status => format!("{} {}", run.len(), status.name()),
     });
     let mut parts: Vec<_> = open.collect();
     let accepted = number(&|finding| finding.accepted.is_some());
-    parts.extend((accepted > 0).then(|| format!("{accepted} accepted")));
+    if accepted > 0 {
+        parts.push(format!("{accepted} accepted"));
+    }
     let calm = number(&|finding| finding.status == Status::Equivalent);
     let spelling =
         match number(&|finding| finding.status == Status::Equivalent && finding.spelling_only) {
@@ -321,11 +313,17 @@ pub fn summary(report: &Report) -> String {
         Command::Check => "in sync",
         Command::Plan => "with no change in access",
         Command::Diff => "equivalent",
+        Command::Audit => "with nothing to report",
     };
-    parts.extend((calm > 0).then(|| format!("{calm} {word}{spelling}")));
-    parts.extend(
-        (!report.resolved.is_empty()).then(|| format!("{} resolved", report.resolved.len())),
-    );
+    if calm > 0 {
+        parts.push(format!("{calm} {word}{spelling}"));
+    }
+    if !report.resolved.is_empty() {
+        parts.push(format!("{} resolved", report.resolved.len()));
+    }
+    if !report.coverage.excluded.is_empty() {
+        parts.push(format!("{} excluded", report.coverage.excluded.len()));
+    }
     let gate = match number(&|finding| finding.fails) {
         0 => String::new(),
         1 => "; 1 fails the gate".to_owned(),
@@ -335,10 +333,14 @@ pub fn summary(report: &Report) -> String {
         0 => String::new(),
         some => format!("; {}", count(some, "warning")),
     };
-    if parts.is_empty() {
-        "No policies to compare".to_owned()
-    } else {
-        parts.join(", ") + &gate + &warnings
+    let tags: Vec<_> =
+        tag_totals(report).iter().map(|(tag, total)| format!("{total} {}", tag.name())).collect();
+    let tags =
+        if tags.is_empty() { String::new() } else { format!("; tagged: {}", tags.join(", ")) };
+    match report.command {
+        _ if !parts.is_empty() => parts.join(", ") + &gate + &warnings + &tags,
+        Command::Audit => "No findings".to_owned(),
+        Command::Check | Command::Plan | Command::Diff => "No policies to compare".to_owned(),
     }
 }
 

@@ -8,10 +8,12 @@ use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
+use super::who::{self, Who};
 use crate::compare::Settings;
 use crate::compare::aws::{LEVEL_TYPES, levels_around_moves};
 use crate::compare::{Comparer, Pairing};
 use crate::fetch::FetchRequest;
+use crate::finding::Rerun;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
 use crate::fix::Fixer;
@@ -22,6 +24,7 @@ use crate::source;
 use crate::source::azure::landing_zones;
 use crate::source::layout;
 use crate::source::terraform::Module;
+use crate::util::Pair;
 
 #[derive(Debug, thiserror::Error)]
 pub enum NothingToCheck {
@@ -48,45 +51,37 @@ pub struct Request {
     pub fix_script: Option<PathBuf>,
     /// Whether the script may remove what no source declares.
     pub prune: bool,
+    /// Where to look for who made each change.
+    pub who: Option<Who>,
     /// The `.tf` files, which tell what a plan does not know.
     pub module: Option<Module>,
     pub selection: Selection,
     pub cloud: CloudOptions,
 }
 
+impl Request {
+    /// A check with no other flag.
+    pub fn of(sources: Vec<PathBuf>, selection: Selection, cloud: CloudOptions) -> Self {
+        Self {
+            sources,
+            resource: None,
+            against: None,
+            unmanaged: false,
+            fix_script: None,
+            prune: false,
+            who: None,
+            module: None,
+            selection,
+            cloud,
+        }
+    }
+}
+
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
     publisher
         .protect(request.sources.iter().chain(&request.against), request.fix_script.as_deref())?;
     let selection = &request.selection;
-    let mut declared = read_sources(request, config)?;
-    let mut found = match &request.against {
-        Some(folder) => {
-            let mut found = cloud::snapshot(folder, &request.selection, config)?;
-            let home = found.aws.home.clone();
-            declared.apply_rules(&config.guardrails, &found.aws.tree);
-            declared.aws.locate(&home, &found.aws);
-            found.aws.locate(&home, &declared.aws);
-            found
-        }
-        // Files that cannot be read are worth a report even where the cloud cannot be reached.
-        None if declared.aws.entries.is_empty()
-            && declared.aws.tree.is_empty()
-            && config.guardrails.is_empty() =>
-        {
-            Inventory::default()
-        }
-        None => read_cloud(request, config, selection, &mut declared)?,
-    };
-    selection.narrow(&mut [&mut declared, &mut found]);
-    let excused = Excused::new(&found.aws, &[&declared.aws], Claim::Inline, &selection.kinds);
-    excused.forgive(&mut found.aws);
-    excused.withdraw(&mut declared.aws, &found.aws);
-    found.warnings.extend(excused.warnings());
-    if request.against.is_none() && declared.azure.declared().next().is_some() {
-        found.azure = request.cloud.read_azure(config, &[&declared.azure], request.unmanaged)?;
-        found.azure.narrow(selection);
-    }
-
+    let [declared, found] = sides(request, config)?;
     let settings = Settings {
         selection: selection.clone(),
         ..config.settings(publisher.options.show_spelling)
@@ -120,6 +115,18 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         ));
     }
     publisher.judge(&mut report);
+    report.rerun = rerun(request);
+    if let Some(source) = &request.who {
+        let connect = || request.cloud.connect(selection, config);
+        who::attribute(
+            source,
+            connect,
+            &mut report,
+            [&declared.aws, &found.aws],
+            &config.regions,
+            publisher,
+        );
+    }
     let mut secrets = Secrets::default();
     secrets.add_inventory(&declared);
     secrets.add_inventory(&found);
@@ -135,6 +142,41 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         super::files::write_file(path, fixer.script(&report.findings).as_bytes(), 0o700)?;
     }
     Ok(Outcome { report, secrets })
+}
+
+/// What is declared, and what is found in the cloud or the snapshot.
+pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
+    let selection = &request.selection;
+    let mut declared = read_sources(request, config)?;
+    let mut found = match &request.against {
+        Some(folder) => {
+            let mut found = cloud::snapshot(folder, &request.selection, config)?;
+            let home = found.aws.home.clone();
+            declared.apply_rules(&config.guardrails, &found.aws.tree);
+            declared.aws.locate(&home, &found.aws);
+            found.aws.locate(&home, &declared.aws);
+            found
+        }
+        // Files that cannot be read are worth a report even where the cloud cannot be reached.
+        None if declared.aws.entries.is_empty()
+            && declared.aws.tree.is_empty()
+            && config.guardrails.is_empty() =>
+        {
+            Inventory::default()
+        }
+        None => read_cloud(request, config, selection, &mut declared)?,
+    };
+    selection.narrow(&mut [&mut declared, &mut found]);
+    let excused = Excused::new(&found.aws, &[&declared.aws], Claim::Inline, &selection.kinds);
+    excused.forgive(&mut found.aws);
+    excused.withdraw(&mut declared.aws, &found.aws);
+    found.warnings.extend(excused.warnings());
+    if request.against.is_none() && declared.azure.declared().next().is_some() {
+        found.azure = request.cloud.read_azure(config, &[&declared.azure], request.unmanaged)?;
+        found.azure.narrow(selection);
+    }
+
+    Ok([declared, found])
 }
 
 fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
@@ -212,4 +254,32 @@ fn read_cloud(
     // Only now can a policy that is given by id be paired by name.
     declared.aws.locate(&home, &found.aws);
     Ok(found)
+}
+
+/// The arguments with which `adopt` finds the same findings. Standard input cannot be read again.
+fn rerun(request: &Request) -> Option<Rerun> {
+    if request.resource.is_some()
+        || request.sources.iter().any(|source| source::input::is_stdin(source))
+    {
+        return None;
+    }
+    let Request { cloud, selection, .. } = request;
+    let against = request.against.as_ref().map(|folder| folder.display().to_string());
+    let values = [
+        ("--against", Vec::from_iter(against)),
+        ("--account", selection.accounts.clone()),
+        ("--region", selection.regions.clone()),
+        ("--profile", cloud.profiles.clone()),
+        ("--assume-role", Vec::from_iter(cloud.assume_role.clone())),
+    ];
+    let given = values.into_iter().filter(|(_, values)| !values.is_empty());
+    let mut flags: Vec<_> =
+        given.flat_map(|(flag, values)| [flag.to_owned(), values.join(",")]).collect();
+    if cloud.organization {
+        flags.push("--organization".to_owned());
+    }
+    Some(Rerun {
+        sources: request.sources.iter().map(|source| source.display().to_string()).collect(),
+        flags,
+    })
 }

@@ -161,6 +161,16 @@ impl Aws {
         match *self {}
     }
 
+    pub fn events(
+        &self,
+        _: Option<&str>,
+        _: &str,
+        _: &str,
+        _: Option<jiff::Timestamp>,
+    ) -> Result<(Vec<String>, bool)> {
+        match *self {}
+    }
+
     pub fn tree(&self) -> Result<crate::inventory::OrgTree> {
         match *self {}
     }

@@ -21,7 +21,7 @@ use crate::source::terraform;
 use crate::util::Problem;
 use crate::util::json::TextError;
 
-const FILE_NAME: &str = "poldrift.toml";
+pub const FILE_NAME: &str = "poldrift.toml";
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 4 << 20;
 
@@ -73,15 +73,16 @@ struct Quotas {
 }
 
 impl Config {
-    /// Reads the named file, or the one in `POLDRIFT_CONFIG`, or the nearest `poldrift.toml`.
-    pub fn find(named: Option<PathBuf>) -> Result<Self> {
+    /// The named file, or the one in `POLDRIFT_CONFIG`, or the nearest `poldrift.toml`.
+    pub fn locate(named: Option<PathBuf>) -> Option<PathBuf> {
         let from_environment = || {
             std::env::var_os("POLDRIFT_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from)
         };
-        match named.or_else(from_environment).or_else(nearest) {
-            Some(path) => Self::read(path),
-            None => Ok(Self::default()),
-        }
+        named.or_else(from_environment).or_else(nearest)
+    }
+
+    pub fn find(named: Option<PathBuf>) -> Result<Self> {
+        Self::locate(named).map_or_else(|| Ok(Self::default()), Self::read)
     }
 
     /// Loads the Azure definitions in these folders, and in those that the settings name.
@@ -95,7 +96,7 @@ impl Config {
         Ok(self)
     }
 
-    fn read(path: PathBuf) -> Result<Self> {
+    pub fn read(path: PathBuf) -> Result<Self> {
         let Input { label, text } = Input::read_at_most(&path, MAX_BYTES)?;
         let located = |error: toml::de::Error| {
             anyhow!(

@@ -38,6 +38,8 @@ pub struct Request {
     pub attachment: Attachment,
     /// Whether an explicit Deny counts as no answer.
     pub grants_only: bool,
+    /// A folder of CloudTrail's files, which tell who made each change.
+    pub trail: Option<PathBuf>,
     /// Filters for two folders.
     pub target: Vec<String>,
     pub region: Vec<String>,
@@ -142,6 +144,9 @@ fn inventories(
         [&first, &second],
         &selection,
     ));
+    if let Some(folder) = &request.trail {
+        super::who::attribute_from_files(folder, &mut report, [&first.aws, &second.aws], None);
+    }
     Ok(report)
 }
 

@@ -54,14 +54,10 @@ pub fn policies_in(folder: &Path) -> Result<Vec<PathBuf>> {
         .collect())
 }
 
-fn canonical(Input { label, text }: &Input) -> Result<String> {
+fn canonical(input: &Input) -> Result<String> {
+    let Input { label, text } = input;
     let plain = without_comments(text);
-    // Blanking changes comments and commas, and only the commas may be lost.
-    if text
-        .chars()
-        .zip(plain.chars())
-        .any(|(written, blanked)| written != blanked && written != ',')
-    {
+    if !input.is_yaml() && input.has_comments() {
         bail!(
             "{label} has comments, which formatting would lose; remove them, or leave the file out"
         );

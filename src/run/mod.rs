@@ -8,6 +8,8 @@
 //! For example, `check::run` reads the sources with `source/` and the cloud with `fetch/`, has
 //! `compare/` make findings of the two, and returns an outcome for the `Publisher`.
 
+pub mod accept;
+pub mod adopt;
 pub mod azure;
 pub mod check;
 pub mod cloud;
@@ -16,7 +18,9 @@ pub mod diff;
 pub mod eval;
 mod files;
 pub mod fmt;
+pub mod who;
 
+pub mod history;
 pub mod merge;
 pub mod names;
 pub mod notify;

@@ -37,3 +37,11 @@ pub fn arn(text: &str) -> Result<String, &'static str> {
 pub fn arn_or_azure_id(text: &str) -> Result<String, &'static str> {
     crate::policy::azure::Kind::split(text).map_or_else(|| arn(text), |_| Ok(text.to_owned()))
 }
+
+pub fn fingerprint(text: &str) -> Result<String, &'static str> {
+    let is_hex =
+        (4..=32).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hex
+        .then(|| text.to_owned())
+        .ok_or("a fingerprint has 32 hexadecimal digits; give at least the first 4")
+}

@@ -1,21 +1,45 @@
 //! Posts news to a webhook. Its URL is a secret, and appears in no message.
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::finding::Report;
-use crate::report::wording;
-use crate::util::text::{count, shortened};
-
-/// Slack cuts a message off at 40,000 characters, and folds a long one well before.
-const MAX_SLACK_FINDINGS: usize = 15;
-const MAX_SLACK_LETTERS: usize = 800;
+use crate::report::chat;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
-    /// The JSON report, cut down to the news
+    /// The JSON report, cut down to the news.
     Json,
     Slack,
+    Teams,
+}
+
+impl Style {
+    pub const NAMED: [(&str, Self); 3] =
+        [("json", Self::Json), ("slack", Self::Slack), ("teams", Self::Teams)];
+
+    /// Teams answers any JSON with success, and drops what is not a card.
+    fn of_url(url: &str) -> Self {
+        const TEAMS: [&str; 3] =
+            [".webhook.office.com", ".logic.azure.com", ".api.powerplatform.com"];
+        let host = url.split('/').nth(2).unwrap_or_default().split(':').next().unwrap_or_default();
+        if host == "hooks.slack.com" {
+            Self::Slack
+        } else if TEAMS.iter().any(|end| host.ends_with(end)) {
+            Self::Teams
+        } else {
+            Self::Json
+        }
+    }
+}
+
+pub fn post(url: &str, style: Option<Style>, news: &Report) -> Result<()> {
+    let body = match style.unwrap_or_else(|| Style::of_url(url)) {
+        Style::Json => serde_json::to_value(news)?,
+        Style::Slack => chat::slack(news),
+        Style::Teams => chat::teams(news),
+    };
+    send(url, &body)
 }
 
 pub fn url(text: &str) -> Result<()> {
@@ -25,45 +49,12 @@ pub fn url(text: &str) -> Result<()> {
     })
 }
 
-pub fn post(url: &str, style: Option<Style>, report: &Report) -> Result<()> {
-    let mut news = Report { findings: report.news().cloned().collect(), ..report.clone() };
-    news.sum_up();
-    let is_slack = style
-        .map_or_else(|| url.starts_with("https://hooks.slack.com/"), |style| style == Style::Slack);
-    send(url, &if is_slack { slack(&news) } else { serde_json::to_value(&news)? })
-}
-
-fn slack(news: &Report) -> Value {
-    let findings = news.notable(false);
-    let mut parts = vec![format!("poldrift: {}", wording::summary(news))];
-    parts.extend(
-        findings
-            .iter()
-            .take(MAX_SLACK_FINDINGS)
-            .map(|finding| shortened(&wording::plain(finding, news.command), MAX_SLACK_LETTERS)),
-    );
-    if findings.len() > MAX_SLACK_FINDINGS {
-        parts.push(format!("… and {}", count(findings.len() - MAX_SLACK_FINDINGS, "more finding")));
-    }
-    parts.extend(
-        wording::resolved(news)
-            .take(MAX_SLACK_FINDINGS)
-            .map(|gone| format!("RESOLVED  {}", shortened(&gone, MAX_SLACK_LETTERS))),
-    );
-    // Angle brackets are how Slack writes links and mentions.
-    let text = parts.join("\n\n").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    json!({
-        "text": text,
-        "mrkdwn": false,
-        "parse": "none",
-        "unfurl_links": false,
-        "unfurl_media": false,
-    })
-}
-
 #[cfg(feature = "webhook")]
 fn send(url: &str, body: &Value) -> Result<()> {
     use std::time::Duration;
+
+    const ATTEMPTS: u64 = 4;
+    const MAX_WAIT_SECONDS: u64 = 60;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     // A redirect would send the findings to a place that nobody named.
@@ -71,17 +62,27 @@ fn send(url: &str, body: &Value) -> Result<()> {
         .redirect(reqwest::redirect::Policy::none())
         .timeout(Duration::from_secs(15))
         .build()?;
-    let reply = runtime.block_on(async {
-        client
-            .post(url)
-            .header("content-type", "application/json")
-            .body(body.to_string())
-            .send()
-            .await
-    });
-    let status = reply.map_err(reqwest::Error::without_url)?.status();
-    anyhow::ensure!(status.is_success(), "it answered HTTP {status}");
-    Ok(())
+    let mut attempt = 1;
+    loop {
+        let request =
+            client.post(url).header("content-type", "application/json").body(body.to_string());
+        let reply = runtime
+            .block_on(async { request.send().await })
+            .map_err(reqwest::Error::without_url)?;
+        let status = reply.status();
+        if status != reqwest::StatusCode::TOO_MANY_REQUESTS || attempt == ATTEMPTS {
+            anyhow::ensure!(status.is_success(), "it answered HTTP {status}");
+            return Ok(());
+        }
+        let asked = reply
+            .headers()
+            .get("retry-after")
+            .and_then(|value| value.to_str().ok()?.trim().parse().ok());
+        let seconds = asked.unwrap_or(attempt).min(MAX_WAIT_SECONDS);
+        tracing::info!("the webhook is throttled; trying again in {seconds} s");
+        std::thread::sleep(Duration::from_secs(seconds));
+        attempt += 1;
+    }
 }
 
 #[cfg(not(feature = "webhook"))]
@@ -90,4 +91,21 @@ fn send(_: &str, _: &Value) -> Result<()> {
         "this poldrift was built without the `webhook` feature; install it with the default \
          features"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_tells_the_style() {
+        for (url, style) in [
+            ("https://hooks.slack.com/services/x", Style::Slack),
+            ("https://contoso.webhook.office.com/webhookb2/x", Style::Teams),
+            ("https://prod-01.westus.logic.azure.com:443/workflows/x", Style::Teams),
+            ("https://example.com/hooks.slack.com/", Style::Json),
+        ] {
+            assert!(Style::of_url(url) == style, "{url}");
+        }
+    }
 }

@@ -11,6 +11,11 @@ use crate::source::input::Input;
 use crate::source::layout;
 use crate::source::walk::is_same_file;
 
+/// An output that must not be written, not even to report this error.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Clash(String);
+
 /// `inputs` are the files and folders that the command names. Each output comes with its flag.
 pub fn ensure_inputs_survive(
     outputs: &[(&str, &Path)],
@@ -27,14 +32,18 @@ pub fn ensure_inputs_survive(
         }
         let name = output.display();
         if is_terraform_source(output) || inputs.iter().any(|input| is_read_from(input, output)) {
-            bail!("{flag} would overwrite {name}, which is an input; name another file");
+            bail!(Clash(format!(
+                "{flag} would overwrite {name}, which is an input; name another file"
+            )));
         }
         let is_same = |other: &Path| {
             is_same_file(other, output)
                 || std::path::absolute(other).ok() == std::path::absolute(output).ok()
         };
         if let Some((other, _)) = outputs[..position].iter().find(|(_, other)| is_same(other)) {
-            bail!("{other} and {flag} would both write {name}; give each a file of its own");
+            bail!(Clash(format!(
+                "{other} and {flag} would both write {name}; give each a file of its own"
+            )));
         }
     }
     Ok(())

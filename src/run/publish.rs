@@ -2,18 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 
 use super::config::Config;
 use super::files::write_file;
 use super::notify;
-use super::overwrite::ensure_inputs_survive;
+use super::overwrite::{Clash, ensure_inputs_survive};
 use super::state_file::StateFile;
 use crate::compare::azure::ROLES_NOT_CHECKED;
 use crate::finding::mask::Secrets;
+use crate::finding::state::State;
+use crate::finding::{Command, Status};
 use crate::finding::{FailOn, Finding, Gate, Report, accept};
 use crate::report::{Format, RenderOptions};
+
+/// How many changes the text format shows, unless all are asked for.
+const MAX_SHOWN: usize = 50;
 
 pub struct PublishOptions {
     /// The files to write the report to.
@@ -32,6 +37,10 @@ pub struct PublishOptions {
     /// A webhook's URL. An empty one stands for that in `POLDRIFT_WEBHOOK`.
     pub notify: Option<String>,
     pub notify_format: Option<notify::Style>,
+    /// The news that is worth a post, as `fail_on` names it. With none, all is.
+    pub notify_on: Vec<FailOn>,
+    /// Whether the text format shows every finding, however many there are.
+    pub all: bool,
 }
 
 /// A report that has been through the gate, and is not masked yet.
@@ -49,14 +58,56 @@ pub struct Publisher<'a> {
 }
 
 impl<'a> Publisher<'a> {
-    /// Comes before the work, so that an overlapping run or a bad flag is found out at once.
+    /// Comes before the work, so that a bad flag is found out at once.
     pub fn new(options: PublishOptions, config: &'a Config) -> Result<Self> {
         let webhook = options.notify.clone().map(|url| {
             if url.is_empty() { std::env::var("POLDRIFT_WEBHOOK").unwrap_or_default() } else { url }
         });
         webhook.as_deref().map(notify::url).transpose()?;
-        let state = options.state.as_deref().map(StateFile::open).transpose()?;
-        Ok(Self { options, config, state, webhook, now: Timestamp::now() })
+        Ok(Self { options, config, state: None, webhook, now: Timestamp::now() })
+    }
+
+    /// Runs a pipeline. If that fails as a whole, the output files and the webhook say so, since
+    /// otherwise a dead job would look like a quiet week.
+    pub fn run(
+        &mut self,
+        command: Command,
+        pipeline: impl FnOnce(&Self) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let state = self.options.state.as_deref().map(StateFile::open).transpose();
+        // Without the state's lock, the output files may be those of a run that is still going.
+        let owns_outputs = state.is_ok();
+        let error = match state.and_then(|state| {
+            self.state = state;
+            pipeline(self)
+        }) {
+            Ok(outcome) => return Ok(outcome),
+            Err(error) => error,
+        };
+        if error.is::<Clash>() {
+            return Err(error);
+        }
+        let failure = Finding::error("poldrift run", "run", &format!("{error:#}"));
+        let mut report = Report::new(command, vec![failure], Vec::new());
+        self.complete(&mut report);
+        let written = if owns_outputs { self.write_outputs(&report) } else { Ok(()) };
+        let posted = self.webhook.as_ref().map_or(Ok(()), |url| {
+            notify::post(url, self.options.notify_format, &report)
+                .context("the webhook did not take this")
+        });
+        match written.and(posted) {
+            Ok(()) => Err(error),
+            Err(also) => Err(anyhow!("{error:#}; also, {also:#}")),
+        }
+    }
+
+    /// What earlier runs have reported, with `--state`.
+    pub fn state(&self) -> Option<&State> {
+        self.state.as_ref().map(|file| &file.state)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.now
     }
 
     /// Call this before the work, with the files and folders that the command reads.
@@ -112,11 +163,7 @@ impl<'a> Publisher<'a> {
             &mut report.findings,
             self.today(),
         ));
-        let default = if report.command == crate::finding::Command::Plan {
-            FailOn::Wider
-        } else {
-            FailOn::Any
-        };
+        let default = if report.command == Command::Plan { FailOn::Wider } else { FailOn::Any };
         let fail_on = if self.options.fail_on.is_empty() {
             vec![default]
         } else {
@@ -151,7 +198,7 @@ impl<'a> Publisher<'a> {
         if !self.options.show_sensitive {
             secrets.mask(&mut report);
         }
-        report.sum_up();
+        self.complete(&mut report);
         let now = format!("{:.0}", self.now);
         let next_state = self.state.as_ref().map(|file| file.state.advance(&mut report, &now));
         for finding in &mut report.findings {
@@ -159,25 +206,12 @@ impl<'a> Publisher<'a> {
                 finding.fails = false;
             }
         }
-        let render = RenderOptions {
-            width: None,
-            only_new: self.options.only_new,
-            anchor: self.config.path.as_ref().map(|path| path.display().to_string()),
-            root: std::env::current_dir().ok(),
-        };
-        let mut is_delivered = self.is_silent(&report) || show(&report, &render)?;
-        for (format, path) in &self.options.outputs {
-            let mut bytes = Vec::new();
-            crate::report::write(&report, *format, &render, &mut bytes)?;
-            if *format == Format::Text {
-                bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
-            }
-            write_file(path, &bytes, 0o666)?;
-        }
+        let mut is_delivered = self.is_silent(&report) || show(&report, &self.render_options())?;
+        self.write_outputs(&report)?;
         if let Some(url) = &self.webhook
-            && report.has_news()
+            && let Some(news) = self.news(&report)
         {
-            notify::post(url, self.options.notify_format, &report)
+            notify::post(url, self.options.notify_format, &news)
                 .context("the webhook did not take the news, so it is still news next time")?;
             is_delivered = true;
         }
@@ -188,6 +222,71 @@ impl<'a> Publisher<'a> {
             file.save(&next)?;
         }
         Ok(report)
+    }
+
+    /// Adds the totals and, unless the report is a saved one, its time and headlines.
+    fn complete(&self, report: &mut Report) {
+        report.sum_up();
+        if report.is_saved {
+            return;
+        }
+        // This is how builds ask for output that is the same at every run.
+        let fixed = std::env::var("SOURCE_DATE_EPOCH")
+            .ok()
+            .and_then(|seconds| Timestamp::from_second(seconds.parse().ok()?).ok());
+        report.time = Some(format!("{:.0}", fixed.unwrap_or(self.now)));
+        for position in 0..report.findings.len() {
+            if report.findings[position].status != Status::Equivalent {
+                report.findings[position].headline =
+                    Some(crate::report::headline(&report.findings[position], report).text());
+            }
+        }
+    }
+
+    fn render_options(&self) -> RenderOptions {
+        RenderOptions {
+            width: None,
+            only_new: self.options.only_new,
+            max_shown: (!self.options.all).then_some(MAX_SHOWN),
+            anchor: self.config.path.as_ref().map(|path| path.display().to_string()),
+            root: std::env::current_dir().ok(),
+        }
+    }
+
+    fn write_outputs(&self, report: &Report) -> Result<()> {
+        for (format, path) in &self.options.outputs {
+            let mut bytes = Vec::new();
+            crate::report::write(report, *format, &self.render_options(), &mut bytes)?;
+            if *format == Format::Text {
+                bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
+            }
+            write_file(path, &bytes, 0o666)?;
+        }
+        Ok(())
+    }
+
+    /// The report cut down to what is worth a post. `None` if nothing is.
+    fn news(&self, report: &Report) -> Option<Report> {
+        let gate = Gate {
+            fail_on: self.options.notify_on.clone(),
+            allow_unknown: self.options.allow_unknown,
+        };
+        let is_serious = |finding: &&Finding| {
+            gate.fail_on.is_empty() || finding.status == Status::Error || gate.fails(finding)
+        };
+        // A run that read nothing at all says so every time.
+        let read_nothing = report.findings.iter().all(|finding| finding.status == Status::Error);
+        let findings: Vec<_> = if read_nothing {
+            report.findings.clone()
+        } else {
+            report.news().filter(is_serious).cloned().collect()
+        };
+        if findings.is_empty() && (report.resolved.is_empty() || !gate.fail_on.is_empty()) {
+            return None;
+        }
+        let mut news = Report { findings, ..report.clone() };
+        news.sum_up();
+        Some(news)
     }
 
     fn is_silent(&self, report: &Report) -> bool {

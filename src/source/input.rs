@@ -55,33 +55,23 @@ impl Input {
     }
 
     pub fn yaml(&self) -> Result<serde_json::Value, Problem> {
-        let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false, null_as_string: true, reject_unsupported_tags: true };
-        serde_saphyr::from_str_with_options(&self.text, options).map_err(|error| {
-            let (line, column) =
-                error.location().map_or((1, 1), |place| (place.line(), place.column()));
-            let full = error.to_string();
-            let cause = full
-                .split(" at line ")
-                .next()
-                .unwrap_or(&full)
-                .split(", set ")
-                .next()
-                .unwrap_or(&full);
-            let place = format!("{}:{line}:{column}", self.label);
-            if matches!(error.without_snippet(), serde_saphyr::Error::UnsupportedTag { .. }) {
-                // Without its tag, what is left of `!If [a, b, c]` would be compared as a list.
-                return Problem::at(
-                    place,
-                    format!("a YAML tag makes this value an expression ({cause})"),
-                    "write the value that it stands for",
-                );
-            }
-            Problem::at(
-                place,
-                format!("not valid YAML ({cause})"),
-                "check the indentation, and put values such as * in quotes",
-            )
-        })
+        super::yaml::to_json(&self.text, &self.label)
+    }
+
+    /// Whether rewriting the file would lose a comment.
+    pub fn has_comments(&self) -> bool {
+        if self.is_yaml() {
+            return self
+                .text
+                .lines()
+                .any(|line| line.trim_start().starts_with('#') || line.contains(" # "));
+        }
+        // Blanking changes comments and trailing commas, and the commas are no loss.
+        let plain = without_comments(&self.text);
+        self.text
+            .chars()
+            .zip(plain.chars())
+            .any(|(written, blanked)| written != blanked && written != ',')
     }
 
     /// The text as valid JSON: without comments, or turned from YAML.

@@ -21,6 +21,7 @@ mod options;
 pub mod template;
 pub mod terraform;
 pub mod walk;
+mod yaml;
 
 use std::path::Path;
 

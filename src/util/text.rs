@@ -23,10 +23,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Whether a character controls a terminal or the direction of text, or is not allowed in XML.
+/// Whether a character controls a terminal or the direction of text, cannot be seen, or is not
+/// allowed in XML.
 pub fn steers(letter: char) -> bool {
     letter.is_control()
-        || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(letter, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// Whether `text` starts with `##[` or `##vso[`. A CI runner obeys those anywhere in a line of a log.
+pub fn starts_log_command(text: &str) -> bool {
+    text.strip_prefix("##").is_some_and(|rest| {
+        rest.trim_start_matches(|letter: char| letter.is_ascii_alphabetic()).starts_with('[')
+    })
 }
 
 /// `text`, cut to at most `letters` characters.
@@ -37,12 +45,15 @@ pub fn shortened(text: &str, letters: usize) -> String {
     }
 }
 
-/// Spells out control and direction characters, so that foreign text cannot steer a terminal.
+/// Spells out control and direction characters, so that foreign text cannot steer a terminal
+/// or a CI runner.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    for letter in text.chars() {
+    for (at, letter) in text.char_indices() {
         if steers(letter) {
             safe.extend(letter.escape_default());
+        } else if letter == '#' && starts_log_command(&text[at..]) {
+            safe.extend(letter.escape_unicode());
         } else {
             safe.push(letter);
         }
@@ -72,5 +83,15 @@ pub fn some_of(names: &[impl AsRef<str>]) -> String {
     match names.len().saturating_sub(MAX_NAMED) {
         0 => named,
         more => format!("{named} and {more} more"),
+    }
+}
+
+/// `value` as one word of a command that a reader may paste, in quotes only if it needs them.
+pub fn shell_word(value: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-./,:=@".contains(letter);
+    if !value.is_empty() && value.chars().all(is_plain) {
+        value.to_owned()
+    } else {
+        shell_quoted(value)
     }
 }

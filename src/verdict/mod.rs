@@ -13,4 +13,4 @@ mod witness;
 
 pub use status::Status;
 pub use tag::Tag;
-pub use witness::{Direction, Tally, Witness};
+pub use witness::{Direction, STRANGER_ACCOUNT, Tally, Witness};

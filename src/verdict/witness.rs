@@ -40,14 +40,23 @@ impl Witness {
 }
 
 /// How many known actions a change in one direction touches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// Allowed in some request on one side only.
     pub actions: usize,
     pub permissions_management: usize,
     /// Denied in some request on one side only, and not allowed on the other.
     pub denies: usize,
+    /// The most dangerous of `actions`, worst first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub action_names: Vec<String>,
+    /// The same for `denies`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deny_names: Vec<String>,
     /// Whether there may be more.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
 }
+
+/// Stands for an account that has nothing to do with the owner.
+pub const STRANGER_ACCOUNT: &str = "999900001234";

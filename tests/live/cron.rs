@@ -85,12 +85,12 @@ fn slack_gets_text_that_cannot_mention_or_link() {
     room.write(
         "live/iam/policy/one.json",
         crate::support::policy(
-            json!([{ "Effect": "Allow", "Action": "s3:*", "Resource": "<!channel> & co" }]),
+            json!([{ "Effect": "Allow", "Action": "s3:*", "Resource": "*", "<!channel> & co": 1 }]),
         ),
     );
     let hook = Server::start(|_| Reply::new(200, &[], "ok"));
     room.set("POLDRIFT_WEBHOOK", &hook.url);
-    room.run(&format!("{CHECK} --notify --notify-format slack")).exits(1);
-    let text = serde_json::from_str::<Value>(&hook.take()[0].body).unwrap()["text"].to_string();
+    room.run(&format!("{CHECK} --notify --notify-format slack")).exits(2);
+    let text = hook.take().remove(0).body;
     assert!(text.contains("&lt;!channel&gt; &amp; co") && !text.contains('<'), "{text}");
 }

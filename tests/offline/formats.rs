@@ -154,7 +154,7 @@ fn foreign_text_stays_text() {
     )
     .says("]]> [a](b)");
     let render = "import re, sys, markdown_it; print(re.sub('(?s)<code.*?</code>', '', \
-                  markdown_it.MarkdownIt().render(sys.stdin.read())))";
+                  markdown_it.MarkdownIt().enable('table').render(sys.stdin.read())))";
     python(&room, render, &print("markdown"))
         .says("<details>")
         .never_says("octocat")
@@ -175,7 +175,7 @@ fn a_long_comment_is_cut_between_findings_with_the_worst_kept() {
     let comment = room.run("diff a b --format markdown").exits(1).says("more findings").stdout;
     assert!(
         (60_000..65_536).contains(&comment.len())
-            && comment.lines().nth(2).unwrap().contains("ADMIN")
+            && comment.lines().nth(4).unwrap().contains("admin")
     );
     assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
     assert_eq!(
@@ -255,6 +255,9 @@ fn every_help_ends_with_an_example() {
         "eval",
         "fmt",
         "report",
+        "accept",
+        "adopt",
+        "log",
         "permissions",
         "completions",
         "man",

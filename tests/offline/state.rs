@@ -84,7 +84,7 @@ fn bad_settings_name_the_place_and_the_nearest_name() {
         ("[[accept]]\ntarget = '*'", "missing field `reason`"),
         ("[[accept]]\nreason = 'why'", "needs a `fingerprint` or a `target`"),
         ("[[accounts]]\nid = 111122223333", "put it in quotes"),
-        ("regions = ['Ireland']", "poldrift.toml:1:13"),
+        ("regions = ['Ireland']", "poldrift.toml:1:12"),
         ("version = 2\nlater = true", "newer poldrift"),
     ] {
         room.write("poldrift.toml", settings);

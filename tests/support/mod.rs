@@ -9,6 +9,7 @@ pub mod http;
 pub mod moto;
 pub mod plans;
 pub mod tools;
+pub mod trail;
 
 use std::ffi::OsStr;
 use std::io::Write;
@@ -74,6 +75,8 @@ pub fn sealed(program: impl AsRef<OsStr>, home: &Path) -> Command {
         ("AZURE_ACCESS_TOKEN", "testing"),
         ("POLDRIFT_AZURE_ENDPOINT", NOWHERE),
         ("CHECKPOINT_DISABLE", "1"),
+        // Reports carry this time, so that two runs print the same.
+        ("SOURCE_DATE_EPOCH", "1798761600"),
         // A tool that ignores its endpoint ends at a closed port, and not at a real host.
         ("HTTP_PROXY", NOWHERE),
         ("HTTPS_PROXY", NOWHERE),

@@ -4,8 +4,10 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
+use super::link::Link;
 use super::side::{ParsedSide, Source};
 use crate::finding::Change;
+use crate::finding::{Difference, Witness};
 use crate::policy::aws::Statement;
 
 /// Pairing is quadratic; beyond this many pairs, statements are shown singly.
@@ -109,4 +111,23 @@ fn likeness(old: &Edited<'_>, new: &Edited<'_>) -> Option<usize> {
         score += 1;
     }
     Some(score)
+}
+
+/// The links that only one side has, or whose documents differ. That of the first witness is first.
+pub fn links([first, second]: [&ParsedSide<'_>; 2], witnesses: &[Witness]) -> Vec<Difference> {
+    let digest = |side: &ParsedSide<'_>, link: &Link| {
+        let mut documents = side.side.sources.iter().zip(&side.parsed);
+        documents
+            .find(|(source, _)| source.link.as_ref() == Some(link))
+            .map(|(_, parsed)| parsed.digest)
+    };
+    let one_sided =
+        first.side.links.symmetric_difference(&second.side.links).map(|link| (link, false));
+    let shared = first.side.links.intersection(&second.side.links);
+    let edited =
+        shared.filter(|link| digest(first, link) != digest(second, link)).map(|link| (link, true));
+    let mut links: Vec<_> = one_sided.chain(edited).collect();
+    let shown = witnesses.first().and_then(|witness| witness.source.as_ref());
+    links.sort_by_cached_key(|(link, _)| Some(&link.to_string()) != shown);
+    links.into_iter().map(|(link, is_edit)| link.difference(is_edit)).collect()
 }

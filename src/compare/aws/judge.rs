@@ -70,6 +70,7 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
     }
     if comparison.status != Status::Equivalent {
         comparison.evidence.documents = Some(sides.map(Side::to_json));
+        comparison.evidence.differences = changes::links(parsed, &comparison.evidence.witnesses);
     } else if !has_unseen_change {
         note_spelling(cx, sides, &mut comparison.evidence);
     }
@@ -99,7 +100,7 @@ fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scop
     evidence.notes.extend(tagged.notes);
     evidence.doubts_are_bounded = comparison.status == Status::Undecided;
     (evidence.tags, evidence.possible_tags) = (tagged.tags, tagged.possible);
-    (evidence.gained, evidence.lost) = (wider.tally, narrower.tally);
+    (evidence.gained, evidence.lost) = (wider.tally.clone(), narrower.tally.clone());
     for proof in &wider.proofs {
         evidence.witnesses.push(witness(proof, Direction::Wider, first, second, scope));
     }

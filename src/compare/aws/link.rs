@@ -2,17 +2,9 @@
 
 use std::fmt;
 
+use crate::finding::Difference;
+pub use crate::finding::LinkKind;
 use crate::inventory::aws::{Target, TargetType};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LinkKind {
-    Inline,
-    Managed,
-    Boundary,
-    Membership,
-    Scp,
-    Rcp,
-}
 
 /// Links sort by their labels, which is the order in which reports list them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +17,7 @@ pub struct Link {
     pub aws_managed: Option<String>,
     /// The root, OU or account that an SCP or RCP is attached to, where a side spans several.
     pub level: Option<String>,
+    group: Option<String>,
 }
 
 impl Link {
@@ -42,7 +35,14 @@ impl Link {
             Some(group) => format!("{noun} {name} of group {group}"),
             None => format!("{noun} {name}"),
         };
-        Self { label, kind, name: name.to_owned(), aws_managed: None, level: None }
+        Self {
+            label,
+            kind,
+            name: name.to_owned(),
+            aws_managed: None,
+            level: None,
+            group: group.map(str::to_owned),
+        }
     }
 
     /// A managed policy goes by its name, since sources differ on whether they know its path.
@@ -63,6 +63,16 @@ impl Link {
 
     pub fn on_level(self, level: &str) -> Self {
         Self { label: format!("{} on {level}", self.label), level: Some(level.to_owned()), ..self }
+    }
+
+    pub fn difference(&self, is_edit: bool) -> Difference {
+        Difference {
+            kind: self.kind,
+            name: self.aws_managed.as_ref().unwrap_or(&self.name).clone(),
+            is_aws_managed: self.aws_managed.is_some(),
+            group: self.group.clone(),
+            is_edit,
+        }
     }
 
     /// Whether the document limits what others grant, and grants nothing itself.

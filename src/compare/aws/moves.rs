@@ -13,6 +13,7 @@ use super::link::Link;
 use super::side::Side;
 use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
+use crate::finding::Move;
 use crate::finding::{Change, Status};
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{Content, Guardrails, Target, TargetType};
@@ -221,6 +222,10 @@ fn tell_move(
     );
     evidence.documents.get_or_insert_with(|| sides.each_ref().map(Side::to_json));
     evidence.spelling_only = false;
+    evidence.differences.clear();
+    let [from, to] =
+        paths.each_ref().map(|path| path.get(shared).copied().unwrap_or_default().to_owned());
+    evidence.moved = Some(Move { account: paths[Which::First][0].to_owned(), from, to });
     for which in Which::BOTH {
         comparison.canonical[which].extend(paths[which].join("/").bytes());
     }

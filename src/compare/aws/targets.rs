@@ -14,6 +14,7 @@ use super::resource::{compare_plain_json, compare_resource};
 use super::strength::weigh_role;
 use crate::compare::Pairing;
 use crate::compare::comparison::{Comparison, Evidence};
+use crate::finding::SharedCause;
 use crate::finding::{Cause, Direction, Finding, Status};
 use crate::inventory::Origin;
 use crate::inventory::aws::{
@@ -103,7 +104,14 @@ pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
     }
     let notes: BTreeSet<_> = first.notes.iter().chain(&second.notes).cloned().collect();
     comparison.evidence.notes.extend(notes);
-    subject.finding(comparison)
+    let mut finding = subject.finding(comparison);
+    if finding.is_open() {
+        finding.name = second.known_as.clone().or_else(|| first.known_as.clone());
+        if finding.shared_cause.is_none() {
+            finding.shared_cause = SharedCause::of_target(target);
+        }
+    }
+    finding
 }
 
 /// Adds a finding for each account that has moved. It covers all that is in force on the account,
@@ -114,9 +122,7 @@ pub fn add_moves(cx: &Context<'_>, findings: &mut Vec<Finding>) {
         let subject = Subject::new(cx, &target, [&first, &second]);
         if let Some(comparison) = compare_move(cx, &target, &subject.scope) {
             findings.retain(|finding| finding.subject.as_ref() != Some(&target));
-            // The fix script changes attachments, and must not take a move for a change in those.
             findings.push(Finding {
-                subject: None,
                 cause: (cx.pairing == Pairing::Plan).then_some(Cause::Code),
                 ..subject.finding(comparison)
             });

@@ -24,6 +24,7 @@ mod rules;
 pub mod sight;
 mod solve;
 mod tags;
+mod tally;
 
 use foldhash::HashSet;
 
@@ -34,7 +35,8 @@ pub use tags::{Surroundings, Tagged, Trusted, is_strong};
 use self::one_way::{Gains, OneWaySearch};
 use self::solve::SearchContext;
 use self::tags::Asker;
-use crate::policy::aws::{Outcome, Ruleset, Scope, Statement};
+use self::tally::tally;
+use crate::policy::aws::{Ruleset, Scope, Statement};
 use crate::verdict::{Status, Tally};
 
 #[derive(Clone, Copy, Default)]
@@ -127,24 +129,4 @@ fn excess<'a>(
             })
             .collect(),
     }
-}
-
-fn tally(gains: &Gains<'_>) -> Tally {
-    let mut tally = Tally { partial: gains.doubt.is_some(), ..Tally::default() };
-    let mut seen = HashSet::default();
-    let mut groups: Vec<_> = gains.proved().collect();
-    groups.sort_by_key(|(_, proof)| std::cmp::Reverse(proof.new));
-    for (group, proof) in groups {
-        for action in group.named_actions().iter().filter(|action| seen.insert(action.name)) {
-            if proof.new == Outcome::None {
-                tally.denies += 1;
-            } else {
-                tally.actions += 1;
-                if action.manages_permissions() {
-                    tally.permissions_management += 1;
-                }
-            }
-        }
-    }
-    tally
 }

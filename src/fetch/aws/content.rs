@@ -14,13 +14,22 @@ pub struct Listed {
     /// Where a bucket is.
     pub region: Option<String>,
     pub aws_owned: bool,
+    /// A key's alias.
+    pub known_as: Option<String>,
     /// Given where the listing holds it, which saves a call.
     pub content: Option<Content>,
 }
 
 impl Listed {
     pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), arn: None, region: None, aws_owned: false, content: None }
+        Self {
+            name: name.to_owned(),
+            arn: None,
+            region: None,
+            aws_owned: false,
+            known_as: None,
+            content: None,
+        }
     }
 }
 

@@ -12,12 +12,20 @@ pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let keys = client.list(&KMS, "ListKeys", json!({}), "/Keys").await?;
     let aliases = client.list(&KMS, "ListAliases", json!({}), "/Aliases").await?;
     let mut owned_by_aws = foldhash::HashSet::default();
+    let mut names = foldhash::HashMap::default();
     for alias in &aliases {
+        if let Some(key) = alias.optional_text("/TargetKeyId")? {
+            names.entry(key).or_insert(alias.text("/AliasName")?);
+        }
         if alias.text("/AliasName")?.starts_with("alias/aws/") {
             owned_by_aws.extend(alias.optional_text("/TargetKeyId")?);
         }
     }
-    let listed = |id| Listed { aws_owned: owned_by_aws.contains(id), ..Listed::named(id) };
+    let listed = |id| Listed {
+        aws_owned: owned_by_aws.contains(id),
+        known_as: names.get(id).map(|&name| name.to_owned()),
+        ..Listed::named(id)
+    };
     keys.iter().map(|key| key.text("/KeyId").map(listed)).collect()
 }
 

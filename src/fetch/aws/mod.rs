@@ -34,6 +34,7 @@ mod secrets;
 mod sns;
 mod sqs;
 mod table;
+mod trail;
 mod transport;
 mod xml;
 

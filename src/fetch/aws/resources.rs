@@ -28,6 +28,7 @@ pub async fn read(
 ) -> AwsInventory {
     let reader = Reader { logins, listings: RefCell::default() };
     let mut inventory = AwsInventory::default();
+    let mut known_as = BTreeMap::new();
     let listings = join_all(areas.iter().map(|area| reader.listing(area))).await;
     for (area, listing) in areas.iter().zip(listings) {
         let error = listing.as_ref().err().map(|failed| note(&mut inventory, area, failed));
@@ -39,6 +40,7 @@ pub async fn read(
             if selection
                 .is_none_or(|selected| selected.has(&target, &entry, logins.home.partition()))
             {
+                known_as.extend(listed.known_as.clone().map(|name| (target.clone(), name)));
                 let region = wanted.entry(target).or_default();
                 *region = listed.region.clone().or(region.take());
             }
@@ -50,7 +52,9 @@ pub async fn read(
         let entry = reply.unwrap_or_else(|failed| {
             Content::ReadFailed(note(&mut inventory, &Area::of(target), &failed)).into()
         });
-        inventory.entries.insert(target.clone(), entry);
+        inventory
+            .entries
+            .insert(target.clone(), Entry { known_as: known_as.remove(target), ..entry });
     }
     inventory
 }

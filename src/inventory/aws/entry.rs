@@ -28,6 +28,8 @@ pub struct Entry {
     pub unnamed: bool,
     /// Whether AWS or one of its services keeps it, so that nobody would declare it.
     pub aws_owned: bool,
+    /// What people call a target whose own name is an id, such as a key's alias.
+    pub known_as: Option<String>,
     pub claim: Claim,
     pub origin: Origin,
     pub notes: Vec<String>,
@@ -42,6 +44,7 @@ impl From<Content> for Entry {
             home_region: None,
             unnamed: false,
             aws_owned: false,
+            known_as: None,
             claim: Claim::Explicit,
             origin: Origin::default(),
             notes: Vec::new(),

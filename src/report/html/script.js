@@ -16,54 +16,85 @@ function element(name, className, ...children) {
   return node;
 }
 
-function filterButton(text, className, filters) {
-  const button = element("button", `link ${className}`, text);
+const FILTERS = ["search", "tag", "status", "account", "kind"];
+const TAG_MEANINGS = {
+  public: "open to anyone", external: "open to an outsider", escalation: "can gain more access", "broad-data": "reads all of a service",
+  admin: "manages permissions", "deny-lifted": "a guardrail is gone", "missing-role": "remediation cannot run",
+};
+// A row of the list is one change. Its members are the findings that the change caused.
+const members = report.findings.flatMap((row) => row.members);
+const drawSpans = (spans) => spans.map(([className, text]) => element("span", className, text));
+const plural = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+function filterButton(className, filters, ...children) {
+  const button = element("button", className, ...children);
   button.type = "button";
   button.addEventListener("click", () => {
-    for (const id of ["search", "status", "account", "kind"]) byId(id).value = filters[id] ?? "";
+    for (const id of FILTERS) byId(id).value = filters[id] ?? "";
     applyFilters();
-    byId("shown").scrollIntoView();
+    byId("filters").scrollIntoView({ block: "nearest" });
   });
   return button;
 }
 
-const distinct = (field) => [...new Set(report.findings.map((finding) => finding[field]))];
+const distinct = (field) => [...new Set(members.map((member) => member[field]))];
+
+function drawHeader() {
+  const failing = report.findings.filter((row) => row.fails).length;
+  const errors = members.filter((member) => member.status === "error").length;
+  const parts = [];
+  if (failing) parts.push(`${plural(failing, "change")} ${failing === 1 ? "needs" : "need"} attention`);
+  if (errors) parts.push(`${plural(errors, "target")} could not be checked`);
+  byId("verdict").textContent = parts.join(", and ") || "Nothing fails the gate";
+  byId("verdict").className = parts.length ? "bad" : "good";
+  byId("summary").textContent = report.summary.split("; tagged: ")[0];
+  const time = report.time ? report.time.replace("T", " ").replace(/:\d\dZ$/, " UTC") : "The report has no date";
+  byId("run").textContent = `poldrift ${report.command}\n${time}`;
+  const tile = (total, name, meaning, tone, filters) =>
+    filterButton("", filters, element("b", tone, String(total)), name, element("small", "", meaning));
+  const calm = members.filter((member) => member.status === "equivalent").length;
+  byId("tiles").append(
+    ...report.tags.map(([tag, total]) => tile(total, tag, TAG_MEANINGS[tag] ?? "", "bad", { tag, status: "open" })),
+    tile(calm, "equivalent", "proved to mean the same", "good", { status: "equivalent" }),
+  );
+  byId("remarks").append(...report.remarks.map((remark) => element("li", "", remark)));
+  byId("remarks-box").hidden = report.remarks.length === 0;
+}
 
 function drawTotals(field) {
-  const statuses = distinct("status");
-  const totals = new Map(distinct(field).sort().map((name) => [name, new Map()]));
-  for (const finding of report.findings) {
-    const row = totals.get(finding[field]);
-    row.set(finding.status, (row.get(finding.status) ?? 0) + 1);
+  const totals = new Map(distinct(field).sort().map((name) => [name, { open: 0, all: 0 }]));
+  for (const member of members) {
+    const row = totals.get(member[field]);
+    row.all += 1;
+    if (member.open) row.open += 1;
   }
   const table = byId(`by-${field}`);
-  table.append(element("tr", "", element("th", ""), ...statuses.map((status) => element("th", toneOf(status), status))));
-  for (const [name, row] of totals) {
-    const cell = (status) =>
-      element("td", "", row.has(status) ? filterButton(row.get(status), toneOf(status), { [field]: name, status }) : "");
-    table.append(element("tr", "", element("th", "", name), ...statuses.map(cell)));
+  table.append(element("tr", "faint", element("th", ""), element("th", "", "open"), element("th", "", "checked")));
+  for (const [name, { open, all }] of [...totals].sort(([, a], [, b]) => b.open - a.open)) {
+    const cell = (total, tone, status) => element("td", "", total ? filterButton(`link ${tone}`, { [field]: name, status }, String(total)) : "");
+    table.append(element("tr", "", element("th", "", name), cell(open, "bad", "open"), cell(all, "", "")));
   }
 }
 
 function drawTree() {
-  const members = new Map(report.tree.map((member) => [member.id.toLowerCase(), { ...member, open: 0 }]));
-  for (const finding of report.findings.filter((finding) => finding.open)) {
+  const places = new Map(report.tree.map((member) => [member.id.toLowerCase(), { ...member, open: 0 }]));
+  for (const finding of members.filter((finding) => finding.open)) {
     const steps = finding.target.toLowerCase().split("/");
     const group = steps.includes("managementgroups") ? steps[steps.indexOf("managementgroups") + 1] : undefined;
-    const member = members.get(group ?? finding.account) ?? members.get(steps.at(-1));
+    const member = places.get(group ?? finding.accountId) ?? places.get(steps.at(-1));
     if (member) member.open += 1;
   }
-  for (const member of members.values()) {
+  for (const member of places.values()) {
     member.list = element("ul", "");
     const label = member.name && member.name !== member.id ? [member.name, element("span", "faint", ` ${member.id}`)] : [member.id];
-    const mark = member.open ? [" ", filterButton(`${member.open} open`, "bad", { search: member.id, status: "open" })] : [];
+    const mark = member.open ? [" ", filterButton("link bad", { search: member.id, status: "open" }, `${member.open} open`)] : [];
     member.item = element("li", "", ...label, ...mark, member.list);
   }
-  for (const member of members.values()) {
-    const parent = members.get(member.parent?.toLowerCase());
+  for (const member of places.values()) {
+    const parent = places.get(member.parent?.toLowerCase());
     (parent && !member.item.contains(parent.item) ? parent.list : byId("tree")).append(member.item);
   }
-  byId("tree-box").hidden = members.size === 0;
+  byId("tree-box").hidden = places.size === 0;
 }
 
 function drawDiff(rows) {
@@ -77,21 +108,26 @@ function drawDiff(rows) {
   return table;
 }
 
-function drawBody(finding) {
-  const lines = finding.lines.map(([indent, spans]) =>
-    element("pre", "", " ".repeat(indent), ...spans.map(([className, text]) => element("span", className, text))));
-  const body = element("div", "", ...lines);
-  if (finding.accepted) body.prepend(element("pre", "strong", `Accepted: ${finding.accepted}`));
-  if (finding.diff.length) body.append(drawDiff(finding.diff));
-  body.append(element("pre", "faint", `Fingerprint ${finding.fingerprint}`));
+function drawBody(row) {
+  const lines = row.lines.map(([indent, spans]) => element("pre", "", " ".repeat(indent), ...drawSpans(spans)));
+  const body = element("div", "", element("pre", "strong", row.verdict), ...lines);
+  if (row.accepted) body.prepend(element("pre", "strong", `Accepted: ${row.accepted}`));
+  if (row.diff.length) body.append(drawDiff(row.diff));
+  body.append(element("pre", "faint", `Fingerprint ${row.fingerprint}`));
   return body;
 }
 
-function drawFinding(finding) {
-  const verdict = element("b", finding.fails ? "bad" : toneOf(finding.status), finding.accepted ? "ACCEPTED" : finding.verdict);
-  const details = element("details", "", element("summary", "", verdict, finding.subject, element("span", "faint", ` ${finding.whence ?? ""}`)));
+function drawFinding(row) {
+  const { status } = row.members[0];
+  const word = { error: "ERROR", accepted: "ACCEPTED", equivalent: "SAME" }[status] ?? (row.fails ? "FAILS" : "PASSES");
+  const summary = element("summary", "",
+    element("b", row.fails || status === "error" ? "bad" : toneOf(status), word),
+    element("span", "", ...drawSpans(row.headline)),
+    element("span", "", ...row.tags.map((tag) => element("span", "chip", tag))),
+    element("small", "", [row.subject, row.whence, row.who].filter(Boolean).join(" · ")));
+  const details = element("details", "", summary);
   // A body is built when it is first opened, which keeps thousands of findings quick.
-  details.addEventListener("toggle", () => details.append(drawBody(finding)), { once: true });
+  details.addEventListener("toggle", () => details.append(drawBody(row)), { once: true });
   return details;
 }
 
@@ -108,27 +144,29 @@ function showMore() {
 
 function applyFilters() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
-  const has = (finding, field) => ["", finding[field]].includes(byId(field).value);
-  matching = report.findings.filter((finding) =>
-    (has(finding, "status") || (byId("status").value === "open" && finding.open))
-    && has(finding, "account") && has(finding, "kind") && words.every((word) => finding.words.includes(word)));
+  const has = (member, field) => ["", member[field]].includes(byId(field).value);
+  const fits = (member) =>
+    (has(member, "status") || (byId("status").value === "open" && member.open)) && has(member, "account") && has(member, "kind");
+  matching = report.findings.filter((row) =>
+    row.members.some(fits) && ["", ...row.tags].includes(byId("tag").value) && words.every((word) => row.words.includes(word)));
   byId("findings").replaceChildren();
   showMore();
 }
 
-for (const finding of report.findings) {
-  finding.account ??= NO_ACCOUNT;
-  const spans = finding.lines.flatMap(([, spans]) => spans.map(([, text]) => text));
-  finding.words = [finding.verdict, finding.subject, finding.whence, finding.account, finding.fingerprint, ...spans].join(" ").toLowerCase();
+for (const member of members) member.account ??= NO_ACCOUNT;
+for (const row of report.findings) {
+  row.fails = row.members.some((member) => member.fails);
+  const spans = [row.headline, ...row.lines.map(([, spans]) => spans)].flat().map(([, text]) => text);
+  const names = row.members.flatMap((member) => [member.target, member.account]);
+  row.words = [row.verdict, row.whence, row.fingerprint, ...names, ...spans].join(" ").toLowerCase();
 }
-byId("title").textContent = `poldrift ${report.command}`;
-byId("summary").textContent = report.summary;
-byId("remarks").append(...report.remarks.map((remark) => element("li", "", remark)));
-for (const field of ["status", "account", "kind"]) {
-  const names = field === "status" ? ["open", ...distinct(field)] : distinct(field).sort();
+const choices = {
+  tag: report.tags.map(([tag]) => tag), status: ["open", ...distinct("status")], account: distinct("account").sort(), kind: distinct("kind").sort(),
+};
+for (const [field, names] of Object.entries(choices)) {
   byId(field).append(new Option("all", ""), ...names.map((name) => new Option(name, name)));
 }
-byId("status").value = report.findings.some((finding) => finding.open) ? "open" : "";
+byId("status").value = members.some((member) => member.open) ? "open" : "";
 byId("filters").addEventListener("input", applyFilters);
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("more").addEventListener("click", () => showMore()?.firstChild.focus());
@@ -138,8 +176,8 @@ document.addEventListener("keydown", (event) => {
     byId("search").focus();
   }
 });
+drawHeader();
 drawTotals("account");
 drawTotals("kind");
 drawTree();
 applyFilters();
-byId("findings").firstChild?.toggleAttribute("open", matching[0].open);

@@ -81,7 +81,7 @@ impl Folder {
         &self,
         files: &BTreeMap<String, String>,
         removals: &[String],
-        manifest: &Manifest,
+        manifest: Option<&Manifest>,
     ) -> Result<()> {
         let write = || -> Result<()> {
             let scratch = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(&self.path)?;
@@ -91,7 +91,9 @@ impl Folder {
                 create_parent(&staged.join(path))?;
                 fs::write(staged.join(path), text).with_context(|| path.to_owned())?;
             }
-            fs::write(staged.join(manifest::FILE_NAME), pretty(manifest))?;
+            if let Some(manifest) = manifest {
+                fs::write(staged.join(manifest::FILE_NAME), pretty(manifest))?;
+            }
             fs::write(staged.join(REMOVALS), removals.join("\n"))?;
             fs::rename(staged, self.path.join(manifest::PENDING))?;
             finish(&self.path)

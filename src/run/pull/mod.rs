@@ -4,7 +4,7 @@
 //! gained an inline policy, `poldrift pull policies --target worker` adds that one file. A managed
 //! policy of the role's that has drifted too is left alone, so that `check` still reports it.
 
-mod folder;
+pub mod folder;
 mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -108,7 +108,7 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
     );
     let removed = update.changes.iter().filter(|(_, change)| **change == FileChange::Removed);
     let removals: Vec<_> = removed.map(|(path, _)| path.clone()).collect();
-    folder.write(&update.snapshot.files, &removals, &update.snapshot.manifest)?;
+    folder.write(&update.snapshot.files, &removals, Some(&update.snapshot.manifest))?;
 
     let mut errors = Vec::new();
     for (error, places) in &failures {

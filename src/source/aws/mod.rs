@@ -5,3 +5,4 @@
 
 pub mod authorization;
 pub mod policy_file;
+pub mod trail_files;

@@ -56,6 +56,9 @@ pub struct FileRecord {
     pub arn: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub aws_owned: bool,
+    /// A key's alias.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_as: Option<String>,
 }
 
 /// Git may turn the line ends of a file, and that is no edit.

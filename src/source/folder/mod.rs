@@ -8,6 +8,7 @@
 //! file is the policy of the bucket `logs`. The second is a stray policy, and so an error. The
 //! third is a stray with no policy in it, which only `-v` names.
 
+pub mod adoption;
 pub mod manifest;
 mod read;
 mod slot;

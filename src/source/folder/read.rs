@@ -154,6 +154,7 @@ impl Reader<'_> {
             self.manifest.as_ref().and_then(|manifest| manifest.files.get(relative))
         {
             (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
+            entry.known_as.clone_from(&record.known_as);
         }
         if target.is_aws_managed() {
             entry.claim = Claim::Reference;

@@ -104,6 +104,7 @@ impl Snapshot {
             let record = FileRecord {
                 arn: arn.clone(),
                 aws_owned: entry.aws_owned,
+                known_as: entry.known_as.clone(),
                 ..FileRecord::default()
             };
             self.add(layout::path(target, &part, [has_twin, inline_has_twin]), text, record);
@@ -153,7 +154,8 @@ fn policy_text(content: &Content) -> Result<String, String> {
     }
 }
 
-fn parts(content: &Content) -> Result<Vec<(Part, String)>, String> {
+/// The text of each file that holds a part of `content`, or why it could not be read.
+pub(super) fn parts(content: &Content) -> Result<Vec<(Part, String)>, String> {
     let names = |targets: &mut dyn Iterator<Item = &Target>| {
         pretty(&targets.map(|target| &target.name).collect::<Vec<_>>())
     };

@@ -3,10 +3,9 @@
 use super::dimension::Dimension;
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{Family, Key, Pattern, Scope, Token, catalog};
+pub use crate::verdict::STRANGER_ACCOUNT;
 
 const SOME_ACCOUNT: &str = "111122223333";
-/// Stands for an account that has nothing to do with the owner.
-pub const STRANGER_ACCOUNT: &str = "999900001234";
 const WORDS: [&str; 2] = ["example", "other"];
 /// Services whose ARNs have no region.
 const GLOBAL_SERVICES: [&str; 6] = ["iam", "sts", "s3", "organizations", "cloudfront", "route53"];

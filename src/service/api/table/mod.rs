@@ -3,6 +3,7 @@
 mod apigateway;
 mod backup;
 mod cloudfront;
+mod cloudtrail;
 mod codeartifact;
 mod dynamodb;
 mod dynamodbstreams;
@@ -35,6 +36,7 @@ mod partitions;
 pub use apigateway::APIGATEWAY;
 pub use backup::BACKUP;
 pub use cloudfront::CLOUDFRONT;
+pub use cloudtrail::CLOUDTRAIL;
 pub use codeartifact::CODEARTIFACT;
 pub use dynamodb::DYNAMODB;
 pub use dynamodbstreams::DYNAMODBSTREAMS;
@@ -68,6 +70,7 @@ pub static ALL: &[&super::model::Api] = &[
     &APIGATEWAY,
     &BACKUP,
     &CLOUDFRONT,
+    &CLOUDTRAIL,
     &CODEARTIFACT,
     &DYNAMODB,
     &DYNAMODBSTREAMS,

@@ -1,0 +1,47 @@
+//! A line of words, with the emphasis of each part. Formats turn emphasis into colour or markup.
+
+use crate::util::text::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Strong,
+    Faint,
+    Added,
+    Removed,
+}
+
+/// Its text is printable: it holds no control character.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub indent: usize,
+    pub spans: Vec<(Tone, String)>,
+    /// Whether it is there to be pasted, so that it must not be broken.
+    pub is_verbatim: bool,
+}
+
+impl Line {
+    pub fn new(indent: usize, tone: Tone, text: impl AsRef<str>) -> Self {
+        Self { indent, spans: Vec::new(), is_verbatim: false }.and(tone, text)
+    }
+
+    pub fn verbatim(text: impl AsRef<str>) -> Self {
+        Self { is_verbatim: true, ..Self::new(4, Tone::Plain, text) }
+    }
+
+    pub fn and(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
+        self.push(tone, text);
+        self
+    }
+
+    pub fn push(&mut self, tone: Tone, text: impl AsRef<str>) {
+        if !text.as_ref().is_empty() {
+            self.spans.push((tone, printable(text.as_ref())));
+        }
+    }
+
+    /// Without the indent.
+    pub fn text(&self) -> String {
+        self.spans.iter().map(|(_, text)| text.as_str()).collect()
+    }
+}
