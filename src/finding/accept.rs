@@ -116,6 +116,20 @@ impl Acceptance {
         named.map(|finding| &finding.fingerprint).collect::<BTreeSet<_>>().len() > 1
     }
 
+    /// Whether its fingerprint is the one that release 0.1.0 gave every `unchecked` change at the
+    /// finding's address.
+    fn is_outdated_for(&self, finding: &Finding) -> bool {
+        let Some(own) = &self.written.fingerprint else { return false };
+        let address = finding.origin.address.as_deref().unwrap_or_default();
+        // The kind was the resource's type, which is one of the steps of its address.
+        let mut former = address.split('.').map(|step| {
+            let mut unchecked = Finding::new(address, step, Status::Unchecked);
+            unchecked.seal(&Default::default());
+            unchecked.fingerprint
+        });
+        former.any(|former| own.eq_ignore_ascii_case(&former))
+    }
+
     fn name(&self) -> &str {
         self.written.fingerprint.as_deref().or(self.written.target.as_deref()).unwrap_or_default()
     }
@@ -153,15 +167,24 @@ pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> V
         }
         if !is_used {
             let mut named = findings.iter().filter(|finding| entry.names(finding));
-            let why = named.find_map(|finding| entry.unlisted_tag(finding)).map_or_else(
-                || "it matches no finding of this run".to_owned(),
-                |tag| {
-                    format!(
-                        "its `tags` lack {:?}; accept that finding by its fingerprint",
-                        tag.name()
-                    )
-                },
-            );
+            let why = if let Some(tag) = named.find_map(|finding| entry.unlisted_tag(finding)) {
+                format!("its `tags` lack {:?}; accept that finding by its fingerprint", tag.name())
+            } else if let Some(finding) = findings.iter().find(|own| entry.is_outdated_for(own)) {
+                format!(
+                    "that fingerprint stood for any change of {}, since it did not cover the \
+                     values; review this change, and accept {} instead",
+                    finding.origin.address.as_ref().unwrap_or(&finding.target),
+                    finding.fingerprint
+                )
+            } else if entry.written.fingerprint.is_some()
+                && findings.iter().any(|own| own.status == Status::Unknown)
+            {
+                "it matches no finding of this run; if it was made for an `unknown` one, note that \
+                 such a fingerprint now covers what the unknown value is made from"
+                    .to_owned()
+            } else {
+                "it matches no finding of this run".to_owned()
+            };
             warnings.push(format!("the acceptance of {} is unused: {why}", entry.name()));
         }
     }

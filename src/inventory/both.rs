@@ -17,6 +17,8 @@ pub struct Inventory {
     /// The strings that a source marks as sensitive.
     pub secrets: BTreeSet<String>,
     pub warnings: Vec<String>,
+    /// The plans among the sources that have changes to access pending.
+    pub pending_plans: Vec<String>,
 }
 
 impl Inventory {
@@ -33,6 +35,7 @@ impl Inventory {
         self.faults.extend(other.faults);
         self.secrets.extend(other.secrets);
         self.warnings.extend(other.warnings);
+        self.pending_plans.extend(other.pending_plans);
     }
 }
 

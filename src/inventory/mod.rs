@@ -22,5 +22,5 @@ pub use both::Inventory;
 pub use exclusions::Exclusions;
 pub use origin::{Origin, Place, STDIN_LABEL};
 pub use selection::{ALL_REGIONS, Selection, Shard};
-pub use timeline::{Timeline, Unchecked};
+pub use timeline::{Attribute, Bearing, OtherChange, PolicyUse, Risk, Timeline};
 pub use tree::{Member, OrgTree};

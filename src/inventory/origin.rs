@@ -16,6 +16,10 @@ pub struct Origin {
     /// The block in the Terraform source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Place>,
+    /// The block to annotate: the same, or the call of the downloaded module that holds it. Its
+    /// path starts at the root of the repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_repository: Option<Place>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,6 @@
 //! A line of words, with the emphasis of each part. Formats turn emphasis into colour or markup.
 
+use super::new_ids::in_plain_words;
 use crate::util::text::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +37,7 @@ impl Line {
 
     pub fn push(&mut self, tone: Tone, text: impl AsRef<str>) {
         if !text.as_ref().is_empty() {
-            self.spans.push((tone, printable(text.as_ref())));
+            self.spans.push((tone, printable(&in_plain_words(text.as_ref()))));
         }
     }
 

@@ -19,6 +19,7 @@ mod junit;
 mod line;
 mod markdown;
 mod names;
+mod new_ids;
 mod options;
 mod sarif;
 mod statement;

@@ -27,7 +27,8 @@ pub fn level(finding: &Finding) -> &'static str {
 
 /// The file and line to pin a finding to, relative to the current folder where it is below that.
 pub fn place(finding: &Finding, look: &RenderOptions) -> Option<(String, usize)> {
-    let own = finding.origin.source.as_ref().map(|place| (&place.file, place.line));
+    let own = finding.origin.in_repository.as_ref().or(finding.origin.source.as_ref());
+    let own = own.map(|place| (&place.file, place.line));
     let file =
         finding.origin.file.as_ref().filter(|file| *file != STDIN_LABEL).or(look.anchor.as_ref());
     let (file, line) = own.or(file.map(|file| (file, 1)))?;

@@ -15,7 +15,7 @@ use crate::compare::{Comparer, Pairing};
 use crate::fetch::FetchRequest;
 use crate::finding::Rerun;
 use crate::finding::mask::Secrets;
-use crate::finding::{Command, Report};
+use crate::finding::{Command, FailOn, Report};
 use crate::fix::Fixer;
 use crate::inventory::OrgTree;
 use crate::inventory::aws::{Claim, Excused};
@@ -113,6 +113,15 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
             [&declared, &found],
             selection,
         ));
+    }
+    if publisher.options.fail_on.iter().any(|rule| matches!(rule, FailOn::Tag(_) | FailOn::Risky)) {
+        for plan in &declared.pending_plans {
+            report.warnings.push(format!(
+                "{plan} has changes pending, and `check` tags only what the cloud allows beyond it: \
+                 a grant that the apply adds reads as `narrower` here, and passes; gate the apply \
+                 with `poldrift plan {plan}`"
+            ));
+        }
     }
     publisher.judge(&mut report);
     report.rerun = rerun(request);

@@ -160,8 +160,9 @@ impl Run<'_> {
             }
         }
         selection.narrow(&mut sides);
-        timeline.unchecked.retain(|change| {
-            selection.has_kind(&change.of) && selection.has_any_name([change.address.as_str()])
+        timeline.other_changes.retain(|change| {
+            selection.has_kind(&change.resource_type)
+                && selection.has_any_name(change.origin.address.as_deref())
         });
         let findings = self.judge(&mut timeline, current.as_ref())?;
         self.report

@@ -21,7 +21,7 @@ pub fn compare_endpoint(cx: &Context<'_>, pair: Pair<&Content>, scope: &Scope) -
     let contents = Which::BOTH.map(|which| match (pair[which], which) {
         // Traffic that takes a new endpoint had no cap before. A destroyed one lets nothing through.
         (Content::NoPolicy, _) | (Content::Missing, Which::First) => default.clone(),
-        (Content::Unknown { reason, guess: Some(guess) }, _)
+        (Content::Unknown { reason, guess: Some(guess), .. }, _)
             if guess.content == Content::NoPolicy =>
         {
             default.clone().into_guess(reason)

@@ -75,12 +75,18 @@ impl Side {
             {
                 return self.add(link, &guess.content, None);
             }
-            Content::Unknown { reason, guess } => {
+            Content::Unknown { reason, guess, bounds } => {
                 self.unknown.push(match &link {
                     Some(link) => format!("{link}: {reason}"),
                     None => reason.clone(),
                 });
-                guess::document(guess.as_deref(), counterpart)
+                match (guess, bounds) {
+                    // Nothing is left to guess, and the widest document has each id in its place.
+                    (Some(guess), Some(bounds)) if guess.only_ids && bounds.widest.is_some() => {
+                        bounds.widest.clone()
+                    }
+                    _ => guess::document(guess.as_deref(), counterpart),
+                }
             }
             Content::ReadFailed(error) => return self.errors.push(error.clone()),
             Content::TextNotGiven => return self.unread.extend(link),

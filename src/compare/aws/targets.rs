@@ -335,7 +335,7 @@ fn through_guesses(
     }
     let mut unknown = Vec::new();
     let known = pair.map(|content| match content {
-        Content::Unknown { reason, guess } => {
+        Content::Unknown { reason, guess, .. } => {
             unknown.push(reason.clone());
             guess.as_ref().map(|guess| &guess.content)
         }

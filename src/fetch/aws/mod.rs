@@ -323,7 +323,10 @@ fn iam_targets(request: &FetchRequest<'_>) -> Vec<(Target, Option<String>)> {
         !sources(request)
             .any(|source| source.entries.get(target).is_some_and(|entry| entry.unnamed))
     };
-    let declared = wanted(request).filter(|(target, _)| iam::TYPES.contains(&target.target_type));
+    // A role whose name is known only after apply cannot be read, but its policies can.
+    let declared = sources(request)
+        .flat_map(|source| source.declared())
+        .filter(|(target, _)| iam::TYPES.contains(&target.target_type));
     let with_references = declared.flat_map(|(target, entry)| {
         entry.content.references().chain([(target.clone(), entry.arn.clone())])
     });

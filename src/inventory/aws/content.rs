@@ -45,6 +45,8 @@ pub enum Content {
     Unknown {
         reason: String,
         guess: Option<Box<Guess>>,
+        /// `None` if nothing can be said of what it may be.
+        bounds: Option<Box<Bounds>>,
     },
     ReadFailed(String),
 }
@@ -54,6 +56,7 @@ impl Content {
     pub fn into_guess(self, reason: impl Into<String>) -> Self {
         Self::Unknown {
             reason: reason.into(),
+            bounds: None,
             guess: Some(Box::new(Guess { content: self, partial: false, only_ids: false })),
         }
     }
@@ -129,6 +132,18 @@ pub struct Guess {
     /// Whether it is exact but for the ids of new resources. That is knowledge, where it replaces nothing.
     pub only_ids: bool,
 }
+
+/// What an unknown policy can be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    /// It lets through no more than this. `None` if it may allow everything.
+    pub widest: Option<Document>,
+    /// What it is made from, as text to hash.
+    pub inputs: String,
+}
+
+/// Stands in the widest document for the plan's own account, where the plan does not tell that.
+pub const SOME_ACCOUNT: &str = "000000000000";
 
 /// Things that a source declares. Unless it is exact, there may be others that it leaves alone.
 #[derive(Clone, Debug, PartialEq, Eq)]

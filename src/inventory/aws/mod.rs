@@ -23,8 +23,8 @@ mod unite;
 
 pub use area::{Area, Home, Refusal};
 pub use content::{
-    Attached, BucketAccess, Content, DeclaredSet, Document, Grant, Guardrails, Guess, Identity,
-    Openings, PublicAccessBlock,
+    Attached, Bounds, BucketAccess, Content, DeclaredSet, Document, Grant, Guardrails, Guess,
+    Identity, Openings, PublicAccessBlock, SOME_ACCOUNT,
 };
 pub use entry::{Claim, Entry};
 pub use excused::Excused;

@@ -1,28 +1,30 @@
 //! Reads one plan or state into inventories.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::eval::{Evaluator, Trouble};
 use super::options::{Module, Options};
-use super::plan::{ByInstance, File, Form, HOW_TO_PLAN, Instance, References, Usage};
+use super::plan::{
+    Action, ByInstance, File, Form, HOW_TO_PLAN, Instance, InstanceId, References, Usage,
+};
 use super::stage::{PlanStage, StageReader};
-use super::{aws, azure, uncovered};
-use crate::inventory::{Inventory, Timeline, Unchecked};
+use super::{attributes, aws, azure};
+use crate::inventory::{Bearing, Inventory, OtherChange, Risk, Timeline};
 use crate::source::input::Input;
 use crate::util::Problem;
 
 /// What a plan or state declares.
 pub fn declared(input: &Input, options: &Options) -> Result<Inventory, Problem> {
-    let file = read(input, options)?;
+    let folders = source_folders(input, options);
+    let file = read(input, &folders)?;
     let references = References::new(&file);
     let accounts = aws::accounts(&file, options.account.as_deref());
-    let reading = Reading::new(&file, &references, &accounts, options)?;
+    let reading = Reading::new(&file, &references, &accounts, &folders, options)?;
     let mut inventory = reading.inventory(PlanStage::Declared);
     inventory.warnings.extend(reading.finish()?);
-    let types: BTreeSet<_> = unmapped(&file)
-        .filter(|instance| uncovered::policy_changes(instance).is_some())
-        .map(|instance| &*instance.resource_type)
-        .collect();
+    let unchecked = file.instances.iter().filter(|(_, instance)| attributes::is_set(instance));
+    let types: BTreeSet<_> = unchecked.map(|(_, instance)| &*instance.resource_type).collect();
     if !types.is_empty() {
         let types = types.into_iter().collect::<Vec<_>>().join(", ");
         inventory.warnings.push(format!(
@@ -30,12 +32,19 @@ pub fn declared(input: &Input, options: &Options) -> Result<Inventory, Problem> 
             file.label
         ));
     }
-    for Unchecked { address, reason, .. } in escapes(&file) {
+    for (id, instance) in file.mapped() {
+        let Some(reason) = escape(&file, &references, id) else { continue };
+        let address = &instance.address;
         inventory.warnings.push(format!(
             "{address} is not as declared, which is not checked: at the next apply, {reason}"
         ));
     }
     inventory.warnings.extend(warning(&file));
+    let bears_on_access =
+        |own: &Instance<'_>| own.usage == Usage::Mapped || attributes::bears_on_access(own);
+    if file.instances.iter().any(|(_, own)| own.is_changed() && bears_on_access(own)) {
+        inventory.pending_plans.push(file.label.to_owned());
+    }
     inventory.secrets = file.secrets.0;
     Ok(inventory)
 }
@@ -46,7 +55,8 @@ pub fn timeline(
     options: &Options,
     for_live: bool,
 ) -> Result<(Timeline, Option<Inventory>), Problem> {
-    let file = read(input, options)?;
+    let folders = source_folders(input, options);
+    let file = read(input, &folders)?;
     let sides = match file.form {
         Form::Plan | Form::Targeted => [PlanStage::Before, PlanStage::After],
         Form::RefreshOnly => [PlanStage::Applied, PlanStage::Refreshed],
@@ -57,67 +67,61 @@ pub fn timeline(
     };
     let references = References::new(&file);
     let accounts = aws::accounts(&file, options.account.as_deref());
-    let reading = Reading::new(&file, &references, &accounts, options)?;
+    let reading = Reading::new(&file, &references, &accounts, &folders, options)?;
     let inventory = |stage| reading.inventory(stage);
     let [mut before, mut after] = sides.map(inventory);
     aws::pair(&mut before.aws, &mut after.aws);
     let has_drift = file.mapped().any(|(_, instance)| instance.applied.is_some());
     let drift = has_drift.then(|| [PlanStage::Applied, PlanStage::Refreshed].map(inventory));
     let current = for_live.then(|| inventory(PlanStage::Current));
+    let other_changes = reading.other_changes();
     after.warnings.extend(warning(&file));
     after.warnings.extend(reading.finish()?);
-    let mut unchecked = Vec::new();
-    for instance in unmapped(&file).filter(|instance| instance.is_changed()) {
-        if uncovered::policy_changes(instance) == Some(true) {
-            let reason =
-                format!("{} can change access, and is not covered", instance.resource_type);
-            unchecked.push(unchecked_change(instance, reason));
-        }
-    }
-    unchecked.extend(escapes(&file));
     after.secrets = file.secrets.0;
-    Ok((Timeline { before, after, drift, unchecked, file: input.label.clone() }, current))
+    Ok((Timeline { before, after, drift, other_changes }, current))
 }
 
-fn read<'a>(input: &'a Input, options: &Options) -> Result<File<'a>, Problem> {
-    let file = File::read(input, &|instance| {
+fn source_folders(input: &Input, options: &Options) -> Vec<PathBuf> {
+    options
+        .module
+        .as_ref()
+        .map(|module| module.folders(Path::new(&input.label)))
+        .unwrap_or_default()
+}
+
+/// With a source, every instance is kept, since an expression may refer to any.
+fn read<'a>(input: &'a Input, source_folders: &[PathBuf]) -> Result<File<'a>, Problem> {
+    let mut file = File::read(input, &|instance| {
         if aws::is_mapped(instance) || azure::is_mapped(instance) {
             Some(Usage::Mapped)
-        } else if options.module.is_some() || uncovered::policy_changes(instance).is_some() {
+        } else if !source_folders.is_empty() || attributes::bears_on_access(instance) {
             Some(Usage::Background)
         } else {
             None
         }
     })?;
+    for instance in file.instances.values_mut().filter(|instance| aws::skips_destroy(instance)) {
+        instance.action = Action::Forget;
+    }
     let (form, mapped) = (file.form, file.mapped().count());
     tracing::info!("{} is Terraform's ({form:?}), with {mapped} resources of use", file.label);
     Ok(file)
 }
 
-/// The resources that no inventory holds.
-fn unmapped<'f, 'a>(file: &'f File<'a>) -> impl Iterator<Item = &'f Instance<'a>> {
-    let instances = file.instances.iter().map(|(_, instance)| instance);
-    instances.filter(|instance| instance.usage != Usage::Mapped && !instance.is_data)
-}
-
-/// The changes that take an account or subscription out from under its policies.
-fn escapes(file: &File<'_>) -> impl Iterator<Item = Unchecked> {
-    let changed = file.mapped().filter(|(_, own)| own.is_changed() && own.before.is_some());
-    changed.filter_map(|(_, instance)| {
-        let reason = aws::escape(instance).or_else(|| azure::escape(instance))?;
-        Some(unchecked_change(instance, reason))
-    })
-}
-
-fn unchecked_change(instance: &Instance<'_>, reason: String) -> Unchecked {
-    let (address, of) = (instance.address.to_string(), instance.resource_type.to_string());
-    Unchecked { address, of, reason }
+/// Says how a change takes an account or subscription out from under its policies.
+fn escape(file: &File<'_>, references: &References<'_, '_>, id: InstanceId) -> Option<String> {
+    let instance = &file.instances[id];
+    if !instance.is_changed() || instance.before.is_none() {
+        return None;
+    }
+    aws::escape(file, references, id).or_else(|| azure::escape(instance))
 }
 
 /// One file, with all that its stages share.
 struct Reading<'f, 'a> {
     file: &'f File<'a>,
     references: &'f References<'f, 'a>,
+    accounts: &'f ByInstance<Option<String>>,
     names: aws::Names<'f, 'a>,
     options: &'f Options,
     source: Option<Evaluator<'f, 'a>>,
@@ -130,43 +134,77 @@ impl<'f, 'a> Reading<'f, 'a> {
         file: &'f File<'a>,
         references: &'f References<'f, 'a>,
         accounts: &'f ByInstance<Option<String>>,
+        source_folders: &[PathBuf],
         options: &'f Options,
     ) -> Result<Self, Problem> {
         let names = aws::Names::new(file, references, accounts);
-        let mut reading = Self { file, references, names, options, source: None, remark: None };
-        let (Some(Module { folder, is_named }), Some(_)) = (&options.module, &file.configuration)
-        else {
+        let mut reading =
+            Self { file, references, accounts, names, options, source: None, remark: None };
+        if file.configuration.is_none() {
             return Ok(reading);
-        };
-        match Evaluator::new(folder, file, accounts) {
-            Ok(evaluator) => {
-                tracing::info!("{} is the source of {}", folder.display(), file.label);
-                reading.source = Some(evaluator);
-            }
-            Err(Trouble::Mismatch(difference)) if *is_named => {
-                return Err(mismatch(file, difference));
-            }
-            Err(trouble) if *is_named => {
-                let hint = "name the root module's folder, or leave the flag out";
-                return Err(Problem::at("cannot use --module", trouble.to_string(), hint));
-            }
-            Err(trouble) => {
-                let label = file.label;
-                reading.remark =
-                    Some(format!("the .tf files here are not used for {label}: {trouble}"));
+        }
+        let is_named = matches!(options.module, Some(Module::Named(_)));
+        for folder in source_folders {
+            match Evaluator::new(folder, file, accounts) {
+                Ok(evaluator) => {
+                    tracing::info!("{} is the source of {}", folder.display(), file.label);
+                    return Ok(Self { source: Some(evaluator), remark: None, ..reading });
+                }
+                Err(Trouble::Mismatch(difference)) if is_named => {
+                    return Err(mismatch(file, difference));
+                }
+                Err(trouble) if is_named => {
+                    let hint = "name the root module's folder, or leave the flag out";
+                    return Err(Problem::at("cannot use --module", trouble.to_string(), hint));
+                }
+                Err(trouble) => {
+                    let place = if folder == Path::new(".") {
+                        "here".to_owned()
+                    } else {
+                        format!("in {}", folder.display())
+                    };
+                    let remark =
+                        format!("the .tf files {place} are not used for {}: {trouble}", file.label);
+                    reading.remark.get_or_insert(remark);
+                }
             }
         }
         Ok(reading)
     }
 
-    fn inventory(&self, stage: PlanStage) -> Inventory {
-        let source = self.source.as_ref();
-        let plan = StageReader { file: self.file, references: self.references, source, stage };
-        Inventory {
-            aws: aws::build(&plan, &self.names, self.options),
-            azure: azure::build(&plan),
-            ..Inventory::default()
+    fn at(&self, stage: PlanStage) -> StageReader<'_, 'a> {
+        StageReader {
+            file: self.file,
+            references: self.references,
+            source: self.source.as_ref(),
+            stage,
         }
+    }
+
+    fn inventory(&self, stage: PlanStage) -> Inventory {
+        let plan = self.at(stage);
+        let mut aws = aws::build(&plan, &self.names, self.options);
+        aws.tree = aws::tree(&plan);
+        Inventory { aws, azure: azure::build(&plan), ..Inventory::default() }
+    }
+
+    /// What the apply does to access outside the inventories.
+    fn other_changes(&self) -> Vec<OtherChange> {
+        let plan = self.at(PlanStage::After);
+        let mut changes = Vec::new();
+        for (id, _) in self.file.instances.iter().filter(|(_, own)| own.is_changed()) {
+            let mut own = attributes::changes(&plan, id, self.accounts[id].as_deref());
+            own.extend(aws::other_attachment(&plan, &self.names, id));
+            if let Some(reason) = escape(self.file, self.references, id) {
+                // One address has one finding, and this is the graver.
+                let mut attributes = own.pop().map(|other| other.attributes).unwrap_or_default();
+                attributes.extend(attributes::placement(&plan, id));
+                let bearing = Bearing::Unchecked { reason, risks: vec![Risk::Anything] };
+                own.push(OtherChange { attributes, ..plan.other_change(id, bearing) });
+            }
+            changes.append(&mut own);
+        }
+        changes
     }
 
     /// Fails if a module that was read on the way differs from the plan. Returns the remark.

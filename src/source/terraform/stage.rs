@@ -2,7 +2,7 @@
 
 use super::eval::{Evaluated, Evaluator, Obstacle};
 use super::plan::{Action, File, Instance, InstanceId, Intent, References, Time, Values};
-use crate::inventory::Origin;
+use crate::inventory::{Bearing, Origin, OtherChange};
 use crate::util::json::Node;
 
 /// One state of the world that a plan tells of.
@@ -78,15 +78,8 @@ impl<'f, 'a> StageReader<'f, 'a> {
         let [applied, before, after] = [&instance.applied, &instance.before, &instance.after]
             .map(|values| values.as_ref().map(|values| values.get(attribute)));
         let is_blank = |value: Node<'_>| matches!(value.text(), "\"\"" | "[]");
-        if configuration.names(instance, attribute)
-            && let Some(Ok(Evaluated { value, .. })) = self.evaluated(id, attribute)
-        {
-            // An attribute that evaluates to null declares nothing, whatever is copied into it.
-            return if value.is_null() || value == "" {
-                Intent::Undeclared
-            } else {
-                Intent::Declared
-            };
+        if let Some(intent) = self.evaluated_intent(id, attribute) {
+            return intent;
         }
         match configuration.intent(instance, attribute) {
             // Only the configuration can give it a new known value, if only in a dynamic block.
@@ -98,10 +91,47 @@ impl<'f, 'a> StageReader<'f, 'a> {
         }
     }
 
+    /// The same, by the configuration alone.
+    pub fn written_intent(&self, id: InstanceId, attribute: &str) -> Intent {
+        let Some(configuration) = &self.file.configuration else { return Intent::Declared };
+        let planned = || configuration.intent(self.instance(id), attribute);
+        self.evaluated_intent(id, attribute).unwrap_or_else(planned)
+    }
+
+    /// An attribute that evaluates to null declares nothing, whatever is copied into it.
+    fn evaluated_intent(&self, id: InstanceId, attribute: &str) -> Option<Intent> {
+        if !self.file.names(self.instance(id), attribute) {
+            return None;
+        }
+        let value = self.evaluated(id, attribute)?.ok()?.value;
+        Some(if value.is_null() || value == "" { Intent::Undeclared } else { Intent::Declared })
+    }
+
+    /// What an unknown attribute is made from, as far as the plan and the source tell. It is text to
+    /// hash, and never empty.
+    pub fn inputs(&self, id: InstanceId, attribute: &str) -> String {
+        let written = self.source.map(|source| source.inputs(id, attribute)).unwrap_or_default();
+        [attribute, &self.references.inputs(id, attribute), &written].join("\n")
+    }
+
+    /// A change of the instance that belongs to no target, without its attributes yet.
+    pub fn other_change(&self, id: InstanceId, bearing: Bearing) -> OtherChange {
+        let instance = self.instance(id);
+        OtherChange {
+            name: instance.address.to_string(),
+            resource_type: instance.resource_type.to_string(),
+            origin: self.origin(id),
+            account: None,
+            attributes: Vec::new(),
+            bearing,
+        }
+    }
+
     pub fn origin(&self, id: InstanceId) -> Origin {
         Origin {
             address: Some(self.instance(id).address.to_string()),
             source: self.source.and_then(|source| source.place(id)),
+            in_repository: self.source.and_then(|source| source.own_place(id)),
             ..Origin::file(self.file.label)
         }
     }

@@ -5,9 +5,7 @@ use foldhash::HashMap;
 use super::types;
 use super::types::Shape;
 use crate::policy::aws::arn::{Arn, is_account_id};
-use crate::source::terraform::plan::{
-    ByInstance, Configuration, File, Instance, InstanceId, Usage,
-};
+use crate::source::terraform::plan::{ByInstance, Configuration, File, Instance, InstanceId};
 
 /// The provider settings that decide which account it reaches.
 const CREDENTIALS: [&str; 5] = [
@@ -45,13 +43,13 @@ impl<'a> Provider<'a> {
     }
 }
 
-/// The account of each mapped instance: its own word for it, its provider's, or that of another
+/// The account of each instance: its own word for it, its provider's, or that of another
 /// instance with the same credentials.
 pub fn accounts(file: &File<'_>, default: Option<&str>) -> ByInstance<Option<String>> {
     let configuration = file.configuration.as_ref();
     let keys = file.instances.map(|_, instance| configuration?.provider_key(instance));
     let mut providers = HashMap::default();
-    for (id, instance) in file.mapped() {
+    for (id, instance) in file.instances.iter() {
         providers.entry(keys[id]).or_insert_with(|| {
             configuration.map(|own| Provider::of(own, instance)).unwrap_or_default()
         });
@@ -70,10 +68,7 @@ pub fn accounts(file: &File<'_>, default: Option<&str>) -> ByInstance<Option<Str
             shared.entry(peers).or_insert(Some(account)).take_if(|other| other != account);
         }
     }
-    file.instances.map(|id, instance| {
-        if instance.usage != Usage::Mapped {
-            return None;
-        }
+    file.instances.map(|id, _| {
         let of_peers = || match peers(id).map(|peers| shared.get(&peers)) {
             [None, _] => default,
             [Some(anywhere), in_module] => anywhere.or_else(|| *in_module?),

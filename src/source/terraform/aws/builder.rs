@@ -1,6 +1,6 @@
 //! Builds the AWS inventory of one stage.
 
-use super::infer;
+use super::late::late_policy;
 use super::names::{Named, Names};
 use super::types::{self, Shape};
 use crate::inventory::aws::{AwsInventory, Claim, Content, Document, Entry, TargetType};
@@ -68,6 +68,11 @@ impl InventoryBuilder<'_, '_> {
             }
         }
         self.add_links(links);
+        for (id, instance) in self.plan.file.mapped() {
+            if instance.resource_type == types::FUNCTION_URL {
+                self.add_function_url(id);
+            }
+        }
         for (id, _) in self.plan.file.mapped() {
             self.add_parts(id);
         }
@@ -132,6 +137,8 @@ impl InventoryBuilder<'_, '_> {
             // A REST API has one ARN to manage it by, and another in its policy.
             .filter(|arn| Arn::parse(arn).is_none_or(|arn| arn.service == service))
             .or_else(|| values?.text("secret_arn"));
+        let arn =
+            arn.map(String::from).or_else(|| self.arn_in_other_partition(holder?, values?, named));
         let is_bucket =
             matches!(named.target.target_type, TargetType::Bucket | TargetType::BucketAccess);
         Entry {
@@ -140,10 +147,28 @@ impl InventoryBuilder<'_, '_> {
                 Some((holder, values)) if is_bucket => self.names.region(holder, values),
                 _ => None,
             },
+            predicted_arn: match (parent, self.plan.source) {
+                (Some((parent, _)), Some(source)) if named.unnamed => source.predicted_arn(parent),
+                _ => None,
+            },
             unnamed: named.unnamed,
             claim,
             ..Entry::from(content).with_arn(arn.as_deref())
         }
+    }
+
+    /// An ARN without a region is taken to be in the home's partition, unless its entry has it.
+    fn arn_in_other_partition(
+        &self,
+        id: InstanceId,
+        values: &Values<'_>,
+        named: &Named,
+    ) -> Option<String> {
+        let partition = partition_of_region(&self.names.region(id, values)?);
+        if named.unnamed || partition == self.inventory.home.partition() {
+            return None;
+        }
+        named.target.arn(partition)
     }
 
     /// The entry that something is attached to, made from `blank` if this is its first part.
@@ -169,22 +194,7 @@ impl InventoryBuilder<'_, '_> {
     pub fn policy(&self, id: InstanceId, attribute: &str) -> Content {
         let Some(values) = self.plan.values_for(id, attribute) else { return Content::NoPolicy };
         if values.is_unknown(attribute) {
-            let obstacle = match self.evaluated_policy(id, attribute) {
-                Some(Ok(content)) => return content,
-                Some(Err(obstacle)) => format!(", because of {obstacle}"),
-                None => " (with --module DIR, its source may tell)".to_owned(),
-            };
-            let guess =
-                infer::guess(self.plan.file, self.plan.references, id, attribute).map(Box::new);
-            let basis = if guess.is_some() {
-                "; what is shown is inferred from the policy document that it refers to"
-            } else {
-                ""
-            };
-            return Content::Unknown {
-                reason: format!("the policy is known only after apply{obstacle}{basis}"),
-                guess,
-            };
+            return late_policy(self.plan, id, attribute);
         }
         self.document(id, values, attribute).map_or(Content::NoPolicy, Content::Policy)
     }

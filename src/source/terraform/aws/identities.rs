@@ -28,8 +28,10 @@ impl InventoryBuilder<'_, '_> {
             self.insert(id, item, &mut identity, true);
         }
         let counts = |attribute: &str| {
-            let values =
-                self.plan.values_for(id, attribute).filter(|_| target_type == TargetType::Role)?;
+            if target_type != TargetType::Role {
+                return None;
+            }
+            let values = self.plan.values_for(id, attribute)?;
             let is_declared = self.plan.file.form != Form::State
                 && self.plan.intent(id, attribute) != Intent::Undeclared;
             let is_truth = (self.plan.stage != PlanStage::Declared
@@ -94,10 +96,8 @@ impl InventoryBuilder<'_, '_> {
         });
         let mut targets: Vec<_> = known.collect();
         let mut has_more = false;
-        if let Some(evaluated) = values
-            .is_unknown(attribute)
-            .then(|| self.evaluated_targets(id, target_type, attribute))
-            .flatten()
+        if values.is_unknown(attribute)
+            && let Some(evaluated) = self.evaluated_targets(id, target_type, attribute)
         {
             targets = evaluated;
         } else if values.is_unknown(attribute) {
@@ -126,17 +126,22 @@ impl InventoryBuilder<'_, '_> {
 
     fn policies(&self, id: InstanceId, time: Time, attribute: &str) -> Vec<Item> {
         let (policies, has_more) = self.targets(id, time, TargetType::ManagedPolicy, attribute);
-        let known = policies.into_iter().map(|(named, arn)| Item::Policy(named.target, arn));
-        known.chain(has_more.then(|| self.unknown(id, attribute))).collect()
+        let mut items: Vec<_> =
+            policies.into_iter().map(|(named, arn)| Item::Policy(named.target, arn)).collect();
+        if has_more {
+            items.push(self.unknown(id, attribute));
+        }
+        items
     }
 
     fn groups(&self, id: InstanceId, time: Time, attribute: &str) -> Vec<Item> {
         let (groups, has_more) = self.targets(id, time, TargetType::Group, attribute);
-        groups
-            .into_iter()
-            .map(|(named, _)| Item::Group(named.target))
-            .chain(has_more.then(|| self.unknown(id, attribute)))
-            .collect()
+        let mut items: Vec<_> =
+            groups.into_iter().map(|(named, _)| Item::Group(named.target)).collect();
+        if has_more {
+            items.push(self.unknown(id, attribute));
+        }
+        items
     }
 
     /// What a resource attaches at `time`, and to whom.
@@ -242,7 +247,9 @@ impl InventoryBuilder<'_, '_> {
         {
             for (named, items) in self.links(id, self.plan.time(), shape) {
                 self.edit(id, &named, |builder, identity| {
-                    items.into_iter().for_each(|item| builder.insert(id, item, identity, false))
+                    for item in items {
+                        builder.insert(id, item, identity, false);
+                    }
                 });
             }
         }
@@ -302,14 +309,13 @@ impl InventoryBuilder<'_, '_> {
         for (named, items) in self.links(id, if exists { time } else { Time::After }, shape) {
             self.edit(id, &named, |builder, identity| {
                 if !exists {
-                    if named.target.target_type != TargetType::Role || named.parent.is_none() {
-                        identity.unknown.extend((builder.plan.stage == PlanStage::Before).then(
-                            || {
-                                format!(
-                                    "the plan does not hold what {} will detach",
-                                    instance.address
-                                )
-                            },
+                    // Only a role's own resource copies what is attached to it.
+                    let is_copied =
+                        named.target.target_type == TargetType::Role && named.parent.is_some();
+                    if !is_copied && builder.plan.stage == PlanStage::Before {
+                        identity.unknown.push(format!(
+                            "the plan does not hold what {} will detach",
+                            instance.address
                         ));
                     }
                     return;

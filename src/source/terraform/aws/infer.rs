@@ -3,13 +3,12 @@
 //! The plan keeps references and not expressions, so the text may be changed on its way. The result
 //! is a guess.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::types::POLICY_DOCUMENT;
 use crate::inventory::aws::{Content, Document, Guess, PLACEHOLDER};
-use crate::source::terraform::plan::{File, InstanceId, References, Referent, Values};
+use crate::source::terraform::plan::{File, InstanceId, References, Referent};
+use crate::source::terraform::policy_document::{self, MERGED, POLICY_DOCUMENT, merge};
 
-const MERGED: [&str; 2] = ["source_policy_documents", "override_policy_documents"];
 /// How many documents one guess may be built from.
 const MAX_DOCUMENTS: usize = 64;
 
@@ -73,9 +72,8 @@ impl Rebuilder<'_, '_> {
 
     fn statements(&mut self, id: InstanceId) -> Vec<Value> {
         let values = self.file.instances[id].after.as_deref();
-        let Some(values) =
-            values.filter(|_| !self.visited.contains(&id) && self.visited.len() < MAX_DOCUMENTS)
-        else {
+        let is_new = !self.visited.contains(&id) && self.visited.len() < MAX_DOCUMENTS;
+        let (Some(values), true) = (values, is_new) else {
             self.partial = true;
             return Vec::new();
         };
@@ -94,87 +92,26 @@ impl Rebuilder<'_, '_> {
             }
             statements
         });
-        self.partial |= values.has_unknown_items("statement");
-        let own: Vec<_> = values.blocks("statement").iter().map(statement).collect();
+        let blocks = values.json("statement", PLACEHOLDER);
+        let own: Vec<_> = match &blocks {
+            Value::Array(blocks) => blocks
+                .iter()
+                .map(|block| policy_document::statement(block, |text| text == PLACEHOLDER))
+                .collect(),
+            Value::Null => Vec::new(),
+            _ => vec![None],
+        };
         self.partial |= own.contains(&None);
-        let mut merged: Vec<Value> = Vec::new();
+        let mut merged = Vec::new();
         for statement in sources.into_iter().chain(own.into_iter().flatten()).chain(overrides) {
-            merged.retain(|earlier| {
-                statement.get("Sid").is_none_or(|sid| sid == "" || earlier.get("Sid") != Some(sid))
-            });
-            merged.push(statement);
+            merge(&mut merged, statement);
         }
         merged
     }
 }
 
 fn statements_of(text: &str) -> Vec<Value> {
-    match serde_json::from_str::<Value>(text)
-        .ok()
-        .and_then(|mut root| root.get_mut("Statement").map(Value::take))
-    {
-        Some(Value::Array(statements)) => statements,
-        other => other.into_iter().collect(),
-    }
-}
-
-/// A list's known entries, with a placeholder for the unknown ones. `&{` is the provider's `${`.
-fn entries(block: &Values<'_>, name: &str) -> Vec<Value> {
-    let known = block.texts(name).into_iter().map(|text| text.replace("&{", "${"));
-    known.chain(block.is_unknown(name).then(|| PLACEHOLDER.to_owned())).map(Value::from).collect()
-}
-
-/// `None` if so much is unknown that the statement could mean anything.
-fn statement(block: &Values<'_>) -> Option<Value> {
-    if block.is_unknown("effect") || block.has_unknown_items("condition") {
-        return None;
-    }
-    let mut statement = Map::new();
-    statement.extend(block.text("sid").map(|sid| ("Sid".to_owned(), sid.into())));
-    statement.insert("Effect".to_owned(), block.text("effect").unwrap_or("Allow".into()).into());
-    for (element, name) in [("Principal", "principals"), ("NotPrincipal", "not_principals")] {
-        let mut principals = Map::new();
-        for principal in block.blocks(name) {
-            let of = principal.text("type")?;
-            extend(
-                &mut principals,
-                if of == "*" { "AWS" } else { &of },
-                entries(&principal, "identifiers"),
-            );
-        }
-        if block.has_unknown_items(name) {
-            extend(&mut principals, "AWS", vec![PLACEHOLDER.into()]);
-        }
-        if !principals.is_empty() {
-            statement.insert(element.to_owned(), principals.into());
-        }
-    }
-    for (element, name) in [
-        ("Action", "actions"),
-        ("NotAction", "not_actions"),
-        ("Resource", "resources"),
-        ("NotResource", "not_resources"),
-    ] {
-        extend(&mut statement, element, entries(block, name));
-    }
-    for condition in block.blocks("condition") {
-        let operators =
-            statement.entry("Condition").or_insert_with(|| json!({})).as_object_mut()?;
-        let keys = operators
-            .entry(condition.text("test")?)
-            .or_insert_with(|| json!({}))
-            .as_object_mut()?;
-        extend(keys, &condition.text("variable")?, entries(&condition, "values"));
-    }
-    Some(statement.into())
-}
-
-fn extend(object: &mut Map<String, Value>, name: &str, entries: Vec<Value>) {
-    if !entries.is_empty()
-        && let Value::Array(list) = object.entry(name).or_insert_with(|| json!([]))
-    {
-        list.extend(entries);
-    }
+    policy_document::statements_of(&serde_json::from_str(text).unwrap_or_default()).to_vec()
 }
 
 /// Modules replace markers such as `_S3_BUCKET_ARN_` in the documents that they are given.
@@ -187,8 +124,16 @@ fn blank_markers(value: &mut Value) {
     };
     match value {
         Value::String(text) if has_marker(text) => PLACEHOLDER.clone_into(text),
-        Value::Array(items) => items.iter_mut().for_each(blank_markers),
-        Value::Object(members) => members.values_mut().for_each(blank_markers),
+        Value::Array(items) => {
+            for item in items {
+                blank_markers(item);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                blank_markers(member);
+            }
+        }
         _ => {}
     }
 }

@@ -18,6 +18,7 @@ mod hierarchy;
 mod identities;
 mod infer;
 mod lambda;
+mod late;
 mod names;
 mod pairing;
 mod parts;
@@ -27,7 +28,8 @@ mod types;
 
 pub use accounts::accounts;
 pub use builder::build;
-pub use hierarchy::escape;
+pub use hierarchy::{escape, other_attachment, tree};
+pub use late::late_policy;
 pub use names::Names;
 pub use pairing::pair;
-pub use types::is_mapped;
+pub use types::{is_mapped, judges, shape_of, skips_destroy};

@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::builder::InventoryBuilder;
+use super::late::late_policy;
 use super::names::Named;
 use super::rows;
 use crate::inventory::aws::{
@@ -280,13 +281,11 @@ impl InventoryBuilder<'_, '_> {
         {
             return self.document(id, values, attribute).map_or(Content::NoPolicy, Content::Policy);
         }
-        let evaluated = self.plan.evaluated(id, block).and_then(Result::ok).and_then(|evaluated| {
-            self.as_policy(id, evaluated.value[0][attribute].as_str()?, &evaluated).ok()
-        });
-        evaluated.unwrap_or_else(|| Content::Unknown {
-            reason: "the policy is known only after apply".to_owned(),
-            guess: None,
-        })
+        if self.plan.values_for(id, block).is_some_and(|values| values.is_unknown(block)) {
+            late_policy(self.plan, id, path)
+        } else {
+            Content::NoPolicy
+        }
     }
 }
 

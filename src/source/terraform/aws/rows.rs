@@ -4,12 +4,11 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::inventory::aws::{PLACEHOLDER, TargetType};
 use crate::service::{Declares, Name, TerraformType};
 use crate::source::terraform::plan::{Instance, Time, Values};
-use crate::util::json::Node;
 
 type Row = (TargetType, &'static TerraformType);
 
@@ -52,33 +51,7 @@ pub fn attributes(values: &Values<'_>) -> Value {
 }
 
 pub fn attribute(values: &Values<'_>, name: &str) -> Value {
-    let json = |node: Option<Node<'_>>| {
-        node.and_then(|node| serde_json::from_str(node.text()).ok()).unwrap_or_default()
-    };
-    with_placeholders(json(values.get(name)), &json(values.unknown_marks(name)))
-}
-
-fn with_placeholders(known: Value, marks: &Value) -> Value {
-    match (known, marks) {
-        (_, Value::Bool(true)) => PLACEHOLDER.into(),
-        (Value::Array(items), Value::Array(marks)) => {
-            let marks = marks.iter().chain(std::iter::repeat(&Value::Null));
-            items
-                .into_iter()
-                .zip(marks)
-                .map(|(item, marks)| with_placeholders(item, marks))
-                .collect()
-        }
-        (known @ (Value::Object(_) | Value::Null), Value::Object(marks)) if !marks.is_empty() => {
-            let mut members: Map<_, _> = known.as_object().cloned().unwrap_or_default();
-            for (name, marks) in marks {
-                let member = members.remove(name).unwrap_or_default();
-                members.insert(name.clone(), with_placeholders(member, marks));
-            }
-            members.into()
-        }
-        (known, _) => known,
-    }
+    values.json(name, PLACEHOLDER)
 }
 
 /// The name, id or ARN that a resource gives. `None` while it is unknown.

@@ -2,8 +2,9 @@
 
 use super::rows;
 use crate::inventory::aws::TargetType;
-use crate::service::{Creation, Declares, Name};
+use crate::service::{Creation, Declares, Name, judged_attributes};
 use crate::source::terraform::plan::Instance;
+use crate::source::terraform::policy_document::POLICY_DOCUMENT;
 
 /// What a Terraform type says about access.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +53,16 @@ pub enum Link {
     OnlyTheseAttached,
 }
 
-pub const POLICY_DOCUMENT: &str = "aws_iam_policy_document";
+pub const FUNCTION_URL: &str = "aws_lambda_function_url";
+
+/// The types that tell of an organization's tree, as resources or as data sources.
+pub const TREE_SOURCES: [&str; 5] = [
+    "aws_organizations_account",
+    "aws_organizations_organization",
+    "aws_organizations_organizational_unit",
+    "aws_organizations_organizational_unit_child_accounts",
+    "aws_organizations_organizational_units",
+];
 
 /// The shape of a type that its row marks as irregular.
 fn irregular(name: &str) -> Option<Shape> {
@@ -111,9 +121,25 @@ pub fn is_mapped(instance: &Instance<'_>) -> bool {
     let name = &*instance.resource_type;
     if instance.is_data {
         matches!(name, POLICY_DOCUMENT | "aws_iam_policy" | "aws_caller_identity")
+            || TREE_SOURCES.contains(&name)
     } else {
-        shape_of(instance).is_some()
+        shape_of(instance).is_some() || name == FUNCTION_URL
     }
+}
+
+/// Whether an inventory holds what an attribute of the instance says.
+pub fn judges(instance: &Instance<'_>, attribute: &str) -> bool {
+    let judged = judged_attributes(&instance.resource_type);
+    shape_of(instance).is_some()
+        && judged.iter().any(|own| {
+            attribute.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        })
+}
+
+/// Whether the apply only forgets a resource that the plan says it destroys.
+pub fn skips_destroy(instance: &Instance<'_>) -> bool {
+    let setting = instance.before.as_ref().and_then(|values| values.get("skip_destroy"));
+    instance.after.is_none() && setting.is_some_and(|setting| setting.is_true())
 }
 
 #[cfg(test)]

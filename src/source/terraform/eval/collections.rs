@@ -1,6 +1,6 @@
 //! The functions on lists, sets, maps and numbers.
 
-use super::value::{Outcome, Value, invalid};
+use super::value::{Outcome, Value, invalid, stuck};
 
 fn flatten(items: &[Value], flat: &mut Vec<Value>) -> Outcome<()> {
     items.iter().try_for_each(|item| match item.known()? {
@@ -25,6 +25,10 @@ pub fn unified(items: &[Value]) -> Outcome<Vec<Value>> {
             }
         })
         .collect()
+}
+
+fn finite(number: f64) -> Outcome {
+    if number.is_finite() { Ok(Value::Number(number)) } else { stuck("the result is not finite") }
 }
 
 /// `None` if the function is not one of these.
@@ -137,10 +141,49 @@ pub fn call(name: &str, arguments: &[Value]) -> Outcome<Option<Value>> {
         ("index", [list, wanted]) => find(list.items()?, wanted)?
             .map_or_else(|| invalid("the item is not there"), |at| Ok(Value::Number(at as f64)))?,
         ("setunion", _) => Value::set(unified(&lists()?.concat())?)?,
-        ("setsubtract" | "setintersection", [own, other]) => {
-            Value::set(kept(own.items()?, &|item| {
-                Ok(find(other.items()?, item)?.is_some() == (name == "setintersection"))
-            })?)?
+        ("setsubtract", [own, other]) => {
+            Value::set(kept(own.items()?, &|item| Ok(find(other.items()?, item)?.is_none()))?)?
+        }
+        ("setintersection", [own, others @ ..]) => {
+            let mut common = own.items()?.to_vec();
+            for other in others {
+                common = kept(&common, &|item| Ok(find(other.items()?, item)?.is_some()))?;
+            }
+            Value::set(common)?
+        }
+        ("matchkeys", [values, keys, wanted]) if values.items()?.len() == keys.items()?.len() => {
+            let mut matched = Vec::new();
+            for (value, key) in values.items()?.iter().zip(keys.items()?) {
+                if find(wanted.items()?, key)?.is_some() {
+                    matched.push(value.clone());
+                }
+            }
+            Value::list(matched)
+        }
+        ("transpose", [map]) => {
+            let mut holders = std::collections::BTreeMap::<_, Vec<Value>>::new();
+            for (key, list) in map.members()? {
+                for item in list.items()? {
+                    holders.entry(item.plain()?).or_default().push(key.as_str().into());
+                }
+            }
+            Value::map(holders.into_iter().map(|(item, keys)| (item, Value::list(keys))))
+        }
+        ("sum", [list]) if !list.items()?.is_empty() => {
+            Value::Number(list.items()?.iter().map(Value::number).sum::<Outcome<_>>()?)
+        }
+        ("pow", [base, power]) => finite(base.number()?.powf(power.number()?))?,
+        ("log", [number, base]) => finite(number.number()?.ln() / base.number()?.ln())?,
+        ("signum", [number]) if number.number()? == 0.0 => Value::Number(0.0),
+        ("signum", [number]) => Value::Number(number.number()?.signum()),
+        ("parseint", [text, base]) if (2..=36).contains(&base.position()?) => {
+            match i64::from_str_radix(&text.plain()?, base.position()? as u32) {
+                Ok(number) if number.unsigned_abs() < 1 << 53 => Value::Number(number as f64),
+                Err(error) if *error.kind() == std::num::IntErrorKind::InvalidDigit => {
+                    return invalid("it is not a number in that base");
+                }
+                _ => return stuck("the number has too many digits"),
+            }
         }
         ("alltrue", [list]) => Value::Bool(
             kept(list.items()?, &|item| Ok(*item == Value::Null || !item.truth()?))?.is_empty(),

@@ -1,14 +1,15 @@
 //! The evaluator: what it is asked, what it remembers, and the limits on its work.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldhash::HashMap;
-use hcl::edit::Span;
 
+use super::open_texts;
 use super::sources::{Sources, Trouble};
 use super::value::{self, CLOSE, Fault, LOOSE, OPEN, Outcome, Reason, Value, plain_name};
-use crate::inventory::Place;
+
 use crate::inventory::aws::PLACEHOLDER;
 use crate::source::terraform::plan::{ByInstance, Configuration, File, Instance, InstanceId};
 
@@ -18,11 +19,17 @@ const MAX_STEPS_IN_ALL: usize = 20 * MAX_STEPS;
 const MIN_STEPS: usize = 20_000;
 const MAX_DEPTH: usize = 160;
 
+/// Stands in an outline for a gap.
+pub const ANYTHING: char = LOOSE;
+
 /// What an attribute comes to.
 #[derive(Clone, Debug)]
 pub struct Evaluated {
     /// Its strings hold `PLACEHOLDER`, after a name, for each id that is known only after apply.
     pub value: serde_json::Value,
+    /// The same, to tell how wide it can be: a gap is [`ANYTHING`], and a resource that replaces
+    /// another has the ids of that one, since it takes its place.
+    pub outline: serde_json::Value,
     /// What stopped a part of it, which is then a placeholder for anything at all.
     pub gap: Option<String>,
     pub is_sensitive: bool,
@@ -50,6 +57,9 @@ pub struct Evaluator<'f, 'a> {
     memory: RefCell<HashMap<String, Option<(Outcome, bool)>>>,
     /// The reasons that loose placeholders stand for, by their number.
     gaps: RefCell<Vec<String>>,
+    /// Texts with the ids of a replacement, and what they were before the apply.
+    pub(super) predecessors: RefCell<BTreeMap<String, String>>,
+    pub(super) workspace: OnceCell<String>,
     pub(super) is_sensitive: Cell<bool>,
     /// How many calls of `try` and `can` are under way.
     pub(super) trying: Cell<usize>,
@@ -87,6 +97,8 @@ impl<'f, 'a> Evaluator<'f, 'a> {
             mismatch: RefCell::default(),
             memory: RefCell::default(),
             gaps: RefCell::default(),
+            predecessors: RefCell::default(),
+            workspace: OnceCell::new(),
             is_sensitive: Cell::new(false),
             trying: Cell::new(0),
             depth: Cell::new(0),
@@ -107,18 +119,8 @@ impl<'f, 'a> Evaluator<'f, 'a> {
             .or_else(|| self.mismatch.borrow().clone())
     }
 
-    pub fn place(&self, id: InstanceId) -> Option<Place> {
-        let instance = self.instance(id);
-        let frame = instance.after.as_ref().and_then(|_| self.frame(&instance.module).ok())?;
-        let (block, text) = frame.module.blocks.get(&instance.local_address())?;
-        Some(text.place(block.span()))
-    }
-
     /// What the source sets an attribute, or a type of nested block, to: null if it does not.
     pub fn evaluate(&self, id: InstanceId, name: &str) -> Result<Evaluated, Obstacle> {
-        let allowance =
-            MAX_STEPS_IN_ALL.saturating_sub(self.steps_spent.get()).clamp(MIN_STEPS, MAX_STEPS);
-        self.steps_left.set(allowance);
         self.is_sensitive.set(false);
         let of_blocks = || {
             self.within(id, |body, scope| {
@@ -131,24 +133,56 @@ impl<'f, 'a> Evaluator<'f, 'a> {
                 Ok(blocks.members()?.get(name).cloned().unwrap_or(Value::Null))
             })
         };
-        let value = self.written(id, name).and_then(|value| value.map_or_else(of_blocks, Ok));
-        let text = value.and_then(|value| match value {
+        let text = self.budgeted(|| match self.written(id, name)?.map_or_else(of_blocks, Ok)? {
             Value::Unknown(why) => Err(Fault::Unknown(why)),
             value => Ok(value.to_json(&|why| self.loose(why))?.to_string()),
         });
-        self.steps_spent.set(self.steps_spent.get() + allowance - self.steps_left.get());
         let text = text.map_err(|fault| Obstacle(fault.into_reason()))?;
         let first_gap = text
             .split(LOOSE)
             .nth(1)
             .and_then(|rest| rest.split(CLOSE).next()?.parse::<usize>().ok());
-        let readable = text.replace(LOOSE, "value-").replace(OPEN, "").replace(CLOSE, PLACEHOLDER);
-        let gap = first_gap.and_then(|number| self.gaps.borrow().get(number).cloned());
+        let readable = |text: String| {
+            serde_json::from_str(&text.replace(OPEN, "").replace(CLOSE, PLACEHOLDER))
+                .unwrap_or_default()
+        };
         Ok(Evaluated {
-            value: serde_json::from_str(&readable).unwrap_or_default(),
-            gap,
+            value: readable(text.replace(LOOSE, "value-")),
+            outline: readable(self.outlined(&text)),
+            gap: first_gap.and_then(|number| self.gaps.borrow().get(number).cloned()),
             is_sensitive: self.is_sensitive.get(),
         })
+    }
+
+    /// The ARN of a new resource, as it reads in the texts that name it.
+    pub fn predicted_arn(&self, id: InstanceId) -> Option<String> {
+        let arn = self.budgeted(|| self.attribute(id, "arn")?.text()).ok()?;
+        Some(arn.replace(OPEN, "").replace(CLOSE, PLACEHOLDER))
+    }
+
+    fn outlined(&self, text: &str) -> String {
+        let predecessors = self.predecessors.borrow();
+        let mut used: Vec<_> = predecessors.iter().filter(|(new, _)| text.contains(*new)).collect();
+        // An ARN holds the id, and goes first.
+        used.sort_by_key(|(new, _)| std::cmp::Reverse(new.len()));
+        let text =
+            used.into_iter().fold(text.to_owned(), |text, (new, old)| text.replace(new, old));
+        let mut outline = String::new();
+        for (known, open) in open_texts::pieces(&text) {
+            outline.push_str(known);
+            if open.contains(LOOSE) { outline.push(ANYTHING) } else { outline.push_str(open) }
+        }
+        outline
+    }
+
+    /// Runs one evaluation, within the steps that are left to it.
+    pub(super) fn budgeted<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+        let allowance =
+            MAX_STEPS_IN_ALL.saturating_sub(self.steps_spent.get()).clamp(MIN_STEPS, MAX_STEPS);
+        self.steps_left.set(allowance);
+        let outcome = work();
+        self.steps_spent.set(self.steps_spent.get() + allowance - self.steps_left.get());
+        outcome
     }
 
     /// The mapped instance whose attributes get placeholders that start with `name`.

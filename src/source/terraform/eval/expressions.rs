@@ -76,10 +76,10 @@ impl Evaluator<'_, '_> {
             {
                 let place = scope.text.place(expression.span());
                 self.template(
-                    &Text {
-                        label: format!("the template at {}:{}, line", place.file, place.line),
+                    &Text::new(
+                        format!("the template at {}:{}, line", place.file, place.line),
                         content,
-                    },
+                    ),
                     scope,
                 )?
             }
@@ -377,7 +377,11 @@ impl Evaluator<'_, '_> {
 
     fn call(&self, call: &FuncCall, scope: &Scope<'_>) -> Outcome {
         let name = call.name.name.as_str();
-        if !call.name.namespace.is_empty() {
+        let namespace: Vec<_> = call.name.namespace.iter().map(|step| step.as_str()).collect();
+        if !matches!(
+            (&namespace[..], name),
+            ([] | ["core"], _) | (["provider", "aws"], "arn_build" | "arn_parse")
+        ) {
             return stuck("a provider's function is not run");
         }
         if let "try" | "can" = name {

@@ -16,18 +16,26 @@
 
 mod collections;
 mod document;
+mod encodings;
 mod evaluator;
 mod expressions;
 mod functions;
+mod inputs;
+mod json_syntax;
 mod matching;
 mod modules;
+mod networks;
+mod open_texts;
+mod places;
 mod predictions;
 mod resources;
 mod scope;
 mod sources;
 mod texts;
+mod times;
 mod value;
+mod workspace;
 
-pub use evaluator::{Evaluated, Evaluator, Obstacle};
+pub use evaluator::{ANYTHING, Evaluated, Evaluator, Obstacle};
 pub use predictions::some_account;
 pub use sources::{Trouble, files_in};

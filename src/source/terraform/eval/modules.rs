@@ -61,7 +61,9 @@ impl Evaluator<'_, '_> {
                 Ok(frame.module.folder.display().to_string().into())
             }
             ("path", "module" | "root") => Ok(".".into()),
-            ("path" | "terraform" | "self" | "ephemeral" | "each" | "count", _) => {
+            ("path", "cwd") => Ok(self.sources.absolute(".")?.into()),
+            ("terraform" | "tofu", "workspace") => Ok(self.workspace()),
+            ("path" | "terraform" | "tofu" | "self" | "ephemeral" | "each" | "count", _) => {
                 stuck("the plan does not hold it")
             }
             ("module", _) => {

@@ -9,6 +9,10 @@ use crate::source::terraform::plan::InstanceId;
 /// The placeholder of an account that the plan does not tell.
 const SOME_ACCOUNT: &str = "account";
 
+/// Attributes besides `arn` in which a provider puts the ARN of the resource itself, or of a part.
+const OWN_ARNS: [&str; 4] =
+    ["arn_without_revision", "execution_arn", "graph_arn", "target_key_arn"];
+
 /// How the placeholder of an account that the plan does not tell reads in an evaluated text.
 pub fn some_account() -> String {
     format!("{SOME_ACCOUNT}{PLACEHOLDER}")
@@ -89,6 +93,53 @@ impl Evaluator<'_, '_> {
                     self.arn(id, partition, region.as_deref().unwrap_or_default(), account)
                 })
                 .transpose()?,
+            (false, "aws_api_gateway_rest_api" | "aws_apigatewayv2_api", "execution_arn")
+                if let (Some(partition), Some(region)) = (partition, &region) =>
+            {
+                let account = account.unwrap_or_else(|| placeholder(SOME_ACCOUNT));
+                let api = self.attribute(id, "id")?.text()?;
+                Some(format!("arn:{partition}:execute-api:{region}:{account}:{api}"))
+            }
+            (false, "aws_lambda_function", "qualified_arn") => Some(format!(
+                "{}:{}",
+                self.attribute(id, "arn")?.text()?,
+                self.new_id(id, "version")
+            )),
+            (false, "aws_dynamodb_table", "stream_arn") => Some(format!(
+                "{}/stream/{}",
+                self.attribute(id, "arn")?.text()?,
+                self.new_id(id, "stream_label")
+            )),
+            (false, "aws_cloudfront_origin_access_identity", "iam_arn")
+                if let Some(partition) = partition =>
+            {
+                let own = self.new_id(id, "id");
+                Some(format!(
+                    "arn:{partition}:iam::cloudfront:user/CloudFront Origin Access Identity {own}"
+                ))
+            }
+            // Any other ARN of a resource is in its own account, as `arn` is.
+            (false, resource_type, _)
+                if resource_type.starts_with("aws_")
+                    && OWN_ARNS.contains(&name)
+                    && let (Some(partition), Some(region)) = (partition, &region) =>
+            {
+                let (account, own) =
+                    (account.unwrap_or_else(|| placeholder(SOME_ACCOUNT)), self.new_id(id, name));
+                Some(format!("arn:{partition}:{own}:{region}:{account}:{own}"))
+            }
+            (false, "aws_lambda_function", "version")
+            | (false, "random_id", "hex" | "dec" | "b64_url" | "b64_std")
+            | (false, "random_integer" | "random_uuid", "result") => Some(self.new_id(id, name)),
+            // The special characters hold the wildcards.
+            (false, "random_string" | "random_password", "result") => {
+                let special = self.attribute(id, "override_special")?;
+                let is_plain = self.attribute(id, "special")? == Value::Bool(false)
+                    || special
+                        .text()
+                        .is_ok_and(|own| !own.is_empty() && !own.contains(['*', '?', '$', ':']));
+                is_plain.then(|| self.new_id(id, name))
+            }
             (false, resource_type, "id")
                 if let Some((.., same)) =
                     naming(resource_type).filter(|(.., same)| !same.is_empty()) =>
@@ -101,6 +152,10 @@ impl Evaluator<'_, '_> {
             _ => None,
         };
         Ok(known.map(Value::from))
+    }
+
+    fn new_id(&self, id: InstanceId, attribute: &str) -> String {
+        placeholder(&format!("{}.{attribute}", self.instance(id).address))
     }
 
     /// Whatever part of an ARN is not known is a placeholder, so the account still shows.

@@ -7,8 +7,9 @@ use serde_json::Value as Json;
 use super::evaluator::Evaluator;
 use super::modules::key_of;
 use super::scope::{Frame, Scope};
-use super::value::{Outcome, Value, placeholder, stuck};
+use super::value::{OPEN, Outcome, Value, placeholder, stuck};
 use crate::source::terraform::plan::{Form, InstanceId};
+use crate::source::terraform::policy_document::POLICY_DOCUMENT;
 use crate::util::json::Node;
 
 /// A value of the plan, with `unknown` wherever `marks` says `true`.
@@ -152,20 +153,18 @@ impl Evaluator<'_, '_> {
         self.remembered(&format!("{}/{name}", instance.address), || {
             self.is_sensitive.set(
                 self.is_sensitive.get()
-                    || (values.is_sensitive(name)
-                        && instance.resource_type != "aws_iam_policy_document"),
+                    || (values.is_sensitive(name) && instance.resource_type != POLICY_DOCUMENT),
             );
             let json = |node: Option<Node<'_>>| {
                 node.and_then(|node| serde_json::from_str(node.text()).ok()).unwrap_or_default()
             };
             let marks: Json = json(values.unknown_marks(name));
-            if !marks.is_null()
-                && let Some(value) =
-                    self.written(id, name)?
-                        .filter(|value| *value != Value::Null)
-                        .map_or_else(|| self.predicted(id, name), |value| Ok(Some(value)))?
-            {
-                return Ok(value);
+            if !marks.is_null() {
+                if let Some(value) = self.written(id, name)?.filter(|own| *own != Value::Null) {
+                    return Ok(value);
+                } else if let Some(value) = self.predicted(id, name)? {
+                    return Ok(self.succeeding(id, name, value));
+                }
             }
             let unknown = |path: &str| match format!("{}.{path}", instance.address) {
                 address if is_identifier(path) && !path.ends_with("arn") && !instance.is_data => {
@@ -175,8 +174,20 @@ impl Evaluator<'_, '_> {
             };
             match overlaid(&json(values.get(name)), &marks, &unknown, name) {
                 Value::Unknown(why) => stuck(&why),
-                value => Ok(value),
+                value => Ok(self.succeeding(id, name, value)),
             }
         })
+    }
+
+    /// Notes what a value with a new id was before the apply, and returns it.
+    fn succeeding(&self, id: InstanceId, name: &str, value: Value) -> Value {
+        if let Value::Text(new) = &value
+            && new.contains(OPEN)
+            && let Some(old) = self.instance(id).before.as_ref().and_then(|own| own.text(name))
+            && !old.contains(['"', '\\'])
+        {
+            self.predecessors.borrow_mut().insert(new.to_string(), old.into_owned());
+        }
+        value
     }
 }

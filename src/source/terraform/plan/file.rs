@@ -162,7 +162,11 @@ impl<'a> Reader<'a, '_> {
         } else {
             Values::new(change.after, change.after_unknown, change.after_sensitive).map(Rc::new)
         };
-        self.push(resource, Instance { before, after, action, ..Instance::default() });
+        let replace_paths = change.replace_paths;
+        self.push(
+            resource,
+            Instance { before, after, action, replace_paths, ..Instance::default() },
+        );
     }
 
     fn add_drift(&mut self, resource: Resource<'a>) {

@@ -29,6 +29,10 @@ impl<T> ByInstance<T> {
         self.0.iter().enumerate().map(|(position, value)| (InstanceId(position), value))
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut()
+    }
+
     pub fn map<'s, U>(&'s self, mut convert: impl FnMut(InstanceId, &'s T) -> U) -> ByInstance<U> {
         ByInstance(self.iter().map(|(id, value)| convert(id, value)).collect())
     }
@@ -104,6 +108,8 @@ pub struct Instance<'a> {
     pub before: Option<Rc<Values<'a>>>,
     pub after: Option<Rc<Values<'a>>>,
     pub action: Action,
+    /// The attributes that force a replacement.
+    pub replace_paths: Option<Node<'a>>,
     pub usage: Usage,
     /// What the provider records of where it is, such as its account.
     pub identity: Option<Node<'a>>,
@@ -132,6 +138,18 @@ impl<'a> Instance<'a> {
     /// Whether the apply creates, updates, replaces or destroys it.
     pub fn is_changed(&self) -> bool {
         !self.is_data && matches!(self.action, Action::Change | Action::Replace)
+    }
+
+    /// Whether a replacement is about something else, because a name or id that it is given differs.
+    pub fn moves(&self) -> bool {
+        let (Some(before), Some(after)) = (&self.before, &self.after) else { return false };
+        let paths = self.replace_paths.and_then(Node::items).unwrap_or_default();
+        let mut forcing = paths.iter().filter_map(|path| path.one_or_many().first()?.string());
+        forcing.any(|name| {
+            let is_name =
+                ["arn", "bucket", "id", "identifier", "name"].iter().any(|end| name.ends_with(end));
+            is_name && after.text(&name).is_some_and(|new| Some(new) != before.text(&name))
+        })
     }
 
     /// Says in words how the apply changes `parent`, the attribute that places a `noun` in a tree.

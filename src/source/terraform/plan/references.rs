@@ -64,6 +64,29 @@ impl<'f, 'a> References<'f, 'a> {
         referred
     }
 
+    /// All that the plan tells of what an attribute is made from, as text to hash.
+    pub fn inputs(&self, id: InstanceId, attribute: &str) -> String {
+        let mut inputs = String::new();
+        for referent in self.referents(id, attribute) {
+            match referent {
+                Referent::Constant(value) => inputs.extend(value.text().split_whitespace()),
+                Referent::Resource { module, address, key } => {
+                    inputs.extend([module, address, key.unwrap_or_default()])
+                }
+                Referent::Computed | Referent::Opaque { .. } => {}
+            }
+            inputs.push('\n');
+        }
+        for referred in self.referred(id, attribute).into_iter().map(|id| &self.file.instances[id])
+        {
+            if let (true, Some(values)) = (referred.is_data, &referred.after) {
+                inputs
+                    .extend(values.known().flat_map(|(_, value)| value.text().split_whitespace()));
+            }
+        }
+        inputs
+    }
+
     /// The instances of one module instance that exist after the apply.
     pub fn in_module(&self, module: &str) -> Vec<InstanceId> {
         let resources = self.by_address.get(module).into_iter().flat_map(HashMap::values);

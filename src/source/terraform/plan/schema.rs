@@ -13,6 +13,9 @@ use crate::util::{Problem, json};
 pub const HOW_TO_PLAN: &str =
     "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
 
+/// How every plan starts, after its brace.
+const FIRST_KEY: &str = "\"format_version\"";
+
 /// A state has none of these.
 pub const PLAN_MEMBERS: [&str; 5] =
     ["planned_values", "resource_changes", "prior_state", "configuration", "errored"];
@@ -50,6 +53,7 @@ pub struct Change<'a> {
     pub before_sensitive: Option<Node<'a>>,
     pub after_sensitive: Option<Node<'a>>,
     pub before_identity: Option<Node<'a>>,
+    pub replace_paths: Option<Node<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -139,15 +143,7 @@ impl<'a> Root<'a> {
     /// Finds the object among the lines that a wrapper such as Terragrunt or a CI action prints,
     /// or says what is wrong.
     fn read_with_care(Input { label, text }: &'a Input) -> Result<Self, Problem> {
-        if text.lines().filter(|line| line.starts_with("{\"format_version\"")).nth(1).is_some() {
-            return Err(Problem::about(
-                label,
-                "holds several plans",
-                "save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` \
-                 does",
-            ));
-        }
-        let key = text.find("\"format_version\"");
+        let key = text.find(FIRST_KEY);
         let among_lines = || {
             let start = text[..key?].trim_end().strip_suffix('{')?.len();
             serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok()
@@ -159,6 +155,14 @@ impl<'a> Root<'a> {
             }
             _ => return Err(Problem::about(label, "is not a plan in JSON", HOW_TO_PLAN)),
         };
+        if text[object.offset_in(text) + object.text().len()..].contains(FIRST_KEY) {
+            return Err(Problem::about(
+                label,
+                "holds several plans",
+                "save each to a file of its own, as `terragrunt run --all plan --json-out-dir DIR` \
+                 does",
+            ));
+        }
         ensure_readable(label, object.get("format_version"))?;
         serde_json::from_str(object.text()).map_err(|error| {
             let offset = object.offset_in(text) + json::offset_of(object.text(), &error);

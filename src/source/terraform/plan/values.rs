@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 use crate::util::json::Node;
 
 #[derive(Debug, Default)]
@@ -96,6 +98,31 @@ impl<'a> Values<'a> {
             block.all_sensitive = self.is_sensitive(name);
         }
         blocks
+    }
+
+    /// An attribute as JSON, with the text `unknown` for each part that is not known.
+    pub fn json(&self, name: &str, unknown: &str) -> Value {
+        fn fill(value: &mut Value, marks: &Value, unknown: &str) {
+            match (value, marks) {
+                (value, Value::Bool(true)) => *value = unknown.into(),
+                (Value::Array(items), Value::Array(marks)) => {
+                    for (item, marks) in items.iter_mut().zip(marks) {
+                        fill(item, marks, unknown);
+                    }
+                }
+                (value @ (Value::Object(_) | Value::Null), Value::Object(marks)) => {
+                    for (name, marks) in marks {
+                        fill(&mut value[name], marks, unknown);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let [mut value, marks] = [self.get(name), self.unknown_marks(name)].map(|node| {
+            node.and_then(|node| serde_json::from_str(node.text()).ok()).unwrap_or_default()
+        });
+        fill(&mut value, &marks, unknown);
+        value
     }
 
     pub fn unknown_marks(&self, name: &str) -> Option<Node<'a>> {

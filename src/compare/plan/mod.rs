@@ -1,14 +1,17 @@
 //! What an apply does to access, and why.
 
+mod bounds;
+mod other;
+
 use std::collections::BTreeSet;
 
 use super::aws;
 use super::{Comparer, Pairing, Settings};
 use crate::finding::{Cause, Change, Finding, Status};
 use crate::inventory::Inventory;
+use crate::inventory::Timeline;
 use crate::inventory::aws::{Claim, Content};
 use crate::inventory::azure::ROLES_KIND;
-use crate::inventory::{Timeline, Unchecked};
 
 impl Timeline {
     /// `library` holds what the plan does not: attached documents, and policies about to be replaced.
@@ -42,6 +45,7 @@ impl Timeline {
             ));
         }
         aws::add_moves(&apply.aws, &mut findings);
+        bounds::bound_unknown(&mut findings, [&self.before, &self.after], settings, library);
         for finding in apply.azure().findings() {
             let key = finding.target.to_lowercase();
             let again = |comparer: &Comparer<'_>| {
@@ -55,7 +59,7 @@ impl Timeline {
                 explained(finding, history.as_ref(), &again)
             });
         }
-        findings.extend(self.unchecked.iter().map(|change| unchecked(&self.file, change)));
+        findings.extend(self.other_changes.iter().map(|change| other::finding(&apply.aws, change)));
         findings
     }
 
@@ -122,16 +126,6 @@ fn explained(
         finding.sensitive |= edit.sensitive;
         finding.outside_edit = edit.changes;
     }
-    finding
-}
-
-fn unchecked(file: &str, Unchecked { address, of, reason }: &Unchecked) -> Finding {
-    let mut finding = Finding::new(address, of, Status::Unchecked);
-    (finding.origin.file, finding.origin.address) =
-        (Some(file.to_owned()), Some(address.to_owned()));
-    finding.cause = Some(Cause::Code);
-    finding.notes.push(format!("{reason}; review this change by hand"));
-    finding.seal(&Default::default());
     finding
 }
 
