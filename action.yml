@@ -11,7 +11,7 @@ inputs:
     default: .
   fail-on:
     description: Which findings fail the step
-    default: external,admin,deny-lifted
+    default: risky
   settings-from:
     description: The commit to read poldrift.toml from, so that a pull request cannot excuse itself
     default: ${{ github.event.pull_request.base.sha || github.sha }}

@@ -24,7 +24,7 @@ def main() -> None:
         version = policies[name]["versions"][policies[name]["latestVersionId"]]
         text = json.dumps(version["document"], separators=(",", ":"))
         packed = zlib.compress(text.encode(), level=9)
-        index.append(f"{name} {version['createdDate'][:10]} {len(documents)} {len(packed)}\n")
+        index.append(f"{name} {policies[name]['lastUpdatedDate'][:10]} {len(documents)} {len(packed)}\n")
         documents += packed
     (FOLDER / "index.txt").write_text("".join(index), encoding="ascii", newline="\n")
     (FOLDER / "documents.bin").write_bytes(documents)

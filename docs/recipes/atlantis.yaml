@@ -16,7 +16,7 @@ workflows:
         - show
         - run: |
             verdict="poldrift: passed"
-            report=$(poldrift plan "$SHOWFILE" --config "${POLDRIFT_CONFIG:-/dev/null}" --fail-on external,admin,deny-lifted 2>&1) ||
+            report=$(poldrift plan "$SHOWFILE" --config "${POLDRIFT_CONFIG:-/dev/null}" --fail-on risky 2>&1) ||
               verdict="poldrift: failed"
             printf '%s\n' "$report" | sed 's/\([Ff]\)[Aa]\([Ii][Ll]\)/\1-\2/g'
             echo "$verdict"

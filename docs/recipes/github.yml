@@ -20,4 +20,4 @@ jobs:
       - uses: OWNER/poldrift@v0.1.0
         with:
           plan: plan.json
-          fail-on: external,admin,deny-lifted
+          fail-on: risky

@@ -9,7 +9,7 @@ access:
     - terraform plan -out plan.bin
     - terraform show -json plan.bin >plan.json
     - git show "$CI_MERGE_REQUEST_DIFF_BASE_SHA:poldrift.toml" >base.toml || true
-    - poldrift plan plan.json --config base.toml --fail-on external,admin,deny-lifted --output junit=access.xml
+    - poldrift plan plan.json --config base.toml --fail-on risky --output junit=access.xml
   artifacts:
     when: always
     reports:

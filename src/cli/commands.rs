@@ -28,7 +28,7 @@ pub enum Command {
     Check(check::Args),
     /// Say what a Terraform apply will do to access, offline
     #[command(after_help = "Example:\n  terraform show -json plan.bin | poldrift plan - \
-                            --fail-on external,admin,deny-lifted")]
+                            --fail-on risky")]
     Plan(plan::Args),
     /// Compare two policy files, folders or snapshots
     #[command(after_help = "Example:\n  poldrift diff old.json new.json --resource \

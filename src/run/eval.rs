@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::scope::Attachment;
+use crate::decide::aws::sight;
 use crate::finding::mask::Secrets;
 use crate::inventory::aws::Document;
 use crate::policy::aws::{
@@ -69,6 +70,7 @@ pub fn run(question: &Question) -> Result<Answer> {
     let policy = Policy::parse(&document.text, scope.kind())
         .map_err(|error| anyhow!(error.in_place(&document.place)))?;
 
+    let scope = sight::fitted(&scope, policy.statements.iter()).unwrap_or(scope);
     let (lowest, highest) = Ruleset::of(&policy).evaluate(&request, &scope).into_inner();
     let action = request.action.to_ascii_lowercase();
     let deciding = policy.statements.iter().filter(|statement| {

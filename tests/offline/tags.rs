@@ -35,7 +35,7 @@ fn read_by(principal: Value, condition: Value) -> Value {
 }
 
 #[test]
-fn public_means_that_nothing_pins_the_caller() {
+fn public_means_that_no_condition_keeps_strangers_out() {
     let public = ["public", "external"];
     for (condition, tags) in [
         (json!({}), &public[..]),
@@ -59,7 +59,7 @@ fn public_means_that_nothing_pins_the_caller() {
 }
 
 #[test]
-fn a_deny_can_pin_the_caller_too() {
+fn a_deny_can_keep_strangers_out_too() {
     let fence = json!({
         "Effect": "Deny",
         "Principal": "*",
@@ -124,7 +124,11 @@ fn a_shared_issuer_is_public_unless_the_tenant_is_named_in_full() {
     ] {
         let second = trust(issuer, "StringLike", claim, value);
         let finding = diff(&Room::new(), &policy(json!([])), &second, ROLE);
-        let tags = if is_public { json!(["public", "external"]) } else { json!(["external"]) };
+        let tags = if is_public {
+            json!(["public", "external", "escalation"])
+        } else {
+            json!(["external", "escalation"])
+        };
         assert_eq!(finding["tags"], tags, "{second}");
     }
 }
@@ -145,19 +149,20 @@ fn a_witness_has_the_owners_resource_and_a_caller_that_sends_its_keys() {
     assert_eq!(finding["witnesses"][0]["resource"], "arn:aws:iam::111122223333:role/example");
 
     let own = read_by(json!({ "AWS": "111122223333" }), json!({}));
-    let pinned =
+    let limited =
         read_by(json!("*"), json!({ "StringEquals": { "aws:PrincipalAccount": "111122223333" } }));
-    let finding = diff(&room, &policy(json!([own])), &policy(json!([own, pinned])), BUCKET);
+    let finding = diff(&room, &policy(json!([own])), &policy(json!([own, limited])), BUCKET);
     assert_eq!(finding["witnesses"][0]["principal"], "arn:aws:iam::111122223333:role/example");
 }
 
 #[test]
 fn admin_is_permissions_management_or_everything() {
     for (action, tags) in [
-        ("*", &["admin"][..]),
-        ("iam:PassRole", &["admin"]),
-        ("s3:Put*", &["admin"]),
-        ("s3:Get*", &[]),
+        ("*", &["admin", "escalation", "broad-data"][..]),
+        ("iam:PassRole", &["admin", "escalation"]),
+        ("s3:Put*", &["admin", "escalation"]),
+        ("s3:Get*", &["broad-data"]),
+        ("iam:RemoveUserFromGroup", &["admin"]),
         ("iam:List*", &[]),
     ] {
         assert_tags(allow(action)["Statement"][0].take(), ROLE, tags);

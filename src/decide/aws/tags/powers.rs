@@ -221,7 +221,6 @@ pub static POWERS: &[Power] = &[
     // ssm:GetParameter needs the name, and AWS's stock policy for every instance grants it.
     reads("arn:*:ssm:*:*:parameter/unrelated", &["ssm:getparametersbypath"]),
     reads("arn:*:s3express:*:*:bucket/unrelated", &["s3express:createsession"]),
-    reads("arn:*:cassandra:*:*:/keyspace/unrelated/table/unrelated", &["cassandra:select"]),
     reads("arn:*:timestream:*:*:database/unrelated/table/unrelated", &["timestream:select"]),
     reads("arn:*:glacier:*:*:vaults/unrelated", &["glacier:getjoboutput"]),
 ];
