@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::asker::Question;
 use super::caller_conditions::{self, About};
 use super::outsiders::{Callers, TRUE, caller_is, meets_none, principals_of};
-use crate::decide::aws::action_groups::{ActionGroup, NamedAction};
+use crate::decide::aws::action_groups::ActionGroup;
 use crate::decide::aws::one_way::Gain;
 use crate::decide::aws::rules::RuleKind;
 use crate::decide::aws::solve::{Formula, Query, STRANGER_ACCOUNT};
@@ -65,7 +65,7 @@ impl ThroughService<'_> {
         }
         let delivers = DELIVERY_SERVICES.iter().any(|start| name.starts_with(start));
         let actions = group.named_actions();
-        let only_checks = !actions.is_empty() && !actions.iter().any(|action| self.accepts(action));
+        let only_checks = !actions.is_empty() && actions.iter().all(|action| DESTINATION_CHECKS.contains(&action.name));
         match self.services {
             Services::NoOthers => false,
             Services::AllButDelivery => !delivers,
@@ -82,10 +82,6 @@ impl Question for ThroughService<'_> {
                 || (self.services != Services::NoOthers
                     && keys.any(|key| caller_conditions::about(key) == Some(About::Service)))
         })
-    }
-
-    fn accepts(&self, action: &NamedAction<'_>) -> bool {
-        !DESTINATION_CHECKS.contains(&action.name)
     }
 
     fn restrict<'q>(&'q self, query: &mut Query<'q>, group: &'q ActionGroup<'_>) {
