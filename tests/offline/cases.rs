@@ -96,7 +96,8 @@ fn an_unknown_operator_is_undecided_unless_it_is_the_same_on_both_sides() {
     room.write("b.json", with("one", json!(["s3:listbucket", "s3:GetObject"])));
     room.write("c.json", with("two", json!(["s3:GetObject", "s3:ListBucket"])));
     room.run("diff a.json b.json").exits(0);
-    room.run("diff a.json c.json --fail-on public")
+    room.run("diff a.json c.json --fail-on public").exits(0);
+    room.run("diff a.json c.json --fail-on broad-data")
         .exits(1)
         .says("UNDECIDED")
         .says("QuantumResembles");

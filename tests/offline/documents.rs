@@ -231,6 +231,6 @@ fn diff_serves_as_a_git_difftool() {
     room.write("added.json", allow("sqs:Get*"));
     git("add added.json");
     git("difftool --no-prompt --extcmd 'poldrift diff --fail-on never' HEAD")
-        .says("WIDER  edited.json")
+        .says("WIDER, BROAD-DATA  edited.json")
         .says("WIDER  added.json");
 }

@@ -33,11 +33,11 @@ fn an_attachment_whose_text_is_not_held_is_undecided_until_a_snapshot_has_it() {
         .finds(&["identity r undecided"])
         .says("--live");
     judge(&room, &[role(OWNER), attach("arn:aws:iam::aws:policy/AdministratorAccess")], "")
-        .finds(&["identity r undecided admin"]);
+        .finds(&["identity r wider admin escalation broad-data"]);
     room.write("snapshot/aws/iam/policy/Reader.json", allow("s3:GetObject"));
     judge(&room, &reader, "--fail-on admin --against snapshot")
         .exits(0)
-        .finds(&["identity r wider"]);
+        .finds(&["identity r wider broad-data"]);
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn a_ceiling_excuses_what_lies_inside_it() {
     judge(&room, &widen("s3:GetObject*"), "").exits(1);
     judge(&room, &widen("s3:GetObject*"), "--within ceiling.json")
         .exits(0)
-        .finds(&["identity r wider"]);
+        .finds(&["identity r wider broad-data"]);
     let outside = judge(&room, &widen("s3:*Object"), "--within ceiling.json")
         .exits(1)
         .finding("identity", "role/r");

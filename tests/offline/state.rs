@@ -44,7 +44,7 @@ fn accepting_one_drift_does_not_hide_the_next() {
     let fingerprint = room.json(CHECK).finding("identity", "one")["fingerprint"].take();
     let entries = [
         format!("fingerprint = {fingerprint}\nreason = 'migration'\nexpires = 2999-01-01"),
-        "target = '*/two'\nreason = 'owned by another team'".to_owned(),
+        "target = '*/two'\ntags = ['broad-data']\nreason = 'owned by another team'".to_owned(),
         "target = 'gone'\nreason = 'old'".to_owned(),
         "target = '*'\nreason = 'once'\nexpires = '2020-01-01'".to_owned(),
     ];

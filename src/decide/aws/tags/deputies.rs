@@ -65,7 +65,8 @@ impl ThroughService<'_> {
         }
         let delivers = DELIVERY_SERVICES.iter().any(|start| name.starts_with(start));
         let actions = group.named_actions();
-        let only_checks = !actions.is_empty() && actions.iter().all(|action| DESTINATION_CHECKS.contains(&action.name));
+        let only_checks = !actions.is_empty()
+            && actions.iter().all(|action| DESTINATION_CHECKS.contains(&action.name));
         match self.services {
             Services::NoOthers => false,
             Services::AllButDelivery => !delivers,
@@ -85,8 +86,8 @@ impl Question for ThroughService<'_> {
     }
 
     fn restrict<'q>(&'q self, query: &mut Query<'q>, group: &'q ActionGroup<'_>) {
-        static LOG_PATHS: LazyLock<[Matcher; 2]> = LazyLock::new(|| {
-            ["*/AWSLogs/*", &format!("*/AWSLogs/{STRANGER_ACCOUNT}/*")]
+        static LOG_PATHS: LazyLock<[Matcher; 3]> = LazyLock::new(|| {
+            ["*/AWSLogs/*", &format!("*/AWSLogs/{STRANGER_ACCOUNT}/*"), "*/AWSLogs/*/AWSLogs/*"]
                 .map(|text| Matcher::Like(Pattern::glob(text)))
         });
         query.examples.account = STRANGER_ACCOUNT;
@@ -116,11 +117,9 @@ impl Question for ThroughService<'_> {
             condition.keeps_strangers_out && condition.about != About::Service
         }));
         // A service writes logs under the id of the account that they come from.
-        let (any_logs, strangers_logs) = LOG_PATHS.split_at(1);
-        query.require(Formula::any([
-            !Formula::resource_in(any_logs),
-            Formula::resource_in(strangers_logs),
-        ]));
+        let [any_logs, strangers_logs, nested] =
+            LOG_PATHS.each_ref().map(|path| Formula::resource_in(std::slice::from_ref(path)));
+        query.require(Formula::any([!any_logs, Formula::all([strangers_logs, !nested])]));
     }
 }
 
