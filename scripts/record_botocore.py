@@ -51,7 +51,9 @@ def request(client: Any, operation: str, parameters: dict[str, Any]) -> dict[str
     except Captured as captured:
         sent = captured.args[0]
     headers = {name.lower(): as_text(value) for name, value in sent.headers.items()}
-    kept = {name: value for name, value in headers.items() if not name.startswith(("user-agent", "amz-sdk", "content-l"))}
+    kept = {
+        name: value for name, value in headers.items() if not name.startswith(("user-agent", "amz-sdk", "content-l"))
+    }
     return {"method": sent.method, "url": sent.url, "headers": kept, "body": as_text(sent.body or "")}
 
 
@@ -69,7 +71,9 @@ def to_json(shape: Any, value: Any) -> Any:
 def to_xml(name: str, shape: Any, value: Any) -> str:
     if shape.type_name == "structure":
         members = ((shape.members[field], field, item) for field, item in value.items())
-        inner = "".join(to_xml(member.serialization.get("name", field), member, item) for member, field, item in members)
+        inner = "".join(
+            to_xml(member.serialization.get("name", field), member, item) for member, field, item in members
+        )
     elif shape.type_name == "list":
         item_name = shape.member.serialization.get("name", name if shape.serialization.get("flattened") else "member")
         inner = "".join(to_xml(item_name, shape.member, item) for item in value)
@@ -122,5 +126,7 @@ def record(session: Any, model_name: str, operations: list[str]) -> str:
         # From an ARN, botocore may pick a host of the account's own. poldrift uses the regional one.
         operation.context_parameters = [one for one in operation.context_parameters if one.member_name in FIXED]
         sent = request(client, name, parameters)
-        lines.append({"operation": name, "input": parameters, "request": sent, "reply": reply(model.protocol, operation)})
+        lines.append(
+            {"operation": name, "input": parameters, "request": sent, "reply": reply(model.protocol, operation)}
+        )
     return "".join(json.dumps(line) + "\n" for line in lines)

@@ -1,4 +1,12 @@
 //! Reads a cloud into an inventory. Nothing here writes to one, or knows of comparing.
+//!
+//! - An *access* says how to reach a cloud: profiles, roles, endpoints and the timeout.
+//! - A *fetch request* says what to read: all that some sources declare, and with a *listing* also
+//!   all that a selection covers, declared or not.
+//!
+//! For example, `poldrift check policies/ --unmanaged --kind s3` asks for the buckets that the
+//! folder declares and for a listing of all others. What cannot be read becomes an unreadable entry
+//! in the inventory, and the rest is still compared.
 
 #[cfg(feature = "aws")]
 pub mod aws;

@@ -123,7 +123,7 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
         ("check snapshot", ""),
         ("check policies", ""),
         ("pull second", "iam:GetAccountAuthorizationDetails"),
-        ("pull third --kind scp", "organizations:ListRoots"),
+        ("pull third --target none", "organizations:ListRoots"),
     ];
     for (command, denied) in runs {
         let proxy = Server::proxy(move |request| match request.action() {
@@ -171,7 +171,7 @@ fn a_snapshot_is_checked_the_way_that_it_was_pulled() {
     member.topic("open", Some(&grant("*", "sns:Publish", "*")));
     let proxy = Server::proxy(|_| None);
     org.room.set("AWS_ENDPOINT_URL", &proxy.url);
-    org.room.json("check policies").exits(1).finds(&["sns open wider public external"]);
+    org.room.json("check policies").exits(1).finds(&["sns open incomparable public external"]);
     assert!(proxy.has_seen(|request| request.body.contains("role%2FReader")));
 
     // Other credentials are not led into the snapshot's accounts.
@@ -231,4 +231,20 @@ fn a_secret_with_the_longest_name_is_pulled_and_checked() {
     let parameters = json!({ "SecretId": name, "ResourcePolicy": open });
     account.call("secretsmanager.put_resource_policy", parameters);
     assert_eq!(room.json("check policies").exits(1).findings()[0]["status"], "wider");
+}
+
+#[test]
+fn a_snapshot_remembers_the_profiles_of_its_other_accounts() {
+    let (accounts, room) = two_accounts(["600000000004", "600000000005"]);
+    let profile = |name: &str, account: &Account| {
+        format!("[{name}]\naws_access_key_id = {}\naws_secret_access_key = testing\n", account.key)
+    };
+    room.write(".aws/credentials", profile("one", &accounts[0]) + &profile("two", &accounts[1]));
+    room.run("pull snapshot --profile one,two --kind identity").exits(0);
+    accounts[1].inline("app", "own", &allow("s3:GetObject"));
+    room.json("check snapshot").finds(&["identity app narrower"]);
+    // Where the profile has another name, a flag still leads the way.
+    room.write(".aws/credentials", "");
+    room.run("check snapshot").exits(2).says("profile two");
+    room.json("check snapshot --assume-role audit").finds(&["identity app narrower"]);
 }

@@ -158,3 +158,17 @@ fn a_locked_key_can_be_excluded_and_is_counted() {
     room.write(&format!("declared/kms/{locked}.json"), "null");
     room.run("check declared --against policies --no-config").exits(2).says("does not cover");
 }
+
+#[test]
+fn a_service_that_the_account_cannot_have_is_no_error_unless_it_is_asked_for() {
+    let account = Account::new();
+    let mut room = account.room();
+    let proxy = Server::proxy(|request| match request.signed_for().1 {
+        "glacier" => Some(request.refusal(400, "NoLongerSupportedException")),
+        "kinesis" => Some(request.refusal(400, "SubscriptionRequiredException")),
+        _ => None,
+    });
+    room.set("AWS_ENDPOINT_URL", &proxy.url);
+    room.run("pull policies").exits(0).says("not offered").says("kinesis in us-east-1");
+    room.run("pull policies --kind kinesis").exits(2).says("not offered to this account");
+}

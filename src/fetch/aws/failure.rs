@@ -82,6 +82,9 @@ const UNSUPPORTED: [&str; 4] = [
     "NotImplemented",
     "UnsupportedOperationException",
 ];
+/// The account has not signed up for the service, or AWS no longer takes new customers for it.
+const NOT_SUBSCRIBED: [&str; 3] =
+    ["OptInRequired", "SubscriptionRequiredException", "NoLongerSupportedException"];
 const LOG_IN: &str = "log in again (`aws sso login` or `aws login`), or renew the keys";
 /// AWS refuses a signature that is five minutes off.
 const TOLERATED_SKEW: Duration = Duration::from_mins(4);
@@ -229,6 +232,10 @@ impl Failure {
             _ if THROTTLING_ERRORS.contains(&code) || status == 429 => {
                 (Class::Throttled, format!("{action} is throttled, and stayed so; try again later"))
             }
+            _ if NOT_SUBSCRIBED.contains(&code) => (
+                Class::Unsupported,
+                format!("{action} is not offered to this account ({code}); leave its kind out"),
+            ),
             _ if DENIED.contains(&code) || status == 403 => {
                 let advice = denial::reason_and_advice(aws_message);
                 (Class::Denied, format!("access denied: {caller} may not call {action}{advice}"))

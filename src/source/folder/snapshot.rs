@@ -6,7 +6,7 @@ use super::manifest::{Failure, FileRecord, Manifest};
 use super::{layout, manifest};
 use crate::inventory::Inventory;
 use crate::inventory::aws::AwsInventory;
-use crate::inventory::aws::{Area, Claim, Content, Entry, Target};
+use crate::inventory::aws::{Area, Claim, Content, Entry, Route, Target};
 use crate::policy::aws::Policy;
 use crate::source::layout::Part;
 use crate::util::json::pretty;
@@ -26,7 +26,7 @@ impl Snapshot {
             taken_at,
             home: home.clone(),
             principal_ids: principal_ids.clone(),
-            route: route.clone().filter(|route| route.organization || route.role.is_some()),
+            route: route.clone().filter(Route::leads_further),
             ..Manifest::default()
         };
         let mut snapshot = Self { manifest, files: BTreeMap::new() };

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, IsTerminal, stderr, stdin};
 use crate::fetch::aws::failure::{Class, Failure, Reply};
 
 pub fn ask_for_code(serial: &str, profile: &str) -> Reply<String> {
-    let is_watched = stderr().is_terminal();
+    let is_watched = stderr().is_terminal() || stdin().is_terminal();
     if is_watched {
         anstream::eprint!("Enter MFA code for {}: ", crate::util::text::printable(serial));
     }

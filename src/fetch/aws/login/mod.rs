@@ -52,12 +52,15 @@ impl Logins {
             try_join_all(access.profiles.iter().map(|name| profiles.log_in(Some(name)))).await?
         };
         let home = logins.first().map(|(home, _)| home.clone()).unwrap_or_default();
+        let accounts = logins.iter().map(|(home, _)| home.account.clone().unwrap_or_default());
+        let further_profiles = accounts.zip(access.profiles).skip(1).collect();
         let direct =
             logins.into_iter().filter_map(|(home, session)| Some((home.account?, session)));
         let route = Route {
             from: home.account.clone().unwrap_or_default(),
             organization: access.organization,
             role: access.role,
+            profiles: further_profiles,
             assumed: BTreeMap::new(),
         };
         Ok(Self {
@@ -89,8 +92,11 @@ impl Logins {
     /// Takes from the route of a snapshot what no flag or setting has said.
     pub fn remember(&self, earlier: &Route) {
         let mut route = self.route.borrow_mut();
-        if earlier.from == route.from && (earlier.organization || earlier.role.is_some()) {
+        if earlier.from == route.from && earlier.leads_further() {
             tracing::info!("reaching other accounts as the snapshot was pulled");
+            if !route.leads_further() {
+                route.profiles = earlier.profiles.clone();
+            }
             route.organization |= earlier.organization;
             route.role = route.role.take().or_else(|| earlier.role.clone());
         }
@@ -101,6 +107,7 @@ impl Logins {
         let route = self.route.borrow();
         if route.role.is_some()
             || route.organization
+            || route.profiles.contains_key(account)
             || self.named_accounts().any(|id| id == account)
         {
             return None;
@@ -149,7 +156,11 @@ impl Logins {
         let settings = self.accounts.iter().find(|settings| settings.id == account);
         let own_role = settings.and_then(|settings| settings.role.as_deref());
         let mut base = self.direct[0].1.clone();
-        if let Some(profile) = settings.and_then(|settings| settings.profile.as_deref()) {
+        let profile = match settings {
+            Some(settings) => settings.profile.clone(),
+            None => self.route.borrow().profiles.get(account).cloned(),
+        };
+        if let Some(profile) = &profile {
             let (home, session) = self.profiles.log_in(Some(profile)).await?;
             let reached = home.account.unwrap_or_default();
             match own_role {
@@ -157,8 +168,8 @@ impl Logins {
                 None if reached == account => return Ok(session),
                 None => {
                     let message = format!(
-                        "profile {profile} is for account {reached}, not {account}; mend \
-                         [[accounts]] in poldrift.toml"
+                        "profile {profile} is for account {reached}, not {account}; name the \
+                         right one under [[accounts]] in poldrift.toml"
                     );
                     return Err(Failure::new(Class::Final, message));
                 }
