@@ -217,13 +217,14 @@ fn colour_and_width_follow_the_conventions() {
         );
         room.json(&format!("{EXAMPLE} --color {flag}")).never_says("\u{1b}");
     }
-    let mut room = example();
-    room.set("COLUMNS", "60");
+    // A command is there to be pasted, so it is not broken.
+let mut room = example(); room.set("COLUMNS", "60");
     assert!(
         room.run(EXAMPLE)
             .stdout
             .lines()
-            .all(|line| line.chars().count() <= 60 || !line.trim().contains(' '))
+            .filter(|line| !line.starts_with("    poldrift "))
+.all(|line| line.chars().count() <= 60 || !line.trim().contains(' '))
     );
 }
 
