@@ -6,13 +6,14 @@
 use super::line::{Line, Tone};
 use super::names::Names;
 use crate::finding::{Command, Direction, Finding, Report, SharedType, Status, Tag, Witness};
-use crate::policy::aws::Outcome;
 use crate::policy::aws::arn::Arn;
+use crate::policy::aws::{ContextValue, Outcome};
 use crate::util::text::count;
 use crate::verdict::STRANGER_ACCOUNT;
 
 /// What an action on a resource does, for those that matter most.
-const DEEDS: [(&str, &str); 18] = [
+const DEEDS: [(&str, &str); 19] = [
+    ("s3:GetObjectVersion", "read objects in"),
     ("s3:GetObject", "read objects in"),
     ("s3:PutObject", "write objects to"),
     ("s3:DeleteObject", "delete objects in"),
@@ -50,6 +51,20 @@ pub fn headline(finding: &Finding, report: &Report) -> Line {
     line
 }
 
+/// The first witness. For an identity, one that reads data says more than one that reads a setting.
+fn telling_witness(finding: &Finding) -> Option<&Witness> {
+    let mut own = finding
+        .witnesses
+        .iter()
+        .filter(|witness| witness.source.as_deref() != Some(Witness::CEILING));
+    let first = own.next()?;
+    let is_deed = |witness: &Witness| DEEDS.iter().any(|(action, _)| *action == witness.action);
+    if finding.kind != "identity" || finding.tags.contains(&Tag::Admin) || is_deed(first) {
+        return Some(first);
+    }
+    own.find(|other| other.direction == first.direction && is_deed(other)).or(Some(first))
+}
+
 struct Sentence<'a> {
     finding: &'a Finding,
     names: Names<'a>,
@@ -79,10 +94,7 @@ impl Sentence<'_> {
 
     fn write(&mut self) {
         let finding = self.finding;
-        let witness = finding
-            .witnesses
-            .iter()
-            .find(|witness| witness.source.as_deref() != Some(Witness::CEILING));
+        let witness = telling_witness(finding);
         if let Some(moved) = &finding.moved {
             let [account, from, to] =
                 [&moved.account, &moved.from, &moved.to].map(|id| self.names.with_id(id));
@@ -163,6 +175,19 @@ impl Sentence<'_> {
                 .name(&witness.action)
                 .say(" ")
                 .denial(witness);
+        } else if self.finding.kind == "oidc" {
+            self.say("the provider ").target();
+            match witness.direction {
+                Direction::Wider => self.tense(" now accepts", " will accept"),
+                Direction::Narrower => self.tense(" no longer accepts", " will no longer accept"),
+            };
+            let clients: Vec<_> = witness
+                .context
+                .values()
+                .flat_map(ContextValue::as_slice)
+                .map(String::as_str)
+                .collect();
+            self.say(" tokens for the client id ").name(clients.join(", "));
         } else if is_denial {
             self.say("for ").caller(witness).say(", ").name(&witness.action);
             if self.finding.kind != "identity" {
@@ -205,7 +230,7 @@ impl Sentence<'_> {
             &self.finding.lost
         };
         if tally.actions > 1 {
-            self.say(&format!(" (and {})", count(tally.actions - 1, "other action")));
+            self.say(&format!(", and call {}", count(tally.actions - 1, "other action")));
         }
     }
 
@@ -222,10 +247,9 @@ impl Sentence<'_> {
                 self.say("any user of ").name(provider(&witness.principal))
             }
             _ if is_federated => self.say("some users of ").name(provider(&witness.principal)),
-            None if witness.principal == "*" && (is_public || witness.context.is_empty()) => {
-                self.say("anyone")
-            }
-            None if witness.principal == "*" => self.say("callers who meet a condition"),
+            None if witness.principal == "*" && (is_public || witness.context.is_empty()) => self
+                .say(if witness.direction == Direction::Wider { "anyone" } else { "the public" }),
+            None if witness.principal == "*" => self.say("some callers"),
             None => self.name(&witness.principal),
             Some(_) if is_public => self.say("any AWS account"),
             Some(arn) if arn.account == STRANGER_ACCOUNT => self.say("callers from other accounts"),

@@ -77,9 +77,11 @@ fn each_format_matches_its_snapshot() {
 }
 
 #[test]
-fn the_examples_in_the_readme_print_what_it_says() {
-    let (room, readme) =
-        (example(), std::fs::read_to_string(repository().join("README.md")).unwrap());
+fn the_examples_in_the_manual_print_what_it_says() {
+    let room = example();
+    let readme = ["README.md", "docs/cron.md"]
+        .map(|page| std::fs::read_to_string(repository().join(page)).unwrap())
+        .concat();
     let sessions: Vec<_> = readme
         .split("```console\n")
         .skip(1)
@@ -218,13 +220,14 @@ fn colour_and_width_follow_the_conventions() {
         room.json(&format!("{EXAMPLE} --color {flag}")).never_says("\u{1b}");
     }
     // A command is there to be pasted, so it is not broken.
-let mut room = example(); room.set("COLUMNS", "60");
+    let mut room = example();
+    room.set("COLUMNS", "60");
     assert!(
         room.run(EXAMPLE)
             .stdout
             .lines()
             .filter(|line| !line.starts_with("    poldrift "))
-.all(|line| line.chars().count() <= 60 || !line.trim().contains(' '))
+            .all(|line| line.chars().count() <= 60 || !line.trim().contains(' '))
     );
 }
 
