@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::ValueHint;
 
 use super::flags::one_of;
-use crate::fetch::Cloud;
+use crate::fetch::azure::Cloud;
 use crate::run::azure::AzureOptions;
 use crate::run::cloud::CloudOptions;
 

@@ -37,8 +37,7 @@ pub struct Global {
 
 pub fn kind_names() -> PossibleValuesParser {
     let mut names: Vec<_> = TargetType::ALL.iter().map(|of| of.row().kind).collect();
-    names.extend(crate::policy::azure::Kind::ALL.map(crate::policy::azure::Kind::name));
-    names.push(crate::inventory::azure::ROLES_KIND);
+    names.extend(crate::inventory::azure::kind_names());
     names.sort_unstable();
     names.dedup();
     PossibleValuesParser::new(names)

@@ -10,7 +10,6 @@
 
 #[cfg(feature = "aws")]
 pub mod aws;
-#[cfg(feature = "azure")]
 pub mod azure;
 pub mod permissions;
 
@@ -18,7 +17,6 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::inventory::azure::AzureInventory;
 use crate::inventory::{Inventory, Selection};
 
 /// A listing that goes on for longer is taken to be stuck.
@@ -71,51 +69,6 @@ pub struct FetchRequest<'a> {
     pub listing: Option<&'a Selection>,
     /// The regions to list, besides those of the sources. With none, the current one.
     pub regions: &'a [String],
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cloud {
-    #[default]
-    Public,
-    UsGovernment,
-    China,
-    Bleu,
-}
-
-#[cfg(feature = "azure")]
-impl Cloud {
-    /// Those of ARM and of sign-in.
-    fn hosts(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Public => ("management.azure.com", "login.microsoftonline.com"),
-            Self::UsGovernment => ("management.usgovcloudapi.net", "login.microsoftonline.us"),
-            Self::China => ("management.chinacloudapi.cn", "login.chinacloudapi.cn"),
-            Self::Bleu => ("management.sovcloud-api.fr", "login.sovcloud-identity.fr"),
-        }
-    }
-}
-
-/// How to reach Azure.
-#[cfg_attr(not(feature = "azure"), expect(dead_code, reason = "only the fetcher reads it"))]
-pub struct AzureAccess {
-    pub cloud: Cloud,
-    pub endpoint: Option<String>,
-    pub managed_identity: bool,
-    pub api_versions: std::collections::BTreeMap<String, String>,
-    pub timeout: Duration,
-}
-
-/// What to read of Azure.
-#[cfg_attr(not(feature = "azure"), expect(dead_code, reason = "only the fetcher reads it"))]
-pub struct AzureFetchRequest<'a> {
-    /// Their declared objects are read, with all that those refer to and the grants of their identities.
-    pub sources: &'a [&'a AzureInventory],
-    /// Stands in for definitions that ARM does not have, in working out which grants to read.
-    pub library: &'a AzureInventory,
-    pub scopes: &'a [String],
-    /// Whether to list all that is at and below the scopes and those of the sources.
-    pub lists: bool,
 }
 
 /// A progress bar on standard error, if that is a terminal.

@@ -121,8 +121,8 @@ impl Coverage {
         self.excluded = selection.exclusions.names();
         self.tree.unite(found.aws.tree.clone());
         self.tree.unite(found.azure.tree.clone());
-        if let Some(reach) =
-            found.azure.reach.as_ref().filter(|reach| unmanaged && !reach.covered.is_empty())
+        if let Some(read) =
+            found.azure.coverage.as_ref().filter(|read| unmanaged && !read.covered.is_empty())
         {
             self.kinds.extend(
                 azure::Kind::ALL
@@ -132,8 +132,7 @@ impl Coverage {
                     .map(str::to_owned),
             );
             self.accounts.extend(
-                reach
-                    .covered
+                read.covered
                     .iter()
                     .filter_map(|key| azure::scope::subscription(key))
                     .map(str::to_owned),

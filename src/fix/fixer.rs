@@ -3,7 +3,9 @@
 use super::layout::{self, Block, Owner};
 use super::repair::Repair;
 use super::script::Steps;
-use super::{bucket_access, iam, lambda, openings, organization, permission_set, resources, waves};
+use super::{
+    azure, bucket_access, iam, lambda, openings, organization, permission_set, resources, waves,
+};
 use crate::compare::{Comparer, Settings};
 use crate::finding::Move;
 use crate::finding::mask::Secrets;
@@ -47,16 +49,27 @@ impl Fixer<'_> {
         let repairs: Vec<_> =
             open.iter().map(|(target, finding)| (*target, &*finding.target)).collect();
         let waves = waves::assign(&repairs, sides);
-        let blocks = open.into_iter().map(|(target, finding)| {
+        let block = |finding: &Finding, steps, wave, owner| {
             let mut heading =
                 format!("{} ({}): {}", finding.target, finding.kind, finding.status.name());
             if let Some(secrets) = self.secrets {
                 secrets.mask_text(&mut heading);
             }
-            let steps = self.masked(self.steps(target, finding), finding);
-            Block { wave: waves[target], owner: self.owner(target), heading, steps }
-        });
-        layout::script(blocks.collect(), sides[Which::Second])
+            Block { wave, owner, heading, steps: self.masked(steps, finding) }
+        };
+        let mut blocks = Vec::new();
+        for (target, finding) in open {
+            blocks.push(block(
+                finding,
+                self.steps(target, finding),
+                waves[target],
+                self.owner(target),
+            ));
+        }
+        for (finding, steps) in azure::repairs(&self.comparer.azure(), findings, self.prune) {
+            blocks.push(block(finding, steps, 0, Owner::Unknown));
+        }
+        layout::script(blocks, sides[Which::Second])
     }
 
     fn owner(&self, target: &Target) -> Owner {

@@ -9,6 +9,7 @@
 //! For example, if the policy of the repository `app` was widened, its row in the service table
 //! gives the one step `aws ecr set-repository-policy --repository-name 'app' --policy-text '…'`.
 
+mod azure;
 mod bucket_access;
 mod fixer;
 mod iam;

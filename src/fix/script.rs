@@ -4,7 +4,7 @@ use crate::util::text::{printable, shell_quoted, steers};
 
 const FETCHED: [&str; 4] = ["file://", "fileb://", "http://", "https://"];
 
-/// One call of the AWS CLI.
+/// One call of the AWS CLI or the Azure CLI.
 #[derive(Clone, Debug)]
 pub struct Call {
     text: String,
@@ -34,6 +34,16 @@ impl Call {
         Self { text: format!("aws {command}"), hold: None }
     }
 
+    pub fn az(command: &str) -> Self {
+        Self { text: format!("az {command}"), hold: None }
+    }
+
+    /// Gives the call one line of text as its standard input.
+    pub fn fed(mut self, line: &str) -> Self {
+        self.text = format!("printf %s {} | {}", shell_quoted(line), self.text);
+        self
+    }
+
     /// A call of one of the functions in `prelude.sh`.
     pub fn function(name: &str, argument: &str) -> Self {
         let call = Self { text: format!("{name} {}", shell_quoted(argument)), hold: None };
@@ -54,6 +64,8 @@ impl Call {
         // The CLI would read a file for these, and version 1 would fetch a URL. A comment cannot
         // hold a character that steers a terminal.
         let is_fetched = FETCHED.iter().any(|scheme| value.starts_with(scheme));
+        // The Azure CLI would read a file for a value that starts with `@`.
+        let is_fetched = is_fetched || (self.text.starts_with("az ") && value.starts_with('@'));
         if is_fetched || value.contains(steers) {
             self.hold = Some(Hold::UnsafeValue);
         }

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
-use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
 use super::who::{self, Who};
+use super::{azure, cloud};
 use crate::compare::Settings;
 use crate::compare::aws::{LEVEL_TYPES, levels_around_moves};
 use crate::compare::{Comparer, Pairing};
 use crate::fetch::FetchRequest;
+use crate::fetch::azure::Extent;
 use crate::finding::Rerun;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, FailOn, Report};
@@ -21,7 +22,6 @@ use crate::inventory::OrgTree;
 use crate::inventory::aws::{Claim, Excused};
 use crate::inventory::{Inventory, Selection};
 use crate::source;
-use crate::source::azure::landing_zones;
 use crate::source::layout;
 use crate::source::terraform::Module;
 use crate::util::Pair;
@@ -84,7 +84,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     let [declared, found] = sides(request, config)?;
     let settings = Settings {
         selection: selection.clone(),
-        ..config.settings(publisher.options.show_spelling)
+        ..request.cloud.settings(config, publisher.options.show_spelling)?
     };
     let comparer = Comparer::new(
         &settings,
@@ -164,6 +164,7 @@ pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
             declared.apply_rules(&config.guardrails, &found.aws.tree);
             declared.aws.locate(&home, &found.aws);
             found.aws.locate(&home, &declared.aws);
+            declared.azure.place_by_name(&found.azure);
             found
         }
         // Files that cannot be read are worth a report even where the cloud cannot be reached.
@@ -181,7 +182,8 @@ pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
     excused.withdraw(&mut declared.aws, &found.aws);
     found.warnings.extend(excused.warnings());
     if request.against.is_none() && declared.azure.declared().next().is_some() {
-        found.azure = request.cloud.read_azure(config, &[&declared.azure], request.unmanaged)?;
+        let extent = if request.unmanaged { Extent::Everything } else { Extent::WithExemptions };
+        found.azure = request.cloud.read_azure(config, &[&declared.azure], extent)?;
         found.azure.narrow(selection);
     }
 
@@ -194,18 +196,12 @@ fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
     options.terraform.all_bucket_access = request.unmanaged;
     options.terraform.module.clone_from(&request.module);
     let mut declared = Inventory::default();
-    // Libraries build on each other, so they are expanded as one.
-    let (libraries, others): (Vec<_>, Vec<_>) = request
-        .sources
-        .iter()
-        .map(PathBuf::as_path)
-        .partition(|path| landing_zones::is_library(path));
-    if !libraries.is_empty() {
-        declared.azure = landing_zones::expand(&libraries, &options.landing_zones)?;
-    }
+    options.azure = request.cloud.azure.source_options(&config.azure);
+    let (libraries, others) = azure::take_libraries(&request.sources, &options.azure)?;
     for path in others {
         declared.unite(source::read(path, request.resource.as_deref(), &options)?);
     }
+    azure::finish_declared(&mut declared, libraries);
     if request.resource.is_none() {
         for mapping in &config.files {
             declared.unite(source::read_mapped(mapping, &options)?);

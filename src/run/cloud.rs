@@ -6,10 +6,12 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use super::config::Config;
+use crate::compare::Settings;
 use crate::compare::aws::LEVEL_TYPES;
 use crate::fetch::Access;
 #[cfg(feature = "aws")]
 pub use crate::fetch::aws::Aws;
+use crate::fetch::azure::Extent;
 use crate::finding::Coverage;
 use crate::inventory::Inventory;
 use crate::inventory::aws::Home;
@@ -31,13 +33,23 @@ pub struct CloudOptions {
 }
 
 impl CloudOptions {
+    /// The settings of a comparison, with the built-ins of the cloud that the flags name.
+    pub fn settings(&self, config: &Config, show_spelling: bool) -> Result<Settings> {
+        let mut settings = config.settings(show_spelling);
+        if self.azure.changes_edition(&config.azure) {
+            settings.definitions =
+                self.azure.definitions(&config.azure, &config.definition_folders)?.into();
+        }
+        Ok(settings)
+    }
+
     pub fn read_azure(
         &self,
         config: &Config,
         sources: &[&AzureInventory],
-        lists: bool,
+        extent: Extent,
     ) -> Result<AzureInventory> {
-        self.azure.read(config, self.timeout, sources, lists)
+        self.azure.read(&config.azure, self.timeout, sources, &config.definitions, extent)
     }
 
     /// Whether a flag or a setting speaks of AWS.

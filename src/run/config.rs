@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::azure::AzureOptions;
 use super::names;
 use crate::compare::Settings;
 use crate::decide::aws::Trusted;
@@ -87,11 +88,9 @@ impl Config {
 
     /// Loads the Azure definitions in these folders, and in those that the settings name.
     pub fn with_definitions(mut self, folders: &[PathBuf]) -> Result<Self> {
-        let mut definitions = AzureInventory::default();
         self.definition_folders = [folders, &self.azure.definitions].concat();
-        for folder in &self.definition_folders {
-            source::azure::definitions(folder, &mut definitions)?;
-        }
+        let definitions =
+            AzureOptions::default().definitions(&self.azure, &self.definition_folders)?;
         self.definitions = definitions.into();
         Ok(self)
     }
@@ -127,7 +126,8 @@ impl Config {
             .iter_mut()
             .map(|mapping| &mut mapping.path)
             .chain(&mut config.azure.definitions)
-            .chain(&mut config.azure.landing_zones.libraries);
+            .chain(&mut config.azure.landing_zones.libraries)
+            .chain(&mut config.azure.landing_zones.inputs);
         for path in paths {
             *path = folder.join(&path);
         }
@@ -146,7 +146,7 @@ impl Config {
                 .map(|(name, value)| (name.clone(), text(value)))
                 .collect(),
             mappings: self.files.clone(),
-            landing_zones: self.azure.landing_zones.clone(),
+            azure: AzureOptions::default().source_options(&self.azure),
             terraform: terraform::Options {
                 only_marked_exclusive: self.exclusive == Exclusive::Marked,
                 ..Default::default()

@@ -13,10 +13,8 @@ use crate::finding::Finding;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
 use crate::inventory::aws::{Content, Excused};
-use crate::inventory::azure::Item;
-use crate::inventory::{Inventory, Origin, Selection};
+use crate::inventory::{Inventory, Selection};
 use crate::policy::aws::{Kind, Policy};
-use crate::policy::azure::Object;
 use crate::source;
 use crate::source::aws::policy_file;
 use crate::source::detect::{self, Format};
@@ -28,7 +26,8 @@ enum Side {
     File(Input),
     /// What git passes for a file that is added or deleted.
     Nothing,
-    Azure(Box<Item>),
+    /// A file with one Azure policy object, which is paired whatever its name.
+    Azure(Box<Inventory>),
     Many(Box<Inventory>),
 }
 
@@ -55,7 +54,8 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     let options = config.source_options();
     let mut secrets = Secrets::default();
     let mut report = match [side(&request.first, &options)?, side(&request.second, &options)?] {
-        [Side::Many(first), Side::Many(second)] => {
+        [Side::Many(first) | Side::Azure(first), Side::Many(second)]
+        | [Side::Many(first), Side::Azure(second)] => {
             inventories(request, [*first, *second], settings, &mut secrets)?
         }
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
@@ -91,11 +91,13 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
     }
     let input = Input::read(path)?;
     let format = detect::format(&input);
-    if matches!(format, Format::Azure)
-        && let [value] = &mut source::azure::values(&input)?[..]
-        && let Some(object) = Object::read(value.take())
-    {
-        return Ok(Side::Azure(Box::new(Item::new(object, Origin::file(input.label)))));
+    if matches!(format, Format::Azure) {
+        let inventory = Box::new(source::azure::read(&input, None, &options.azure)?);
+        return Ok(if inventory.azure.is_one_object() {
+            Side::Azure(inventory)
+        } else {
+            Side::Many(inventory)
+        });
     }
     Ok(source::many_targets(&input, &format, options)
         .transpose()?
@@ -119,6 +121,8 @@ fn inventories(
     let home = second.aws.home.clone().or(&first.aws.home);
     first.aws.locate(&home, &second.aws);
     second.aws.locate(&home, &first.aws);
+    first.azure.place_by_name(&second.azure);
+    second.azure.place_by_name(&first.azure);
     selection.narrow(&mut [&mut first, &mut second]);
     if selection.kinds.is_empty() {
         let excused = Excused::between([&first.aws, &second.aws]);
@@ -151,16 +155,17 @@ fn inventories(
 }
 
 fn azure_objects(sides: &[Side; 2], settings: &Settings) -> Report {
-    let items = sides
-        .each_ref()
-        .map(|side| if let Side::Azure(item) = side { Some(&**item) } else { None });
+    let files =
+        sides.each_ref().map(|side| if let Side::Azure(file) = side { Some(file) } else { None });
+    let items = files.map(|file| file?.azure.items.values().next());
+    let warnings = files.iter().flatten().flat_map(|file| file.warnings.clone()).collect();
     let nothing = Inventory::default();
     let mut finding =
         Comparer::new(settings, Pairing::Plan, [&nothing, &nothing], None).azure().pair("", items);
     if finding.target.is_empty() {
         finding.target = finding.origin.to_string();
     }
-    Report::new(Command::Diff, vec![finding], Vec::new())
+    Report::new(Command::Diff, vec![finding], warnings)
 }
 
 fn documents(

@@ -12,6 +12,7 @@ use crate::compare::Settings;
 use crate::compare::aws::levels_around_moves;
 use crate::compare::plan::mark_stale;
 use crate::fetch::FetchRequest;
+use crate::fetch::azure::Extent;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Finding, Report};
 use crate::inventory::Selection;
@@ -66,7 +67,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         settings: Settings {
             selection: request.selection.clone(),
             ceiling: request.within.as_deref().map(ceiling).transpose()?,
-            ..config.settings(publisher.options.show_spelling)
+            ..request.cloud.settings(config, publisher.options.show_spelling)?
         },
         options: terraform::Options {
             account,
@@ -206,7 +207,7 @@ impl Run<'_> {
             live.azure = self.request.cloud.read_azure(
                 self.config,
                 &[&current.azure, &timeline.after.azure],
-                false,
+                Extent::Declared,
             )?;
             // Grants that another state keeps hold before and after the apply.
             let elsewhere = &live.azure.grants - &timeline.before.azure.grants;

@@ -10,7 +10,6 @@ use super::files::write_file;
 use super::notify;
 use super::overwrite::{Clash, ensure_inputs_survive};
 use super::state_file::StateFile;
-use crate::compare::azure::ROLES_NOT_CHECKED;
 use crate::finding::mask::Secrets;
 use crate::finding::state::State;
 use crate::finding::{Command, Status};
@@ -145,19 +144,6 @@ impl<'a> Publisher<'a> {
     /// Marks what is accepted and what fails.
     pub fn judge(&self, report: &mut Report) {
         report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
-        let unchecked = report
-            .findings
-            .iter()
-            .filter(|finding| finding.notes.iter().any(|note| note.starts_with(ROLES_NOT_CHECKED)))
-            .count();
-        let remark = || {
-            format!(
-                "the remediation roles of {} were not checked, for lack of their definitions; \
-                 pass them with --definitions DIR",
-                crate::util::text::count(unchecked, "assignment")
-            )
-        };
-        report.warnings.extend((unchecked > 0).then(remark));
         report.warnings.extend(accept::apply(
             &self.config.accept,
             &mut report.findings,

@@ -16,11 +16,7 @@ pub fn many_targets(
 ) -> Option<Result<Inventory, Problem>> {
     match format {
         Format::Plan | Format::State => Some(terraform::declared(input, &options.terraform)),
-        Format::Azure => Some(
-            azure::read(input, None)
-                .map_err(|error| Problem::read(&input.label, std::io::Error::other(error)))
-                .map(|azure| Inventory { azure, ..Inventory::default() }),
-        ),
+        Format::Azure => Some(azure::read(input, None, &options.azure)),
         Format::AuthorizationDetails => Some(authorization::read(input)),
         Format::Policy
         | Format::HoldsPolicy

@@ -41,11 +41,7 @@ pub fn read(path: &Path, resource: Option<&str>, options: &Options) -> Result<In
     }
     let input = Input::read(path)?;
     if let Some(id) = resource.filter(|resource| resource.starts_with('/')) {
-        return Ok(Inventory {
-            azure: azure::read(&input, Some(id))
-                .map_err(|error| Problem::read(&input.label, std::io::Error::other(error)))?,
-            ..Inventory::default()
-        });
+        return azure::read(&input, Some(id), &options.azure);
     }
     let format = detect::format(&input);
     if let Some(inventory) = many_targets(&input, &format, options) {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::azure::landing_zones;
+use super::azure;
 use super::template::Variables;
 use super::terraform;
 use super::walk::is_same_file;
@@ -35,7 +35,7 @@ pub struct Options {
     pub mappings: Vec<Mapping>,
     pub trust: Trust,
     pub terraform: terraform::Options,
-    pub landing_zones: landing_zones::Settings,
+    pub azure: azure::Options,
 }
 
 impl Options {

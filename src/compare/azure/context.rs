@@ -4,7 +4,8 @@ use crate::compare::comparison::Comparison;
 use crate::compare::{Pairing, Settings};
 use crate::finding::Finding;
 use crate::inventory::Origin;
-use crate::inventory::azure::{AzureInventory, Item};
+use crate::inventory::azure::{AzureInventory, Grant, Item};
+use crate::policy::azure::roles::{self, Permission, Role};
 use crate::policy::azure::{Object, scope};
 use crate::util::{Pair, Which};
 
@@ -31,7 +32,43 @@ impl<'a> Context<'a> {
 
     /// The definition or initiative that a side means by an id and a version pin.
     pub(super) fn definition(&self, side: Which, id: &str, pin: &str) -> Option<&'a Item> {
-        self.sources(side).find_map(|inventory| inventory.definition(id, pin))
+        let pinned = self.sources(side).find_map(|inventory| inventory.pinned_definition(id, pin));
+        pinned.or_else(|| self.sources(side).find_map(|inventory| inventory.definition(id, pin)))
+    }
+
+    /// The role with this GUID, name or Terraform address.
+    pub(super) fn role(&self, side: Which, named: &str) -> Option<&'a Role> {
+        self.sources(side)
+            .find_map(|inventory| inventory.role(named))
+            .or_else(|| roles::built_in(named))
+    }
+
+    pub(super) fn role_name(&self, side: Which, named: Option<&str>) -> String {
+        let Some(named) = named else { return "a role".to_owned() };
+        self.role(side, named).map_or(named, |role| &role.name).to_owned()
+    }
+
+    /// The GUID of a grant's role, or the address of a role that has none yet. Returns `None` if it
+    /// is not known which role the grant names.
+    pub(super) fn role_guid(&self, side: Which, grant: &Grant) -> Option<String> {
+        let named = grant.role.as_ref()?;
+        match self.role(side, named) {
+            Some(role) if !role.guid.is_empty() => Some(role.guid.clone()),
+            Some(_) => Some(named.clone()),
+            None => scope::is_guid(named).then(|| named.clone()),
+        }
+    }
+
+    /// `own` is on `side`, and `other` on the other side.
+    pub(super) fn is_same_role(&self, side: Which, own: &Grant, other: &Grant) -> bool {
+        let guid = self.role_guid(side, own);
+        (own.role.is_some() && own.role == other.role)
+            || (guid.is_some() && guid == self.role_guid(side.other(), other))
+    }
+
+    /// What a grant's role allows. Returns `None` if that is not known.
+    pub(super) fn permissions(&self, side: Which, grant: &Grant) -> Option<&'a [Permission]> {
+        self.role(side, grant.role.as_ref()?)?.permissions.as_deref()
     }
 
     /// The definitions and the initiative that an object comes down to, as far as a source has them.

@@ -12,8 +12,8 @@ use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
 use crate::decide::azure::Decision;
 use crate::finding::{Change, Direction, Status};
-use crate::inventory::azure::Item;
-use crate::policy::azure::{Invalid, Kind, Object, pruned, scope};
+use crate::inventory::azure::{Item, ReadCoverage};
+use crate::policy::azure::{Invalid, Kind, Object, pruned, set};
 use crate::util::text::shortened;
 use crate::util::{Pair, Which};
 
@@ -23,21 +23,34 @@ struct Side<'a> {
     referred: Vec<&'a Item>,
     /// What is not known of the object, or of what it refers to.
     unknown: Vec<String>,
+    /// Whether it is open if the object is deployed at all.
+    is_tentative: bool,
 }
 
 impl<'a> Side<'a> {
     fn new(cx: &Context<'a>, items: Pair<Option<&Item>>, side: Which) -> Self {
         let Some(item) = items[side] else {
-            return Self { object: None, referred: Vec::new(), unknown: Vec::new() };
+            return Self {
+                object: None,
+                referred: Vec::new(),
+                unknown: Vec::new(),
+                is_tentative: false,
+            };
         };
-        let completed = complete(item, items[side.other()]);
+        let library = |id: &str, pin: &str| Some(&cx.definition(side, id, pin)?.object);
+        let completed = complete(item, items[side.other()], &library);
         let referred = cx.referred(side, &completed.object);
         let mut unknown = completed.unknown;
         for Item { object, unknown: paths, .. } in &referred {
             unknown
                 .extend(paths.iter().map(|path| format!("{} of {}", path.join("."), object.name)));
         }
-        Self { object: Some(completed.object), referred, unknown }
+        Self {
+            object: Some(completed.object),
+            referred,
+            unknown,
+            is_tentative: item.tooling.is_tentative,
+        }
     }
 
     fn body(&self) -> Value {
@@ -48,7 +61,17 @@ impl<'a> Side<'a> {
     fn canonical(&self, changes: &[Change]) -> Vec<u8> {
         let rules: Vec<_> =
             self.referred.iter().map(|item| pruned(item.object.get("policyRule"))).collect();
-        json!([self.body(), rules, changes]).to_string().into_bytes()
+        // Whether ARM was asked for the version in force must not change a fingerprint.
+        let mut body = self.body();
+        set(&mut body, &["effectivedefinitionversion"], Value::Null);
+        for member in
+            body.get_mut("policydefinitions").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            if let Some(properties) = member.as_object_mut() {
+                properties.shift_remove("effectivedefinitionversion");
+            }
+        }
+        json!([body, rules, changes]).to_string().into_bytes()
     }
 }
 
@@ -76,23 +99,24 @@ fn read_failure(cx: &Context<'_>, which: Which, key: &str, side: &Side<'_>) -> O
     if side.object.is_some() {
         return None;
     }
-    let (coverage, (own_scope, ..)) = (inventory.reach.as_ref()?, Kind::split(key)?);
-    let list = key.rsplit_once('/').map_or(key, |(list, _)| list);
-    if let Some(failure) = coverage.failed.get(key).or(coverage.failed.get(list)) {
+    let (coverage, (own_scope, kind, _)) = (inventory.coverage.as_ref()?, Kind::split(key)?);
+    let list = ReadCoverage::list_key(own_scope, kind);
+    if let Some(failure) = coverage.failed.get(key).or(coverage.failed.get(&list)) {
         return Some(failure.clone());
     }
-    let is_covered = coverage.covered.iter().any(|outer| {
-        outer == key
-            || outer == own_scope
-            || (scope::group(outer).is_none() && scope::is_within(own_scope, outer))
-    });
+    let is_inherited = |inner: &String| {
+        cx.inventories.iter().any(|side| side.ancestry(inner).is_within(own_scope) == Some(true))
+    };
+    let is_covered = coverage.covered.contains(key)
+        || coverage.has_listed(own_scope)
+        || (!kind.is_assignable() && coverage.with_inherited.iter().any(is_inherited));
     (!is_covered).then(|| format!("the snapshot does not cover {own_scope}; pull that scope"))
 }
 
 /// Why a side could not read a definition that the object refers to.
 fn unread_reference(cx: &Context<'_>, which: Which, side: &Side<'_>) -> Option<String> {
     let inventory = cx.inventories[which];
-    let failed = &inventory.reach.as_ref()?.failed;
+    let failed = &inventory.coverage.as_ref()?.failed;
     let objects = side.object.iter().chain(side.referred.iter().map(|item| &item.object));
     objects
         .flat_map(Object::references)
@@ -109,6 +133,13 @@ fn judge(cx: &Context<'_>, sides: &Pair<Side<'_>>) -> Result<Comparison, Invalid
     }
     let unknown: BTreeSet<_> = sides.iter().flat_map(|side| &side.unknown).cloned().collect();
     let overruling = match (cx.pairing, objects) {
+        (Pairing::Check { .. }, [_, None]) if sides[Which::First].is_tentative => {
+            evidence.witnesses.clear();
+            evidence
+                .notes
+                .push("it is not there, and the files do not tell whether it should be".to_owned());
+            Some(Status::Unknown)
+        }
         (Pairing::Check { .. } | Pairing::Diff, [_, None]) => {
             evidence.witnesses.clear();
             Some(Status::Missing)
@@ -153,15 +184,17 @@ fn decide(cx: &Context<'_>, mut objects: Pair<Option<&Object>>) -> Result<Decisi
         move |id: &str, pin: &str| {
             let candidates =
                 [Some(cx.definition(side, id, pin)?), cx.definition(side.other(), id, pin)];
-            let known = candidates.into_iter().flatten().find(|item| item.unknown.is_empty());
-            known.map(|item| &item.object)
+            let mut candidates = candidates.into_iter().flatten();
+            let known = candidates.clone().find(|item| item.unknown.is_empty());
+            let known_in_part = || candidates.find(|item| item.has_placeholders);
+            known.or_else(known_in_part).map(|item| &item.object)
         }
     };
-    let [first, second] = cx.inventories;
+    let with_tree = cx.sources(Which::Second).find(|inventory| !inventory.tree.is_empty());
     let versions = Versions {
         objects,
         libraries: [&library(Which::First), &library(Which::Second)],
-        hierarchy: if second.tree.is_empty() { first } else { second },
+        hierarchy: with_tree.unwrap_or(cx.inventories[Which::Second]),
         now: cx.settings.now,
     };
     versions.decide()

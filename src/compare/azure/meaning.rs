@@ -1,13 +1,13 @@
 //! Decides how two versions of one definition, initiative, assignment or exemption stand to each other.
 
-use super::remainder;
+use super::{references, remainder};
 use crate::decide::azure::{Decision, Place, Risk, Search, decide};
 use crate::decide::budget::Budget;
 use crate::finding::{Direction, Status};
 use crate::inventory::azure::AzureInventory;
+use crate::policy::azure::formula::Formula;
 use crate::policy::azure::member::{Library, Parameters, Winner, members, own_parameters};
 use crate::policy::azure::rule::{Rule, rules};
-use crate::policy::azure::version::fits;
 use crate::policy::azure::{Invalid, Kind, Object, exemption, items, scope, texts};
 use crate::util::{Pair, Which};
 
@@ -34,12 +34,18 @@ impl Versions<'_> {
             decision.doubts.push((Direction::Wider, doubt.to_owned()));
         }
         let [Some(first), Some(second)] = self.objects else { return Ok(decision) };
-        if let Some(doubt) = self.unseen_version(first, second) {
+        if let Some(doubt) = references::unseen_version([first, second], self.libraries) {
             decision.doubts.push((Direction::Wider, doubt));
         }
         if decision.status() == Status::Equivalent && first.kind.is_assignable() {
             decision.changes.extend(self.differences_for_other_values([first, second])?);
         }
+        self.judge_scopes(first.kind, &mut decision);
+        // A new pin whose rules show a direction needs no further remark.
+        if decision.witnesses.is_empty() {
+            decision.changes.extend(references::changed_pins([first, second]));
+        }
+        decision.changes.extend(references::changed_reference_ids([first, second]));
         decision.changes.extend(remainder::differences([first, second]));
         Ok(decision)
     }
@@ -65,20 +71,31 @@ impl Versions<'_> {
         Ok(decisions.iter().map(|decision| (note.to_owned(), risk(decision))).collect())
     }
 
-    /// The doubt that arises where a definition's pin changes, and one text stood for both versions.
-    fn unseen_version(&self, first: &Object, second: &Object) -> Option<String> {
-        first.references().find_map(|(id, old)| {
-            let same = second.references().filter(|(other, _)| other.eq_ignore_ascii_case(id));
-            let pins: Vec<_> = same.map(|(_, pin)| pin).collect();
-            if pins.iter().any(|new| fits(old, new) || fits(new, old)) {
-                return None;
-            }
-            let new = pins.first()?;
-            let [old_library, new_library] = self.libraries;
-            (old_library(id, old)?.version() == new_library(id, new)?.version()).then(|| {
-                format!("the version of {id} goes from {old} to {new}, and only one is at hand")
-            })
-        })
+    /// The two scopes, where two files give different ones.
+    fn different_scopes(&self) -> Option<Pair<String>> {
+        let [Some(first), Some(second)] = self.objects else { return None };
+        let keys = [first, second].map(|object| scope::key(object.scope()));
+        let [old, new] = &keys;
+        (!old.is_empty() && !new.is_empty() && old != new).then_some(keys)
+    }
+
+    fn judge_scopes(&self, kind: Kind, decision: &mut Decision) {
+        let Some([old, new]) = self.different_scopes() else { return };
+        if kind.is_assignable() {
+            decision
+                .changes
+                .insert((format!("it is kept in {new}, and no longer in {old}"), Risk::Harmless));
+            return;
+        }
+        let nestings = [(&old, &new), (&new, &old)]
+            .map(|(inner, outer)| self.hierarchy.ancestry(inner).is_within(outer));
+        if nestings.contains(&None) && !nestings.contains(&Some(true)) {
+            decision.witnesses.clear();
+            let doubt = format!(
+                "the scope goes from {old} to {new}, and no source says whether one holds the other\nhint: pass a snapshot with --definitions"
+            );
+            decision.doubts.push((Direction::Wider, doubt));
+        }
     }
 
     fn own_scope(&self) -> Option<&str> {
@@ -87,9 +104,24 @@ impl Versions<'_> {
 
     /// The places that the two versions can tell apart.
     fn places(&self) -> Vec<Place> {
+        let ancestry = |key: &str| self.hierarchy.ancestry(key);
+        let mut keys = match self.different_scopes() {
+            Some(both) => both.to_vec(),
+            None => vec![scope::key(self.own_scope().unwrap_or("its scope"))],
+        };
+        let own_keys = keys.clone();
+        // An excluded scope changes nothing if the tree shows it in another branch.
+        let is_elsewhere = |excluded: &String| {
+            let above = ancestry(excluded);
+            own_keys.iter().all(|own| {
+                scope::group(own).is_some()
+                    && above.is_within(own) == Some(false)
+                    && ancestry(own).scopes.iter().any(|shared| above.scopes.contains(shared))
+            })
+        };
         let excluded = self.present().flat_map(|object| texts(&object.body, "notScopes"));
-        let scopes = [self.own_scope().unwrap_or("its scope")].into_iter().chain(excluded);
-        scopes.map(|scope| self.hierarchy.ancestry(&scope::key(scope)).0).collect()
+        keys.extend(excluded.map(scope::key).filter(|key| !is_elsewhere(key)));
+        keys.iter().map(|key| ancestry(key).scopes).collect()
     }
 
     fn rules_of(
@@ -100,7 +132,7 @@ impl Versions<'_> {
     ) -> Result<Vec<Rule>, Invalid> {
         let Some(object) = self.objects[side] else { return Ok(Vec::new()) };
         let library = self.libraries[side];
-        match object.kind {
+        let mut rules = match object.kind {
             Kind::Definition | Kind::Initiative => rules(
                 &members(object, own_parameters(object, takes_default), library),
                 None,
@@ -110,7 +142,14 @@ impl Versions<'_> {
                 rules(&members(object, Parameters::new(), library), Some(object), winner)
             }
             Kind::Exemption => Ok(vec![exemption::rule(object, self.now)?]),
+        }?;
+        if self.different_scopes().is_some() && !object.kind.is_assignable() {
+            for rule in &mut rules {
+                rule.condition =
+                    Formula::all([rule.condition.clone(), Formula::within(object.scope())]);
+            }
         }
+        Ok(rules)
     }
 
     fn decide_rules(

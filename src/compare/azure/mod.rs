@@ -10,16 +10,23 @@
 //! `DoNotEnforce`. Both sides come down to the same formula, with the effects `deny` and `deny (not
 //! enforced)`. The solver finds a resource that the formula matches, so the finding is `wider`.
 
+mod access;
+mod advice;
 mod changes;
 mod completion;
 mod context;
+mod effect_table;
 mod findings;
+mod fingerprint;
+mod grant_sets;
+mod hierarchy;
 mod item;
 mod meaning;
 #[cfg(test)]
 mod properties;
+mod references;
 mod remainder;
 mod remediation;
 
 pub use context::Context;
-pub use findings::ROLES_NOT_CHECKED;
+pub use findings::is_about_object;

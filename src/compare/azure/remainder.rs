@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use crate::decide::azure::Risk;
 use crate::policy::azure::member::overrides_effect;
-use crate::policy::azure::{Kind, Object, entries, get, get_at, items, pruned, scope, text};
+use crate::policy::azure::{
+    Kind, Object, entries, get, get_at, items, messages, pruned, scope, text,
+};
 use crate::util::Pair;
 
 /// The properties that the rules account for, and those that are only for people to read.
@@ -89,8 +91,7 @@ fn remainder(object: &Object) -> Value {
     rest["overrides"] =
         items(body, "overrides").iter().filter(|entry| !overrides_effect(entry)).cloned().collect();
     rest["policyrule"] = except(object.get("policyRule"), &["if", "then"]);
-    rest["noncompliancemessages"] =
-        as_set(items(body, "nonComplianceMessages").iter().map(message));
+    rest["noncompliancemessages"] = json!(messages::as_set(object.get("nonComplianceMessages")));
     let members = items(body, "policyDefinitions").iter();
     let members = members.map(|member| pruned(&except(member, &UNDERSTOOD_IN_MEMBER)));
     rest["policydefinitions"] = as_set(members.filter(|rest| *rest != json!({})));
@@ -119,15 +120,6 @@ fn identity(object: &Object) -> Value {
     let identity_type = object.has_identity().then(|| text(identity, "type").to_lowercase());
     let assigned = entries(get(identity, "userAssignedIdentities"));
     json!({ "type": identity_type, "assigned": as_set(assigned.map(|(id, _)| id.to_lowercase().into())) })
-}
-
-fn message(entry: &Value) -> Value {
-    // The landing zones library fills this slot with "must" or "should".
-    let words: Vec<_> = text(entry, "message")
-        .split(' ')
-        .map(|word| if matches!(word, "should" | "{enforcementMode}") { "must" } else { word })
-        .collect();
-    json!([words.join(" "), text(entry, "policyDefinitionReferenceId").to_lowercase()])
 }
 
 /// A parameter's declaration. The rules account for its default.

@@ -6,12 +6,13 @@ mod other;
 use std::collections::BTreeSet;
 
 use super::aws;
+use super::azure::is_about_object;
 use super::{Comparer, Pairing, Settings};
 use crate::finding::{Cause, Change, Finding, Status};
 use crate::inventory::Inventory;
 use crate::inventory::Timeline;
 use crate::inventory::aws::{Claim, Content};
-use crate::inventory::azure::ROLES_KIND;
+use crate::inventory::azure::HIERARCHY_KIND;
 
 impl Timeline {
     /// `library` holds what the plan does not: attached documents, and policies about to be replaced.
@@ -53,13 +54,19 @@ impl Timeline {
                     .azure()
                     .pair(&key, comparer.inventories.map(|side| side.azure.items.get(&key)))
             };
-            findings.push(if finding.kind == ROLES_KIND {
+            findings.push(if !is_about_object(&finding) {
                 finding
             } else {
                 explained(finding, history.as_ref(), &again)
             });
         }
-        findings.extend(self.other_changes.iter().map(|change| other::finding(&apply.aws, change)));
+        // A moved management group or subscription is unchecked only where it could not be judged.
+        let moves = findings.iter().filter(|finding| finding.kind == HIERARCHY_KIND);
+        let judged: Vec<_> = moves.filter_map(|finding| finding.origin.address.clone()).collect();
+        let unjudged = self.other_changes.iter().filter(|change| {
+            change.origin.address.as_ref().is_none_or(|address| !judged.contains(address))
+        });
+        findings.extend(unjudged.map(|change| other::finding(&apply.aws, change)));
         findings
     }
 
@@ -146,7 +153,7 @@ pub fn mark_stale(
         .iter()
         .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content));
     let of_azure =
-        comparer.azure().findings().into_iter().filter(|finding| finding.kind != ROLES_KIND);
+        comparer.azure().findings().into_iter().filter(|finding| is_about_object(finding));
     for mut moved in targets
         .map(|(target, _)| aws::finding(&comparer.aws, target))
         .chain(of_azure)

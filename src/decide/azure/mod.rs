@@ -10,7 +10,9 @@
 //! ["a", "b"]`. The cases of `location` are `a`, `b` and any other. The search finds that `b` meets
 //! the first rule and not the second, so the second side is wider, and `b` is the witness.
 
+pub mod access;
 mod cases;
+mod cover;
 mod decision;
 mod relations;
 mod rules;

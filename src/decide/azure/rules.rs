@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::cover::uncovered;
 use super::decision::{Decision, Risk};
 use super::search::{Answer, Search};
 use super::witness::{describe, witness};
-use crate::policy::azure::formula::{Formula, Resource, Subject};
+use crate::policy::azure::formula::{Resource, Subject};
 use crate::policy::azure::rule::Rule;
 use crate::util::{Pair, Which};
 use crate::verdict::Direction;
@@ -65,18 +66,6 @@ fn is_unordered(a: &Rule, b: &Rule) -> bool {
     a.definition == b.definition && !is_as_strong(a, b) && !is_as_strong(b, a)
 }
 
-/// Looks for a resource that `rule` matches, and none of the `others` that `covers` accepts.
-fn uncovered(
-    rule: &Rule,
-    others: &[Rule],
-    covers: &dyn Fn(&Rule) -> bool,
-    search: &Search<'_>,
-) -> Answer {
-    let unmatched =
-        others.iter().filter(|other| covers(other)).map(|other| other.condition.negated());
-    search.find(&Formula::all(unmatched.chain([rule.condition.clone()])))
-}
-
 /// For a rule that is covered: the difference, if part of the cover acts in another way.
 fn change_in_kind(rule: &Rule, others: &[Rule], search: &Search<'_>) -> Option<(String, Risk)> {
     let is_strong = |other: &Rule| is_as_strong(other, rule);
@@ -92,8 +81,12 @@ fn change_in_kind(rule: &Rule, others: &[Rule], search: &Search<'_>) -> Option<(
     }
     if others.iter().any(|other| is_strong(other) && !acts_alike(other)) && leaves_some(&acts_alike)
     {
-        let is_harmless = rule.effect.remediates() || rule.effect.name == "append";
-        let risk = if is_harmless { Risk::Harmless } else { Risk::MayWeaken };
+        let enforces_alike = |other: &Rule| {
+            is_strong(other)
+                && (other.effect.name != rule.effect.name
+                    || other.enforced_details() == rule.enforced_details())
+        };
+        let risk = if leaves_some(&enforces_alike) { Risk::MayWeaken } else { Risk::Harmless };
         return Some((format!("the details of the effect {} differ", rule.effect), risk));
     }
     None

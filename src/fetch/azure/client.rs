@@ -1,137 +1,87 @@
-//! GET requests to Azure Resource Manager: signed in, retried and paged.
+//! GET requests to ARM: with an api-version that it accepts, retried by the SDK, and paged.
 
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use azure_core::cloud::{CloudConfiguration, CustomConfiguration};
-use azure_core::credentials::{Secret, TokenCredential};
-use azure_core::http::ClientOptions;
-use azure_identity as identity;
-use reqwest::Url;
+use azure_core::http::{
+    ClientOptions, Context, Method, Pipeline, PipelineSendOptions, Request, Transport, Url,
+};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use crate::fetch::{AzureAccess, MAX_PAGES, MAX_REPLY_BYTES};
+use super::api_versions::Collection;
+use super::attempt::Attempt;
+use super::failure::{Failure, Reply, without_addresses};
+use super::login::Login;
+use super::request::Access;
+use crate::fetch::{MAX_PAGES, progress_bar};
 use crate::policy::azure::{get, text};
+use crate::util::Problem;
 
 const MAX_IN_FLIGHT: usize = 12;
-const MAX_ATTEMPTS: u32 = 10;
-const MAX_TIMEOUTS: u32 = 2;
-const MAX_WAIT: Duration = Duration::from_mins(2);
+/// The codes with which ARM refuses an api-version.
+const VERSION_REFUSALS: [&str; 4] = [
+    "InvalidApiVersionParameter",
+    "NoRegisteredProviderFound",
+    "InvalidResourceType",
+    "UnsupportedApiVersion",
+];
 
-/// `None` is "not there". An error is a message that names no caller.
-pub type Reply<T> = Result<Option<T>, String>;
-
-pub struct Client {
+pub struct Client<'a> {
+    access: &'a Access,
     endpoint: Url,
-    token: String,
-    http: reqwest::Client,
+    pipeline: Pipeline,
+    attempt: Arc<Attempt>,
+    /// For each collection, how many of its api-versions ARM has refused.
+    refused_versions: RefCell<BTreeMap<Collection, usize>>,
     permits: Semaphore,
-    pub progress: indicatif::ProgressBar,
+    progress: indicatif::ProgressBar,
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-fn without_addresses(message: &str) -> String {
-    static ADDRESS: LazyLock<Option<regex::Regex>> =
-        LazyLock::new(|| regex::Regex::new(r#"[^\s'"<>(]+@[^\s'"<>),]+"#).ok());
-    crate::util::text::shortened(
-        &ADDRESS
-            .as_ref()
-            .map(|address| address.replace_all(message, "(address)"))
-            .unwrap_or_default(),
-        400,
-    )
-}
-
-async fn sign_in(access: &AzureAccess) -> Result<String> {
-    if let Some(token) = variable("AZURE_ACCESS_TOKEN") {
-        return Ok(token.trim().to_owned());
-    }
-    let (arm, sign_in) = access.cloud.hosts();
-    let mut cloud = CustomConfiguration::default();
-    cloud.authority_host =
-        variable("AZURE_AUTHORITY_HOST").unwrap_or_else(|| format!("https://{sign_in}"));
-    let client_options = ClientOptions {
-        cloud: Some(Arc::new(CloudConfiguration::Custom(cloud))),
-        ..ClientOptions::default()
-    };
-    let credential: Arc<dyn TokenCredential> = match [
-        "AZURE_TENANT_ID",
-        "AZURE_CLIENT_ID",
-        "AZURE_CLIENT_SECRET",
-        "AZURE_FEDERATED_TOKEN_FILE",
-    ]
-    .map(variable)
-    {
-        // This contacts the instance metadata address, so it is never tried unasked.
-        [_, client, ..] if access.managed_identity => {
-            let options = identity::ManagedIdentityCredentialOptions {
-                user_assigned_id: client.map(identity::UserAssignedId::ClientId),
-                ..Default::default()
-            };
-            identity::ManagedIdentityCredential::new(Some(options))?
-        }
-        [Some(tenant), Some(client), Some(secret), _] => identity::ClientSecretCredential::new(
-            &tenant,
-            client,
-            Secret::new(secret),
-            Some(identity::ClientSecretCredentialOptions { client_options }),
-        )?,
-        [Some(_), Some(_), _, Some(_)] => {
-            let credential_options = identity::ClientAssertionCredentialOptions { client_options };
-            identity::WorkloadIdentityCredential::new(Some(
-                identity::WorkloadIdentityCredentialOptions {
-                    credential_options,
-                    ..Default::default()
-                },
-            ))?
-        }
-        _ => identity::AzureCliCredential::new(None)?,
-    };
-    let token = tokio::time::timeout(
-        access.timeout * 2,
-        credential.get_token(&[&format!("https://{arm}/.default")], None),
-    )
-    .await??;
-    Ok(token.token.secret().to_owned())
-}
-
-impl Client {
-    pub async fn connect(access: &AzureAccess) -> Result<Self> {
-        let endpoint = access
+impl<'a> Client<'a> {
+    pub async fn connect(access: &'a Access) -> Result<Self, Problem> {
+        let written = access
             .endpoint
             .clone()
-            .unwrap_or_else(|| format!("https://{}", access.cloud.hosts().0));
-        let endpoint = Url::parse(&endpoint)
-            .with_context(|| format!("{endpoint:?} is not a URL; check --azure-endpoint"))?;
+            .unwrap_or_else(|| format!("https://{}", access.cloud.arm_host()));
+        let endpoint = Url::parse(&written).map_err(|_| {
+            Problem::about(format!("{written:?}"), "is not a URL", "check --azure-endpoint")
+        })?;
         let host = endpoint.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost"
             || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
-        ensure!(
-            endpoint.scheme() == "https" || is_local,
-            "{endpoint} would get the token unencrypted; use https"
-        );
-        let token = sign_in(access).await.map_err(|error| {
-            let cause = without_addresses(error.to_string().lines().next().unwrap_or_default());
-            anyhow!(
-                "cannot sign in to Azure ({cause}); run `az login`, or set AZURE_ACCESS_TOKEN, or \
-                 AZURE_TENANT_ID, AZURE_CLIENT_ID and AZURE_CLIENT_SECRET"
-            )
-        })?;
-        let http = reqwest::Client::builder()
+        if endpoint.scheme() != "https" && !is_local {
+            return Err(Problem::about(endpoint, "would get the token unencrypted", "use https"));
+        }
+        let builder = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
-            .timeout(access.timeout)
-            .build()?;
-        Ok(Self {
-            endpoint,
-            token,
+            .timeout(access.timeout);
+        let http = builder
+            .build()
+            .map_err(|error| Problem::read("Azure", std::io::Error::other(error)))?;
+        let unreadable = |failure| Problem::read("Azure", std::io::Error::other(failure));
+        let login = Login::new(access, &http).map_err(unreadable)?;
+        login.token().await.map_err(unreadable)?;
+        let attempt = Arc::new(Attempt {
             http,
+            login,
+            has_answered: AtomicBool::new(false),
+            has_given_up: AtomicBool::new(false),
+        });
+        let options = ClientOptions {
+            transport: Some(Transport::with_policy(attempt.clone())),
+            ..ClientOptions::default()
+        };
+        Ok(Self {
+            access,
+            endpoint,
+            pipeline: Pipeline::new(None, None, options, Vec::new(), Vec::new(), None),
+            attempt,
+            refused_versions: RefCell::default(),
             permits: Semaphore::new(MAX_IN_FLIGHT),
-            progress: crate::fetch::progress_bar("Azure"),
+            progress: progress_bar("Azure"),
         })
     }
 
@@ -141,135 +91,121 @@ impl Client {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().extend(path.split('/').filter(|step| !step.is_empty()));
         }
-        let encoded =
+        let pairs =
             query.iter().map(|(name, value)| format!("{name}={}", value.replace(['&', '#'], "")));
-        url.set_query(Some(&encoded.collect::<Vec<_>>().join("&")));
+        url.set_query(Some(&pairs.collect::<Vec<_>>().join("&")));
         url
     }
 
-    pub async fn get(&self, path: &str, query: &[(&str, &str)]) -> Reply<Value> {
-        self.fetch(self.url(path, query)).await
+    pub async fn get(&self, collection: Collection, path: &str) -> Reply<Value> {
+        self.first_page(collection, path, None).await
     }
 
-    pub async fn list(&self, path: &str, query: &[(&str, &str)]) -> Reply<Vec<Value>> {
-        let (mut url, mut items, mut seen) =
-            (self.url(path, query), Vec::new(), std::collections::BTreeSet::new());
-        while seen.len() < MAX_PAGES && seen.insert(url.clone()) {
-            let Some(mut page) = self.fetch(url).await? else {
-                return if seen.len() == 1 {
-                    Ok(None)
-                } else {
-                    Err("a later page of a list was not found; try again".to_owned())
-                };
-            };
+    pub async fn list(
+        &self,
+        collection: Collection,
+        path: &str,
+        filter: Option<&str>,
+    ) -> Reply<Vec<Value>> {
+        let Some(mut page) = self.first_page(collection, path, filter).await? else {
+            return Ok(None);
+        };
+        let (mut items, mut seen) = (Vec::new(), BTreeSet::new());
+        loop {
             items.append(
-                page.get_mut("value")
-                    .and_then(Value::as_array_mut)
-                    .ok_or("ARM's reply is not a list; check --azure-endpoint and any proxy")?,
+                page.get_mut("value").and_then(Value::as_array_mut).ok_or(Failure::Malformed)?,
             );
-            let Some(next) = Some(text(&page, "nextLink")).filter(|next| !next.is_empty()) else {
+            let link = text(&page, "nextLink");
+            if link.is_empty() {
                 return Ok(Some(items));
-            };
+            }
             // The token goes only to the endpoint that it is for.
-            url = Url::parse(next)
-                .ok()
-                .filter(|next| next.origin() == self.endpoint.origin())
-                .ok_or("a nextLink leads to another host, and was not followed")?;
+            let next = Url::parse(link).ok().filter(|next| next.origin() == self.endpoint.origin());
+            let next = next.ok_or(Failure::ForeignLink)?;
+            if seen.len() == MAX_PAGES || !seen.insert(next.clone()) {
+                return Err(Failure::EndlessList);
+            }
+            page = self.send(next).await?.ok_or(Failure::PageGone)?;
         }
-        Err("the pages of a list do not end; check --azure-endpoint and any proxy".to_owned())
     }
 
-    async fn fetch(&self, url: Url) -> Reply<Value> {
+    /// Asks with the newest api-version that ARM has not refused.
+    async fn first_page(
+        &self,
+        collection: Collection,
+        path: &str,
+        filter: Option<&str>,
+    ) -> Reply<Value> {
+        let versions = match self.access.api_versions.get(collection.name()) {
+            Some(chosen) => vec![chosen.as_str()],
+            None => collection.versions(self.access.cloud),
+        };
+        loop {
+            let position = self.refused_versions.borrow().get(&collection).copied().unwrap_or(0);
+            let mut query = vec![("api-version", versions[position])];
+            query.extend(filter.map(|filter| ("$filter", filter)));
+            if collection.expands_versions(versions[position]) && !path.contains("/versions") {
+                query.push(("$expand", "EffectiveDefinitionVersion"));
+            }
+            match self.send(self.url(path, &query)).await {
+                Err(Failure::ApiVersion(_)) if position + 1 < versions.len() => {
+                    tracing::info!(
+                        "ARM refuses api-version {} of {}",
+                        versions[position],
+                        collection.name()
+                    );
+                    let mut refused = self.refused_versions.borrow_mut();
+                    let count = refused.entry(collection).or_default();
+                    *count = (*count).max(position + 1);
+                }
+                reply => return reply,
+            }
+        }
+    }
+
+    async fn send(&self, url: Url) -> Reply<Value> {
         // The permit is held while waiting, so that a throttled run slows down as a whole.
         let _permit = self.permits.acquire().await;
         self.progress.inc_length(1);
-        let (mut attempts, mut timeouts) = (0, 0);
-        let reply = loop {
-            let (message, wait) = match self.attempt(url.clone()).await {
-                Ok(Ok(reply)) => break reply,
-                Ok(Err(busy)) => busy,
-                Err(error) if error.is_timeout() => {
-                    timeouts += 1;
-                    (
-                        "a request to ARM timed out; check the network, or raise --timeout"
-                            .to_owned(),
-                        None,
-                    )
-                }
-                Err(_) => (
-                    format!(
-                        "cannot reach {}; check the network and --azure-endpoint",
-                        self.endpoint
-                    ),
-                    None,
-                ),
-            };
-            attempts += 1;
-            if attempts == MAX_ATTEMPTS
-                || timeouts == MAX_TIMEOUTS
-                || wait.is_some_and(|wait| wait > MAX_WAIT)
-            {
-                break Err(message);
-            }
-            tokio::time::sleep(wait.unwrap_or_else(|| {
-                Duration::from_millis(20 << attempts.min(4)).mul_f32(0.5 + fastrand::f32())
-            }))
+        let options = PipelineSendOptions { skip_checks: true, ..PipelineSendOptions::default() };
+        let response = self
+            .pipeline
+            .send(&Context::new(), &mut Request::new(url, Method::Get), Some(options))
             .await;
-        };
         self.progress.inc(1);
+        let reply = match response {
+            Ok(response) => interpret(response.status().into(), response.body()),
+            Err(error) => Err(failure_in(&error)),
+        };
+        if matches!(reply, Err(Failure::Server | Failure::Unreachable(_))) {
+            self.attempt.has_given_up.store(true, Ordering::Relaxed);
+        }
         reply
     }
+}
 
-    /// The inner error asks for another try: a message, and how long ARM says to wait.
-    async fn attempt(
-        &self,
-        url: Url,
-    ) -> reqwest::Result<Result<Reply<Value>, (String, Option<Duration>)>> {
-        let mut reply = self.http.get(url).bearer_auth(&self.token).send().await?;
-        let status = reply.status().as_u16();
-        let wait = reply
-            .headers()
-            .get("retry-after")
-            .and_then(|seconds| seconds.to_str().ok()?.trim().parse().ok())
-            .map(Duration::from_secs);
-        let mut bytes = Vec::new();
-        while let Some(chunk) = reply.chunk().await? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_REPLY_BYTES {
-                return Ok(Ok(Err(format!(
-                    "a reply is larger than {} MiB; check --azure-endpoint and any proxy",
-                    MAX_REPLY_BYTES >> 20
-                ))));
-            }
-        }
-        let body = serde_json::from_slice::<Value>(&bytes).unwrap_or_default();
-        let code = without_addresses(text(get(&body, "error"), "code"));
-        Ok(Ok(match status {
-            200 if body.is_object() => Ok(Some(body)),
-            200 => Err("ARM's reply is malformed; check --azure-endpoint and any proxy".to_owned()),
-            404 if code.contains("NotFound") => Ok(None),
-            401 => Err(format!(
-                "Azure does not accept the token ({code}); run `az login`, or renew \
-                 AZURE_ACCESS_TOKEN"
-            )),
-            // Its own text names the caller, and it never proves that the thing is absent.
-            403 => Err(format!("access denied ({code}); grant the Reader role at that scope")),
-            429 => {
-                return Ok(Err((
-                    "ARM throttles the requests, and stayed so; try again later".to_owned(),
-                    wait,
-                )));
-            }
-            408 | 500.. => {
-                return Ok(Err((
-                    "ARM keeps failing with a server error; try again later".to_owned(),
-                    wait,
-                )));
-            }
-            _ => Err(format!(
-                "ARM answered HTTP {status} {code}: {}",
-                without_addresses(text(get(&body, "error"), "message"))
-            )),
-        }))
-    }
+/// The failure of the last attempt, which the pipeline has wrapped in errors of its own.
+fn failure_in(error: &(dyn std::error::Error + 'static)) -> Failure {
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    causes.find_map(|cause| cause.downcast_ref::<Failure>().cloned()).unwrap_or(Failure::Malformed)
+}
+
+fn interpret(status: u16, bytes: &[u8]) -> Reply<Value> {
+    let body = serde_json::from_slice::<Value>(bytes).unwrap_or_default();
+    let code = without_addresses(text(get(&body, "error"), "code"));
+    Err(match status {
+        200 if body.is_object() => return Ok(Some(body)),
+        200 => Failure::Malformed,
+        400 | 404 if VERSION_REFUSALS.contains(&code.as_str()) => Failure::ApiVersion(code),
+        404 if code.contains("NotFound") => return Ok(None),
+        401 => Failure::Token(code),
+        403 => Failure::Denied(code),
+        429 => Failure::Throttled,
+        408 | 500.. => Failure::Server,
+        _ => Failure::Other {
+            status,
+            code,
+            message: without_addresses(text(get(&body, "error"), "message")),
+        },
+    })
 }

@@ -1,4 +1,7 @@
-//! Role assignments.
+//! Role assignments and custom roles.
+
+use crate::inventory::Origin;
+use crate::policy::azure::roles::Role;
 
 /// A role assignment. A part that is `None` is not known.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -7,9 +10,28 @@ pub struct Grant {
     pub principal: Option<String>,
     /// Whether the principal is only a guess from equal `for_each` keys.
     pub is_guess: bool,
-    /// The role's GUID.
+    /// The role's GUID. Where a plan does not tell that, the role's name or Terraform address.
     pub role: Option<String>,
     /// The scope's key.
     pub scope: Option<String>,
     pub is_conditional: bool,
+}
+
+/// A grant that a Terraform resource makes.
+#[derive(Clone, Debug)]
+pub struct PlannedGrant {
+    pub grant: Grant,
+    /// The text of the grant's condition. It is empty if there is none.
+    pub condition: String,
+    pub origin: Origin,
+    /// Whether the grant gets a finding when it changes.
+    pub is_declared: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RoleItem {
+    pub role: Role,
+    pub origin: Origin,
+    /// Whether the role gets a finding, and is not only referred to.
+    pub is_declared: bool,
 }

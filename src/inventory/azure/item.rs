@@ -1,5 +1,7 @@
 //! A policy object, and what its source says about it.
 
+use serde_json::Value;
+
 use crate::inventory::Origin;
 use crate::policy::azure::Object;
 
@@ -14,11 +16,43 @@ pub struct Item {
     pub is_declared: bool,
     /// The properties whose values are not known.
     pub unknown: Vec<PropertyPath>,
-    /// Whether those properties hold a library's placeholders, which may be deployed as they are.
+    /// Whether those properties hold placeholders. Where the other side holds the very same
+    /// placeholder, the two agree.
     pub has_placeholders: bool,
+    pub tooling: Tooling,
     /// The Terraform addresses that stand for the object's principal until that exists.
     pub principals: Vec<String>,
     pub sensitive: bool,
+}
+
+/// What the tool that deploys an object adds to the text in its file.
+#[derive(Clone, Debug, Default)]
+pub struct Tooling {
+    /// The properties that the tool works out by itself. Any value is as declared.
+    pub derived: Vec<PropertyPath>,
+    /// The non-compliance messages that the tool may write in place of those in the file.
+    pub other_messages: Option<Value>,
+    pub effects: Option<EffectTable>,
+    /// Whether it is open if the tool deploys the object at all.
+    pub is_tentative: bool,
+}
+
+/// Effects for the members of an initiative, by the names of their definitions. EPAC keeps these
+/// in a CSV file, and turns them into parameters and overrides.
+#[derive(Clone, Debug, Default)]
+pub struct EffectTable {
+    pub rows: Vec<EffectRow>,
+    /// The ids of the initiatives that are assigned first, with the same table. A definition that
+    /// one of them has is only audited here, so that a request is not denied twice.
+    pub earlier_initiatives: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct EffectRow {
+    pub definition: String,
+    /// Tells apart the members that share a definition. It is empty where there is only one.
+    pub reference_id: String,
+    pub effect: String,
 }
 
 impl Item {
@@ -28,9 +62,25 @@ impl Item {
             object,
             origin,
             unknown: Vec::new(),
-            principals: Vec::new(),
             has_placeholders: false,
+            tooling: Tooling::default(),
+            principals: Vec::new(),
             sensitive: false,
         }
     }
+
+    /// The same item, to be referred to only.
+    pub fn undeclared(self) -> Self {
+        Self { is_declared: false, ..self }
+    }
+
+    /// Every name that an assignment's principal goes by.
+    pub fn all_principals(&self) -> Vec<String> {
+        [self.object.principals(), self.principals.clone()].concat()
+    }
+}
+
+/// A path of property names.
+pub fn path(names: &[&str]) -> PropertyPath {
+    names.iter().map(|&name| name.to_owned()).collect()
 }

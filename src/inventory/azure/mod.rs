@@ -15,10 +15,12 @@ mod arm;
 mod coverage;
 mod grant;
 mod item;
+mod kinds;
 mod side;
 
 pub use arm::add;
 pub use coverage::ReadCoverage;
-pub use grant::Grant;
-pub use item::Item;
-pub use side::{AzureInventory, ROLES_KIND};
+pub use grant::{Grant, PlannedGrant, RoleItem};
+pub use item::{EffectRow, EffectTable, Item, PropertyPath, path};
+pub use kinds::{CUSTOM_ROLE_KIND, GRANT_KIND, HIERARCHY_KIND, ROLES_KIND, kind_names};
+pub use side::{AzureInventory, Placement};

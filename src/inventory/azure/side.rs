@@ -2,21 +2,52 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Grant, Item, ReadCoverage};
-use crate::inventory::{OrgTree, Selection};
-use crate::policy::azure::{Kind, pruned, scope, version};
+use super::kinds::{CUSTOM_ROLE_KIND, GRANT_KIND, HIERARCHY_KIND, ROLES_KIND};
+use super::{Grant, Item, PlannedGrant, ReadCoverage, RoleItem};
+use crate::inventory::{Member, OrgTree, Origin, Selection};
+use crate::policy::azure::roles::Role;
+use crate::policy::azure::{Kind, Object, pruned, scope, text, version};
+
+/// A management group or subscription whose parent a source gives.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// The id of the group or subscription.
+    pub scope: String,
+    pub origin: Origin,
+}
+
+/// A scope and the management groups above it, nearest first. All are keys.
+pub struct Ancestry {
+    pub scopes: Vec<String>,
+    /// Whether the inventory says where the scope lies. If not, any group may be above it.
+    pub is_known: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct AzureInventory {
-    /// By key. Built-ins, of which there may be several versions, have that after an `@`.
+    /// By key. An object that has no id is under its kind and name. Where there may be several
+    /// versions, as of a built-in, the key ends in `@` and the version.
     pub items: BTreeMap<String, Item>,
     pub grants: BTreeSet<Grant>,
-    /// Management groups and subscriptions.
+    /// By Terraform address. These are among `grants` too.
+    pub planned_grants: BTreeMap<String, PlannedGrant>,
+    /// By Terraform address, or else by GUID or name.
+    pub roles: BTreeMap<String, RoleItem>,
     pub tree: OrgTree,
+    /// The members of the tree that get a finding if they move, by key.
+    pub placements: BTreeMap<String, Placement>,
     /// `None` for a source that does not say what it covers.
-    pub reach: Option<ReadCoverage>,
-    /// The ids that two sources declare differently, each with the error.
+    pub coverage: Option<ReadCoverage>,
+    /// The keys that sources declare in ways that do not agree, each with the error.
     pub conflicts: BTreeMap<String, String>,
+}
+
+fn name_key(kind: Kind, name: &str) -> String {
+    format!("{}/{name}", kind.collection()).to_lowercase()
+}
+
+fn own_key(object: &Object) -> String {
+    if object.id.is_empty() { name_key(object.kind, &object.name) } else { object.key() }
 }
 
 impl AzureInventory {
@@ -24,106 +55,230 @@ impl AzureInventory {
         self.items.values().filter(|item| item.is_declared)
     }
 
+    pub fn declared_assignments(&self) -> impl Iterator<Item = &Item> {
+        self.declared().filter(|item| item.object.kind == Kind::Assignment)
+    }
+
+    /// Whether the inventory holds one policy object and nothing else.
+    pub fn is_one_object(&self) -> bool {
+        self.items.len() == 1
+            && self.grants.is_empty()
+            && self.roles.is_empty()
+            && self.tree.is_empty()
+            && self.conflicts.is_empty()
+    }
+
     pub fn add(&mut self, item: Item) {
         let object = &item.object;
-        let key = match object.id.as_str() {
-            "" => format!("{}@{}", object.name.to_lowercase(), object.version()),
-            _ if object.is_built_in() => format!("{}@{}", object.key(), object.version()),
-            _ => object.key(),
-        };
+        if object.is_built_in() {
+            self.add_version(item);
+        } else {
+            self.insert(own_key(object), item);
+        }
+    }
+
+    /// Adds one of several versions of a definition, to be referred to.
+    pub fn add_version(&mut self, item: Item) {
+        let key = format!("{}@{}", own_key(&item.object), item.object.version());
+        self.insert(key, item.undeclared());
+    }
+
+    fn insert(&mut self, key: String, item: Item) {
         match self.items.get(&key) {
-            Some(held)
-                if held.is_declared
-                    && item.is_declared
-                    && pruned(&held.object.body) != pruned(&object.body) =>
-            {
-                self.conflicts.insert(
-                    key,
-                    format!(
+            Some(held) if held.is_declared && item.is_declared => {
+                if pruned(&held.object.body) != pruned(&item.object.body) {
+                    let error = format!(
                         "{} and {} declare it differently; remove one of them",
                         held.origin, item.origin
-                    ),
-                );
+                    );
+                    self.conflicts.insert(key, error);
+                }
             }
-            Some(held) if held.is_declared || !item.is_declared => {}
-            _ => drop(self.items.insert(key, item)),
+            Some(_) if !item.is_declared => {}
+            _ => _ = self.items.insert(key, item),
+        }
+    }
+
+    /// Adds a management group or subscription to the tree. `parent` is a group's id or name.
+    pub fn place(
+        &mut self,
+        own_scope: &str,
+        display_name: &str,
+        parent: Option<&str>,
+        origin: &Origin,
+    ) {
+        self.tree.place(Member {
+            id: scope::name(own_scope).to_owned(),
+            name: display_name.to_owned(),
+            parent: parent.map(|id| scope::name(id).to_owned()),
+        });
+        if parent.is_some() {
+            let placement = Placement { scope: own_scope.to_owned(), origin: origin.clone() };
+            self.placements.entry(scope::key(own_scope)).or_insert(placement);
         }
     }
 
     pub fn unite(&mut self, other: Self) {
-        for item in other.items.into_values() {
-            self.add(item);
+        for (key, item) in other.items {
+            self.insert(key, item);
         }
         self.grants.extend(other.grants);
+        self.planned_grants.extend(other.planned_grants);
+        self.roles.extend(other.roles);
         self.tree.unite(other.tree);
+        self.placements.extend(other.placements);
         self.conflicts.extend(other.conflicts);
-        self.reach = self.reach.take().or(other.reach);
+        self.coverage = self.coverage.take().or(other.coverage);
     }
 
-    /// The newest version that fits. A file that gives no id is found by its name.
-    pub fn definition(&self, id: &str, pin: &str) -> Option<&Item> {
-        let key = id.to_lowercase();
-        let versions = |stem: &str| {
-            let start = format!("{stem}@");
-            self.items
-                .range(start.clone()..)
-                .take_while(move |(key, _)| key.starts_with(&start))
-                .map(|(_, item)| item)
-        };
-        let (own_scope, kind, name) = Kind::split(&key)?;
-        let candidates =
-            versions(&key).chain(versions(name)).filter(|item| item.object.kind == kind);
-        let fitting = candidates
-            .filter(|item| !own_scope.is_empty() || version::fits(item.object.version(), pin));
-        self.items
-            .get(&key)
-            .or_else(|| fitting.max_by_key(|item| version::order(item.object.version())))
-    }
-
-    /// A scope and the management groups above it, as keys, and whether those are all.
-    pub fn ancestry(&self, key: &str) -> (Vec<String>, bool) {
-        let mut scopes = vec![key.to_owned()];
-        let member =
-            |id: &str| self.tree.0.iter().find(|member| member.id.eq_ignore_ascii_case(id));
-        let mut parent = scope::group(key)
-            .or(scope::subscription(key))
-            .and_then(member)
-            .and_then(|own| own.parent.as_deref());
-        let is_placed = parent.is_some() || scope::group(key).and_then(member).is_some();
-        // The length check ends the walk if a hand-edited tree has a cycle.
-        while let Some(name) = parent
-            && scopes.len() <= self.tree.0.len() + 1
-        {
-            scopes.push(scope::key(&scope::of_group(name)));
-            parent = member(name).and_then(|own| own.parent.as_deref());
+    /// Adds the definitions, initiatives, roles and tree of `other`, to be referred to only.
+    pub fn take_references(&mut self, other: Self) {
+        for item in other.items.into_values().filter(|item| item.object.kind.is_assignable()) {
+            if !item.object.id.is_empty() && item.is_declared {
+                self.add(item.clone().undeclared());
+            }
+            self.add_version(item);
         }
-        let shown: Vec<_> = self
-            .reach
-            .iter()
-            .flat_map(|reach| &reach.above)
-            .filter(|(inner, _)| scope::is_within(key, inner))
-            .collect();
-        scopes.extend(shown.iter().flat_map(|(_, groups)| groups.iter().cloned()));
-        (scopes, is_placed || !shown.is_empty())
+        self.roles.extend(other.roles);
+        self.tree.unite(other.tree);
+    }
+
+    /// Gives each object that has no id the id of the one object in `other` with its kind and name.
+    pub fn place_by_name(&mut self, other: &Self) {
+        let unplaced: Vec<_> =
+            self.declared().filter(|item| item.object.id.is_empty()).cloned().collect();
+        for mut item in unplaced {
+            let key = own_key(&item.object);
+            let placed =
+                other.declared().map(|item| &item.object).filter(|theirs| !theirs.id.is_empty());
+            let namesakes: Vec<_> =
+                placed.filter(|theirs| name_key(theirs.kind, &theirs.name) == key).collect();
+            match namesakes[..] {
+                [] => {}
+                [only] if !self.conflicts.contains_key(&key) => {
+                    self.items.remove(&key);
+                    // Other files of this side still refer to the object by its name.
+                    self.add_version(item.clone());
+                    item.object.place(only.scope());
+                    self.add(item);
+                }
+                _ => {
+                    let error = format!(
+                        "{} has no id, and {} scopes have an object of that name; pass --azure-scope, or add the id",
+                        item.origin,
+                        namesakes.len()
+                    );
+                    self.conflicts.entry(key).or_insert(error);
+                }
+            }
+        }
+    }
+
+    /// The definition or initiative that an id and a version pin mean. A custom one stands in for
+    /// its own versions where the pinned one is not there.
+    pub fn definition(&self, id: &str, pin: &str) -> Option<&Item> {
+        self.pinned_definition(id, pin).or_else(|| self.items.get(&id.to_lowercase()))
+    }
+
+    /// The newest version of a definition that fits `pin`. A file without an id is found by name.
+    pub fn pinned_definition(&self, id: &str, pin: &str) -> Option<&Item> {
+        let key = id.to_lowercase();
+        let (own_scope, kind, name) = Kind::split(&key)?;
+        // Azure numbers a custom definition by its `version`, whatever its metadata says.
+        let fits = |item: &&Item| {
+            let object = &item.object;
+            let own = if own_scope.is_empty() && object.is_built_in() {
+                object.version()
+            } else {
+                text(&object.body, "version")
+            };
+            version::fits(own, pin)
+        };
+        [key.clone(), name_key(kind, name)].iter().find_map(|stem| {
+            let start = format!("{stem}@");
+            let versions =
+                self.items.range(start.clone()..).take_while(|(key, _)| key.starts_with(&start));
+            let newest = versions
+                .map(|(_, item)| item)
+                .filter(fits)
+                .max_by_key(|item| version::order(item.object.version()));
+            self.items.get(stem).filter(fits).or(newest)
+        })
+    }
+
+    /// The role that a grant names.
+    pub fn role(&self, named: &str) -> Option<&Role> {
+        let mut roles = self.roles.values().map(|item| &item.role);
+        self.roles
+            .get(named)
+            .map(|item| &item.role)
+            .or_else(|| roles.find(|role| role.is_called(named)))
+    }
+
+    /// The member of the tree that the scope with this key is, or lies in.
+    pub fn tree_member(&self, key: &str) -> Option<&Member> {
+        let name = scope::group(key).or(scope::subscription(key))?;
+        self.tree.0.iter().find(|member| member.id.eq_ignore_ascii_case(name))
+    }
+
+    /// The key of the management group directly above a scope.
+    pub fn parent(&self, key: &str) -> Option<String> {
+        Some(scope::key(&scope::of_group(self.tree_member(key)?.parent.as_ref()?)))
+    }
+
+    pub fn ancestry(&self, key: &str) -> Ancestry {
+        let mut scopes = vec![key.to_owned()];
+        // A hand-edited tree may have a cycle.
+        while let Some(parent) = scopes.last().and_then(|last| self.parent(last))
+            && !scopes.contains(&parent)
+        {
+            scopes.push(parent);
+        }
+        let mut is_known =
+            scopes.len() > 1 || (scope::group(key).is_some() && self.tree_member(key).is_some());
+        for (inner, groups) in self.coverage.iter().flat_map(|coverage| &coverage.above) {
+            if scope::is_within(key, inner) {
+                scopes.extend(groups.iter().cloned());
+                is_known = true;
+            }
+        }
+        Ancestry { scopes, is_known }
     }
 
     /// Leaves findings to what is selected.
     pub fn narrow(&mut self, selection: &Selection) {
-        for item in self.items.values_mut() {
-            item.is_declared &= selection.has_azure(item);
+        let selects = |kind: &str, names: [&str; 2], origin: &Origin| {
+            selection.has_kind(kind)
+                && selection.accounts.is_empty()
+                && selection.has_account(None)
+                && selection.has_any_name(names.into_iter().chain(origin.address.as_deref()))
+        };
+        for Item { object, origin, is_declared, .. } in self.items.values_mut() {
+            let names = [object.id.as_str(), &object.name];
+            *is_declared &= selects(object.kind.name(), names, origin)
+                || (object.kind == Kind::Assignment && selects(ROLES_KIND, names, origin));
+        }
+        for RoleItem { role, origin, is_declared } in self.roles.values_mut() {
+            *is_declared &= selects(CUSTOM_ROLE_KIND, [&role.guid, &role.name], origin);
+        }
+        for (address, planned) in &mut self.planned_grants {
+            planned.is_declared &= selects(GRANT_KIND, [address, address], &planned.origin);
+        }
+        self.placements.retain(|_, Placement { scope, origin }| {
+            selects(HIERARCHY_KIND, [scope, scope::name(scope)], origin)
+        });
+    }
+}
+
+impl Ancestry {
+    /// Whether the scope lies in the one with the key `outer`. Returns `None` if that is not known.
+    pub fn is_within(&self, outer: &str) -> Option<bool> {
+        if self.scopes.iter().any(|own| scope::is_within(own, outer)) {
+            Some(true)
+        } else if self.is_known || scope::group(outer).is_none() {
+            Some(false)
+        } else {
+            None
         }
     }
 }
-
-impl Selection {
-    fn has_azure(&self, Item { object, origin, .. }: &Item) -> bool {
-        let names =
-            [&object.id, &object.name].into_iter().chain(&origin.address).map(String::as_str);
-        let has_kind = self.has_kind(object.kind.name())
-            || (object.kind == Kind::Assignment && self.has_kind(ROLES_KIND));
-        has_kind && self.accounts.is_empty() && self.has_account(None) && self.has_any_name(names)
-    }
-}
-
-/// The `kind` of the findings about an assignment's roles.
-pub const ROLES_KIND: &str = "remediation-roles";

@@ -71,11 +71,7 @@ impl Comparison<'_> {
                     self.operand.as_array()?.iter().map(folded).collect();
                 Test::In(Vec::from_iter(values?))
             }
-            "like" => {
-                let token =
-                    |letter| if letter == '*' { Token::Star } else { Token::AnyCase(letter) };
-                Test::Pattern(folded(self.operand)?.chars().map(token).collect())
-            }
+            "like" => Test::Pattern(Token::glob(&folded(self.operand)?)),
             "contains" => {
                 let part = folded(self.operand)?.chars().map(Token::AnyCase).collect();
                 Test::Pattern([vec![Token::Star], part, vec![Token::Star]].concat())

@@ -110,7 +110,8 @@ impl<'a> Reader<'a> {
             return Ok(Some(Formula::Test(Subject::One(name), test, wanted)));
         }
         let name = match (kind, value.as_str()) {
-            ("field", Some(name)) if is_expression(name) => name.to_owned(),
+            // As a field, the expression names what is tested. As a value, it is what is tested.
+            ("field", Some(name)) if is_expression(name) => format!("[the field {}", &name[1..]),
             ("field", Some(name)) => self.field(name),
             ("value", Some(name)) if is_expression(name) => name.to_owned(),
             ("source", Some(name)) => format!("source {}", name.to_lowercase()),

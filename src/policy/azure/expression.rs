@@ -5,13 +5,15 @@
 
 use serde_json::Value;
 
-use super::{canonical, get};
+use super::{canonical, get, get_at};
 
 const MAX_DEPTH: usize = 64;
 /// Past this, a call is left unevaluated rather than let a value grow.
 const MAX_VALUE_BYTES: usize = 1 << 20;
 
-/// Gives the value of `parameters('name')` or `current('name')`. It may itself be an expression.
+/// Gives the value of a function whose result depends on where the expression stands, such as
+/// `parameters('name')`. A function without an argument is asked for with an empty name. The value
+/// may itself be an expression.
 pub type Lookup<'a> = &'a dyn Fn(&str, &str) -> Option<Value>;
 
 #[derive(Clone, Debug)]
@@ -38,6 +40,34 @@ pub fn is_open(value: &Value) -> bool {
 /// The text that a string which is no expression stands for.
 pub fn literal(text: &str) -> &str {
     if text.starts_with("[[") && text.ends_with(']') { &text[1..] } else { text }
+}
+
+/// `value` with each string that looks like an expression marked as plain text.
+fn escaped(mut value: Value) -> Value {
+    each_string(&mut value, &|text| {
+        if text.starts_with('[') && text.ends_with(']') {
+            text.insert(0, '[');
+        }
+    });
+    value
+}
+
+/// Calls `change` on every string in `value`.
+pub fn each_string(value: &mut Value, change: &dyn Fn(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => {
+            for item in items {
+                each_string(item, change);
+            }
+        }
+        Value::Object(members) => {
+            for member in members.values_mut() {
+                each_string(member, change);
+            }
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
 }
 
 /// An expression for a value of which only a name is known.
@@ -171,7 +201,10 @@ impl<'a> Reader<'a> {
 
     fn call(&self, name: &str, mut arguments: Vec<Term>) -> Term {
         match (name, &mut arguments[..]) {
-            ("parameters" | "current" | "field", [Term::Known(Value::String(key))]) => {
+            (
+                "parameters" | "current" | "field" | "variables" | "copyindex",
+                [Term::Known(Value::String(key))],
+            ) => {
                 *key = key.to_lowercase();
                 if let Some(value) = (self.lookup)(name, key) {
                     return Term::of(value);
@@ -180,6 +213,14 @@ impl<'a> Reader<'a> {
             ("current", []) => {
                 if let Some(value) = (self.lookup)(name, "default") {
                     return Term::of(value);
+                }
+            }
+            (_, []) if let Some(value) = (self.lookup)(name, "") => return Term::of(value),
+            // These take the deployment's own scope where they are given only a type and a name.
+            ("resourceid" | "subscriptionresourceid" | "managementgroupresourceid", [_, _]) => {
+                if let Some(scope) = (self.lookup)(name, "") {
+                    arguments.insert(0, Term::of(scope));
+                    return self.call("extensionresourceid", arguments);
                 }
             }
             ("if", [Term::Known(Value::Bool(holds)), yes, no]) => {
@@ -255,8 +296,21 @@ fn apply(name: &str, arguments: &[&Value]) -> Option<Term> {
         ("empty", [value]) => (value.is_null() || length(value)? == 0).into(),
         ("length", [value]) => length(value)?.into(),
         ("int", [value]) => value.as_i64().or_else(|| value.as_str()?.parse().ok())?.into(),
-        ("json", [value]) => serde_json::from_str(literal(value.as_str()?)).ok()?,
+        ("json", [value]) => escaped(serde_json::from_str(literal(value.as_str()?)).ok()?),
         ("createarray", _) => arguments.iter().copied().cloned().collect(),
+        ("null", []) => Value::Null,
+        ("coalesce", _) => {
+            arguments.iter().copied().find(|value| !value.is_null()).cloned().unwrap_or_default()
+        }
+        ("tryget", [holder, names @ ..]) => {
+            get_at(holder, &names.iter().map(|name| name.as_str()).collect::<Option<Vec<_>>>()?)
+                .clone()
+        }
+        ("createobject", _) => {
+            let member =
+                |[name, value]: &[&Value; 2]| Some((name.as_str()?.to_owned(), (*value).clone()));
+            arguments.as_chunks().0.iter().map(member).collect::<Option<_>>()?
+        }
         ("contains", [Value::Array(items), item]) => items.contains(item).into(),
         ("first", [Value::Array(items)]) => items.first()?.clone(),
         ("last", [Value::Array(items)]) => items.last()?.clone(),
@@ -276,6 +330,10 @@ fn apply_to_text(name: &str, texts: &[String]) -> Option<Term> {
     let fits = |repeats: usize| total.saturating_mul(repeats + 1) <= MAX_VALUE_BYTES;
     Some(Term::of_text(match (name, texts) {
         ("concat", _) if fits(0) => texts.concat(),
+        ("tenantresourceid", [resource_type, name]) => format!("/providers/{resource_type}/{name}"),
+        ("extensionresourceid", [scope, resource_type, name]) => {
+            format!("{scope}/providers/{resource_type}/{name}")
+        }
         ("tolower", [text]) => text.to_lowercase(),
         ("toupper", [text]) => text.to_uppercase(),
         ("trim", [text]) => text.trim().to_owned(),

@@ -101,6 +101,14 @@ pub fn shape_and_digits(text: &str) -> Option<(String, u32)> {
 }
 
 impl Token {
+    /// The tokens of a lower-case pattern in which only `*` is special.
+    pub fn glob(pattern: &str) -> Vec<Self> {
+        pattern
+            .chars()
+            .map(|letter| if letter == '*' { Self::Star } else { Self::AnyCase(letter) })
+            .collect()
+    }
+
     pub fn takes(self, letter: char) -> bool {
         match self {
             Self::Exact(own) => own == letter,
@@ -204,6 +212,19 @@ impl Formula {
             Self::Any(parts) => Self::all(parts.iter().map(Self::negated)),
             Self::Test(subject, test, wanted) => Self::Test(subject.clone(), test.clone(), !wanted),
         }
+    }
+
+    /// The parts that must all hold.
+    pub fn conjuncts(&self) -> &[Self] {
+        match self {
+            Self::All(parts) => parts,
+            Self::Any(_) | Self::Test(..) => std::slice::from_ref(self),
+        }
+    }
+
+    /// The resources in the scope with this id.
+    pub fn within(scope: &str) -> Self {
+        Self::Test(Subject::Scope, Test::Within(scope::key(scope)), true)
     }
 
     pub fn fact(name: impl Into<String>) -> Self {

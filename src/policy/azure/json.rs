@@ -11,6 +11,14 @@ pub fn get<'a>(value: &'a Value, name: &str) -> &'a Value {
     value.get(name).or_else(in_other_case).unwrap_or(&Value::Null)
 }
 
+/// An object's properties. ARM nests them under `properties`, and the command-line tools do not.
+pub fn properties(object: &Value) -> &Value {
+    match get(object, "properties") {
+        nested @ Value::Object(_) => nested,
+        _ => object,
+    }
+}
+
 /// The member at the end of a path of names, or null.
 pub fn get_at<'a>(value: &'a Value, path: &[impl AsRef<str>]) -> &'a Value {
     path.iter().fold(value, |holder, name| get(holder, name.as_ref()))

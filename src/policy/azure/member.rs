@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::effect::{Effect, Enforcement};
 use super::expression::{self, symbol};
-use super::formula::{Formula, Subject, Test};
-use super::selectors::{selected_by, selected_resources};
-use super::{Kind, Object, entries, get, get_at, items, roles, scope, text, texts, version};
+use super::formula::Formula;
+use super::selectors::{selected_by, selected_resources, selects_members};
+use super::{Kind, Object, entries, get, get_at, items, roles, text, texts, version};
 
 /// Finds a definition or an initiative by id and version.
 pub type Library<'a> = &'a dyn Fn(&str, &str) -> Option<&'a Object>;
@@ -31,6 +31,8 @@ pub struct Member<'a> {
     /// `None` if no source holds the definition.
     pub definition: Option<&'a Object>,
     pub parameters: Parameters,
+    /// The resources for which this version of the definition is in force.
+    reach: Formula,
 }
 
 /// The parameters that an object declares. Each has its default if `takes_default` says so for its
@@ -64,24 +66,60 @@ pub fn members<'a>(
 ) -> Vec<Member<'a>> {
     match object.kind {
         Kind::Definition => {
-            let definition = Some(object);
-            vec![Member { id: "", version: "", reference_id: "", definition, parameters }]
+            let (definition, reach) = (Some(object), Formula::TRUE);
+            vec![Member { id: "", version: "", reference_id: "", definition, parameters, reach }]
         }
-        Kind::Initiative => items(&object.body, "policyDefinitions")
-            .iter()
-            .map(|entry| Member::referred_to(entry, &parameters, library))
-            .collect(),
-        Kind::Assignment => {
-            let assigned = Member::referred_to(&object.body, &parameters, library);
-            match assigned.definition {
-                Some(initiative) if initiative.kind == Kind::Initiative => {
-                    members(initiative, assigned.parameters, library)
-                }
-                _ => vec![assigned],
-            }
-        }
+        Kind::Initiative => initiative_members(object, &parameters, None, library),
+        Kind::Assignment => assignment_members(object, library),
         Kind::Exemption => Vec::new(),
     }
+}
+
+/// `pin` replaces the version that each member asks for.
+fn initiative_members<'a>(
+    initiative: &'a Object,
+    parameters: &Parameters,
+    pin: Option<&'a str>,
+    library: Library<'a>,
+) -> Vec<Member<'a>> {
+    let entries = items(&initiative.body, "policyDefinitions").iter();
+    entries.map(|entry| Member::referred_to(entry, parameters, pin, library)).collect()
+}
+
+/// An override of the version makes further members, for the resources that it selects.
+fn assignment_members<'a>(assignment: &'a Object, library: Library<'a>) -> Vec<Member<'a>> {
+    let at = |pin, member_pin| {
+        let assigned = Member::referred_to(&assignment.body, &Parameters::new(), pin, library);
+        match assigned.definition {
+            Some(initiative) if initiative.kind == Kind::Initiative => {
+                initiative_members(initiative, &assigned.parameters, member_pin, library)
+            }
+            _ => vec![assigned],
+        }
+    };
+    let overrides: Vec<_> = version_overrides(assignment).collect();
+    let mut members = Vec::new();
+    // The last round is for the resources that no override selects.
+    for round in 0..=overrides.len() {
+        let own = overrides.get(round);
+        let pin = own.map(|entry| text(entry, "value"));
+        let is_for_members = own.is_some_and(|entry| selects_members(entry));
+        for mut member in if is_for_members { at(None, pin) } else { at(pin, None) } {
+            let selected = |entry: &&Value| selected_by(entry, member.selected_as());
+            let not_earlier = overrides[..round].iter().map(|entry| selected(entry).negated());
+            member.reach = Formula::all(not_earlier.chain(own.map(selected)));
+            members.push(member);
+        }
+    }
+    members
+}
+
+/// The entries of an assignment's `overrides` that pin a version. Azure's documents and its SDK
+/// name their kind differently.
+pub fn version_overrides(assignment: &Object) -> impl Iterator<Item = &Value> {
+    items(&assignment.body, "overrides").iter().filter(|entry| {
+        matches!(text(entry, "kind").to_lowercase().as_str(), "policyversion" | "definitionversion")
+    })
 }
 
 /// Whether an entry of `overrides` replaces the effect, and not the version.
@@ -91,8 +129,14 @@ pub fn overrides_effect(entry: &Value) -> bool {
 
 impl<'a> Member<'a> {
     /// `holder` is an assignment or an initiative's entry, and `outer` the values that it may use.
-    fn referred_to(holder: &'a Value, outer: &Parameters, library: Library<'a>) -> Self {
-        let (id, version) = (text(holder, "policyDefinitionId"), version::in_force(holder));
+    fn referred_to(
+        holder: &'a Value,
+        outer: &Parameters,
+        pin: Option<&'a str>,
+        library: Library<'a>,
+    ) -> Self {
+        let id = text(holder, "policyDefinitionId");
+        let version = pin.unwrap_or_else(|| version::in_force(holder));
         let definition = library(id, version);
         let mut parameters =
             definition.map(|definition| own_parameters(definition, &|_| true)).unwrap_or_default();
@@ -109,7 +153,14 @@ impl<'a> Member<'a> {
             }
         }
         let reference_id = text(holder, "policyDefinitionReferenceId");
-        Self { id, version, reference_id, definition, parameters }
+        Self { id, version, reference_id, definition, parameters, reach: Formula::TRUE }
+    }
+
+    /// The reference id that selectors see. An initiative that no source holds stands for all of its
+    /// members, and has none.
+    fn selected_as(&self) -> Option<&str> {
+        let is_initiative = matches!(Kind::split(self.id), Some((_, Kind::Initiative, _)));
+        if is_initiative { None } else { Some(self.reference_id) }
     }
 
     /// The name of the member's definition.
@@ -137,9 +188,9 @@ impl<'a> Member<'a> {
     pub fn effects(&self, assignment: Option<&Object>, winner: Winner) -> Vec<(Effect, Formula)> {
         let body = assignment.map_or(&Value::Null, |assignment| &assignment.body);
         let enforcement = Enforcement::parse(text(body, "enforcementMode"));
-        let not_excluded = texts(body, "notScopes")
-            .map(|outer| Formula::Test(Subject::Scope, Test::Within(scope::key(outer)), false));
-        let mut remaining = Formula::all(not_excluded.chain([selected_resources(body)]));
+        let not_excluded = texts(body, "notScopes").map(|outer| Formula::within(outer).negated());
+        let mut remaining =
+            Formula::all(not_excluded.chain([selected_resources(body), self.reach.clone()]));
         let mut overrides: Vec<_> =
             items(body, "overrides").iter().filter(|entry| overrides_effect(entry)).collect();
         if winner == Winner::LastOverride {
@@ -147,7 +198,7 @@ impl<'a> Member<'a> {
         }
         let mut effects = Vec::new();
         for entry in overrides {
-            let chosen = selected_by(entry, self.reference_id);
+            let chosen = selected_by(entry, self.selected_as());
             let effect = Effect::new(get(entry, "value"), enforcement);
             effects.push((effect, Formula::all([remaining.clone(), chosen.clone()])));
             remaining = Formula::all([remaining, chosen.negated()]);

@@ -19,8 +19,10 @@ pub mod formula;
 mod invalid;
 mod json;
 pub mod member;
+pub mod messages;
 pub mod needs;
 mod object;
+mod powershell;
 pub mod roles;
 pub mod rule;
 pub mod scope;
@@ -28,5 +30,7 @@ pub mod selectors;
 pub mod version;
 
 pub use invalid::Invalid;
-pub use json::{canonical, entries, get, get_at, is_blank, items, pruned, set, text, texts};
+pub use json::{
+    canonical, entries, get, get_at, is_blank, items, properties, pruned, set, text, texts,
+};
 pub use object::{Kind, Object};

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::expression::is_expression;
 use super::member::{Member, Winner};
-use super::{Object, entries, get, get_at, is_blank, items};
+use super::{Object, entries, get, get_at, is_blank, items, text};
 
 /// What the landing zones library puts where a subscription is still to be given.
 pub const NO_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
@@ -23,6 +23,8 @@ pub struct Need {
 #[derive(Default)]
 pub struct Needs {
     pub grants: BTreeSet<Need>,
+    /// The grants that are needed if an effect which is not known turns out to remediate.
+    pub possible: BTreeSet<Need>,
     /// Why more grants may be needed.
     pub unknown: BTreeSet<String>,
     /// The ids of the assigned definitions that no source holds.
@@ -51,6 +53,9 @@ impl Needs {
                 Some(_) => {
                     let is_open = effects.iter().any(|effect| is_expression(&effect.name));
                     if is_open && !member.listed_roles().is_empty() {
+                        let at_own_scope =
+                            |role| Need { scope: assignment.scope().to_owned(), role };
+                        needs.possible.extend(member.listed_roles().into_iter().map(at_own_scope));
                         needs
                             .unknown
                             .insert(format!("the effect of {} is not known", member.name()));
@@ -63,17 +68,24 @@ impl Needs {
 
     fn add_member(&mut self, assignment: &Object, member: &Member<'_>, definition: &Object) {
         let mut scopes = vec![assignment.scope()];
+        let written = written_values(member);
         for (name, declaration) in entries(definition.get("parameters")) {
             let value = member.parameters.get(&name.to_lowercase()).unwrap_or(&Value::Null);
             if value == "" && has_strong_type(declaration) && get(declaration, "defaultValue") != ""
             {
                 self.empty.insert(format!("{name} of {}", member.name()));
             }
-            if !assigns_permissions(declaration) {
-                continue;
-            }
             let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             for scope in values.iter().filter_map(Value::as_str) {
+                // ARM also checks the identity's access to each resource that a deployment links to, and many
+                // built-ins leave the flag out there.
+                let names_resource =
+                    is_resource_id(scope) || (is_expression(scope) && takes_resource(declaration));
+                let is_linked = names_resource
+                    && written.contains(&scope.trim_matches(['[', ']']).to_lowercase());
+                if !assigns_permissions(declaration) && !is_linked {
+                    continue;
+                }
                 let is_placeholder =
                     scope.contains(NO_SUBSCRIPTION) && !assignment.id.contains(NO_SUBSCRIPTION);
                 if is_expression(scope) || is_placeholder {
@@ -88,6 +100,29 @@ impl Needs {
             self.grants.extend(scopes.iter().map(at));
         }
     }
+}
+
+/// The text of all that a member's remediation passes to its deployment or writes, in lower case.
+fn written_values(member: &Member<'_>) -> String {
+    let details = get(member.then(), "details");
+    let passed = get_at(details, &["deployment", "properties", "parameters"]);
+    [passed, get(details, "operations")]
+        .map(|part| member.resolve(part).to_string())
+        .concat()
+        .to_lowercase()
+}
+
+fn is_resource_id(text: &str) -> bool {
+    let key = text.to_lowercase();
+    key.starts_with("/subscriptions/")
+        && key.contains("/resourcegroups/")
+        && key.contains("/providers/")
+}
+
+/// Whether the portal offers resources as the parameter's values.
+fn takes_resource(declaration: &Value) -> bool {
+    let strong_type = text(get(declaration, "metadata"), "strongType");
+    strong_type.contains('/') || strong_type.eq_ignore_ascii_case("omsWorkspace")
 }
 
 fn has_strong_type(declaration: &Value) -> bool {

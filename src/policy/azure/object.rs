@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{entries, get, items, set, text, version};
+use super::{entries, get, items, powershell, properties, set, text, version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -121,62 +121,74 @@ pub struct Object {
     pub name: String,
     /// Its properties, with `identity` and `location` among them.
     pub body: Value,
+    /// The `scope` of a file that gives no name, and so has no id.
+    stated_scope: String,
+}
+
+/// The properties that ARM keeps beside `properties`.
+const BESIDE: [&str; 2] = ["identity", "location"];
+
+fn is_among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|listed| listed.eq_ignore_ascii_case(name))
+}
+
+/// `properties` without the envelope, the stamps and the nulls.
+fn meaningful(kind: Kind, properties: Value) -> Value {
+    let Value::Object(mut body) = properties else { return Map::new().into() };
+    // PowerShell repeats an object's own id under the name by which others refer to it.
+    let own_id = match kind {
+        Kind::Assignment => "policyAssignmentId",
+        Kind::Definition => "policyDefinitionId",
+        Kind::Initiative | Kind::Exemption => "",
+    };
+    body.retain(|name, member| {
+        !is_among(&ENVELOPE, name) && !name.eq_ignore_ascii_case(own_id) && !member.is_null()
+    });
+    for (_, metadata) in body.iter_mut().filter(|(name, _)| name.eq_ignore_ascii_case("metadata")) {
+        if let Value::Object(metadata) = metadata {
+            metadata.retain(|name, _| !is_among(&STAMPS, name));
+        }
+    }
+    body.into()
 }
 
 impl Object {
-    /// Reads ARM's shape, the Azure CLI's flattened one, or a bare rule. `None` for anything else.
+    /// An object with this id, which may be empty, and these properties.
+    pub fn new(kind: Kind, id: &str, properties: Value) -> Self {
+        let name = Kind::split(id).map_or("", |(.., name)| name).to_owned();
+        let body = meaningful(kind, properties);
+        Self { kind, id: id.to_owned(), name, body, stated_scope: String::new() }
+    }
+
+    /// Reads ARM's shape, the flattened ones of the Azure CLI and PowerShell, or a bare rule.
+    /// Returns `None` for anything else.
     pub fn read(mut value: Value) -> Option<Self> {
         if !get(&value, "if").is_null() && !get(&value, "then").is_null() {
             value = serde_json::json!({ "policyRule": value });
         }
-        let is_among = |names: &[&str], name: &str| {
-            names.iter().any(|listed| listed.eq_ignore_ascii_case(name))
-        };
-        let has_properties = get(&value, "properties").is_object();
-        let properties = if has_properties { get(&value, "properties") } else { &value };
-        let written_id = ["id", "resourceId"]
-            .into_iter()
-            .map(|name| text(&value, name))
-            .find(|id| Kind::split(id).is_some())
-            .unwrap_or_default();
-        let by_sign = Kind::ALL.into_iter().find(|kind| !get(properties, kind.sign()).is_null());
-        let kind = Kind::split(written_id).map(|(_, kind, _)| kind).or(by_sign)?;
-        let name =
-            Kind::split(written_id).map_or(text(&value, "name"), |(.., name)| name).to_owned();
-        let scope =
-            Kind::split(written_id).map(|(scope, ..)| scope).or(Some(text(properties, "scope"))
-                .filter(|scope| !scope.is_empty() && !name.is_empty()));
-        let id = scope.map(|scope| kind.id(scope, &name)).unwrap_or_default();
-
-        let mut body = Map::new();
-        for (key, member) in std::mem::take(value.as_object_mut()?) {
-            match member {
-                Value::Object(properties) if key.eq_ignore_ascii_case("properties") => {
-                    body.extend(properties)
-                }
-                _ if !has_properties || is_among(&["identity", "location"], &key) => {
-                    body.extend([(key, member)])
-                }
-                _ => {}
+        let mut body = properties(&value).clone();
+        if get(&value, "properties").is_object() {
+            for (name, member) in entries(&value).filter(|(name, _)| is_among(&BESIDE, name)) {
+                body[name] = member.clone();
             }
         }
-        // PowerShell repeats an object's own id under the name by which others refer to it.
-        let own_id = match kind {
-            Kind::Assignment => "policyAssignmentId",
-            Kind::Definition => "policyDefinitionId",
-            Kind::Initiative | Kind::Exemption => "",
-        };
-        body.retain(|key, member| {
-            !is_among(&ENVELOPE, key) && !key.eq_ignore_ascii_case(own_id) && !member.is_null()
-        });
-        for metadata in body
-            .iter_mut()
-            .filter(|(key, _)| key.eq_ignore_ascii_case("metadata"))
-            .filter_map(|(_, metadata)| metadata.as_object_mut())
-        {
-            metadata.retain(|key, _| !is_among(&STAMPS, key));
+        powershell::normalize(&mut body);
+        let mut ids = ["id", "resourceId"].into_iter().map(|name| text(&value, name));
+        if let Some((scope, kind, name)) = ids.find_map(Kind::split) {
+            return Some(Self::new(kind, &kind.id(scope, name), body));
         }
-        Some(Self { kind, id, name, body: body.into() })
+        let kind = Kind::ALL.into_iter().find(|kind| !get(&body, kind.sign()).is_null())?;
+        let (name, scope) = (text(&value, "name").to_owned(), text(&body, "scope").to_owned());
+        Some(if name.is_empty() || scope.is_empty() {
+            Self { name, stated_scope: scope, ..Self::new(kind, "", body) }
+        } else {
+            Self::new(kind, &kind.id(&scope, &name), body)
+        })
+    }
+
+    /// Gives the object the id that its name has in `scope`.
+    pub fn place(&mut self, scope: &str) {
+        self.id = self.kind.id(scope, &self.name);
     }
 
     pub fn get(&self, name: &str) -> &Value {
@@ -194,7 +206,7 @@ impl Object {
     }
 
     pub fn scope(&self) -> &str {
-        Kind::split(&self.id).map_or("", |(scope, ..)| scope)
+        Kind::split(&self.id).map_or(&self.stated_scope, |(scope, ..)| scope)
     }
 
     pub fn is_built_in(&self) -> bool {
@@ -207,14 +219,19 @@ impl Object {
             .unwrap_or_else(|| text(self.get("metadata"), "version"))
     }
 
-    /// The definitions that it refers to: id, and version or nothing.
+    /// The parts that refer to a definition: an assignment itself, or an initiative's members.
+    pub fn referring_parts(&self) -> &[Value] {
+        match self.kind {
+            Kind::Assignment => std::slice::from_ref(&self.body),
+            Kind::Initiative => items(&self.body, "policyDefinitions"),
+            Kind::Definition | Kind::Exemption => &[],
+        }
+    }
+
+    /// The id and the version pin of each definition that the object refers to.
     pub fn references(&self) -> impl Iterator<Item = (&str, &str)> {
-        let holders = if self.kind == Kind::Assignment {
-            std::slice::from_ref(&self.body)
-        } else {
-            items(&self.body, "policyDefinitions")
-        };
-        holders.iter().map(|holder| (text(holder, "policyDefinitionId"), version::in_force(holder)))
+        let parts = self.referring_parts().iter();
+        parts.map(|part| (text(part, "policyDefinitionId"), version::in_force(part)))
     }
 
     pub fn has_identity(&self) -> bool {
@@ -240,11 +257,7 @@ impl Object {
                 .filter(|(_, text)| !text.is_empty())
                 .map(|(key, text)| (key.to_owned(), text.clone().into())),
         );
-        object.extend(
-            ["identity", "location"]
-                .into_iter()
-                .filter_map(|key| properties.shift_remove_entry(key)),
-        );
+        object.extend(BESIDE.into_iter().filter_map(|key| properties.shift_remove_entry(key)));
         object.insert("properties".to_owned(), properties.into());
         object.into()
     }

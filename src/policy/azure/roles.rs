@@ -1,41 +1,154 @@
-//! Azure roles: their ids and names.
+//! Azure roles: their ids, their names, and the actions that they allow.
 
-/// The built-in roles that policies mostly list. Terraform may give a role only by name.
-const BUILT_IN: [(&str, &str); 20] = [
-    ("8e3af657-a8ff-443c-a75c-2fe8c4bcb635", "Owner"),
-    ("b24988ac-6180-42a0-ab88-20f7382dd24c", "Contributor"),
-    ("acdd72a7-3385-48ef-bd42-f606fba81ae7", "Reader"),
-    ("18d7d88d-d35e-4fb5-a5c3-7773c20a72d9", "User Access Administrator"),
-    ("749f88d5-cbae-40b8-bcfc-e573ddc772fa", "Monitoring Contributor"),
-    ("92aaf0da-9dab-42b6-94a3-d43ce8d16293", "Log Analytics Contributor"),
-    ("4d97b98b-1d4f-4787-a291-c67834d212e7", "Network Contributor"),
-    ("b12aa53e-6015-4669-85d0-8515ebb3ae7f", "Private DNS Zone Contributor"),
-    ("9980e02c-c2be-4d73-94e8-173b1dc7cf3c", "Virtual Machine Contributor"),
-    ("fb1c8493-542b-48eb-b624-b4c8fea62acd", "Security Admin"),
-    ("056cd41c-7e88-42e1-933e-88ba6a50c9c3", "SQL Security Manager"),
-    ("9b7fa17d-e63e-47b0-bb0a-15c516ac86ec", "SQL DB Contributor"),
-    ("17d1049b-9a84-46fb-8f53-869881c3d3ab", "Storage Account Contributor"),
-    ("5e467623-bb1f-42f4-a55d-6e525e11384b", "Backup Contributor"),
-    ("4a9ae827-6dc8-4573-8ac7-8239d42aa03f", "Tag Contributor"),
-    ("f25e0fa2-a7c8-4377-a976-54943a77a395", "Key Vault Contributor"),
-    ("f1a07417-d97a-45cb-824c-7a7467783830", "Managed Identity Operator"),
-    ("e40ec5ca-96e0-45a2-b4ff-59039f2c2b59", "Managed Identity Contributor"),
-    ("cd570a14-e51a-42ad-bac8-bafd67325302", "Azure Connected Machine Resource Administrator"),
-    ("de139f84-1756-47ae-9be6-808fbbe84772", "Website Contributor"),
-];
+use std::sync::LazyLock;
 
-/// Read under a subscription, a role's id gains a prefix, so only its end counts.
+use serde_json::Value;
+
+use super::formula::{Formula, Subject, Test, Token};
+use super::{get, items, properties, scope, text, texts};
+
+/// Written by `scripts/update_azure_roles.py`, which describes its columns.
+const BUILT_IN_TABLE: &str = include_str!("built_in_roles.tsv");
+
+/// Azure keeps operations on resources apart from operations on the data in them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plane {
+    Control,
+    Data,
+}
+
+/// Some actions of one plane: those that match a pattern of `allowed` and none of `excepted`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Permission {
+    pub plane: Plane,
+    pub allowed: Vec<String>,
+    pub excepted: Vec<String>,
+    /// Whether a condition, which poldrift does not evaluate, limits the permission.
+    pub is_conditional: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Role {
+    /// In lower case. It is empty for a custom role that Azure has not yet given one.
+    pub guid: String,
+    pub name: String,
+    /// `None` if only the role's name is known.
+    pub permissions: Option<Vec<Permission>>,
+    /// The keys of the scopes where the role can be granted.
+    pub assignable_scopes: Vec<String>,
+}
+
+/// The GUID in a role's id. Read under a subscription, the id gains a prefix, so only its end counts.
 pub fn guid(id: &str) -> String {
-    id.trim_end_matches('/').rsplit('/').next().unwrap_or(id).to_lowercase()
+    scope::name(id).to_lowercase()
 }
 
-pub fn named(name: &str) -> Option<String> {
-    BUILT_IN
-        .iter()
-        .find(|(_, own)| own.eq_ignore_ascii_case(name))
-        .map(|(guid, _)| (*guid).to_owned())
+/// The built-in role with this GUID or name.
+pub fn built_in(guid_or_name: &str) -> Option<&'static Role> {
+    static ROLES: LazyLock<Vec<Role>> = LazyLock::new(read_table);
+    ROLES.iter().find(|role| role.is_called(guid_or_name))
 }
 
-pub fn name(guid: &str) -> &str {
-    BUILT_IN.iter().find(|(own, _)| *own == guid).map_or(guid, |(_, name)| name)
+fn read_table() -> Vec<Role> {
+    let rows: Vec<Vec<_>> = BUILT_IN_TABLE.lines().map(|line| line.split('\t').collect()).collect();
+    let each = rows.chunk_by(|a, b| a[0] == b[0]).map(|blocks| Role {
+        guid: blocks[0][0].to_owned(),
+        name: blocks[0][1].to_owned(),
+        permissions: blocks
+            .iter()
+            .map(|row| table_block(row))
+            .collect::<Option<Vec<_>>>()
+            .map(|all| all.concat()),
+        assignable_scopes: vec![String::new()],
+    });
+    each.collect()
+}
+
+fn table_block(row: &[&str]) -> Option<[Permission; 2]> {
+    let [_, _, actions, not_actions, data, not_data, condition] = *row else { return None };
+    let patterns = |column: &str| column.split_whitespace().map(str::to_owned).collect();
+    let permission = |plane, allowed, excepted| Permission {
+        plane,
+        allowed: patterns(allowed),
+        excepted: patterns(excepted),
+        is_conditional: condition == "conditional",
+    };
+    Some([
+        permission(Plane::Control, actions, not_actions),
+        permission(Plane::Data, data, not_data),
+    ])
+}
+
+impl Role {
+    /// Reads a role definition as ARM, the Azure CLI or PowerShell gives it.
+    pub fn read(value: &Value) -> Option<Self> {
+        let properties = properties(value);
+        // PowerShell, and the file that `az role definition create` takes, have one block and no list.
+        let (blocks, name) = match get(properties, "permissions") {
+            Value::Array(blocks) => (&blocks[..], text(properties, "roleName")),
+            _ if get(properties, "actions").is_array() => {
+                (std::slice::from_ref(properties), text(properties, "name"))
+            }
+            _ => return None,
+        };
+        if name.is_empty() && items(properties, "assignableScopes").is_empty() {
+            return None;
+        }
+        let mut permissions = Vec::new();
+        for block in blocks {
+            for (plane, allowed, excepted) in [
+                (Plane::Control, "actions", "notActions"),
+                (Plane::Data, "dataActions", "notDataActions"),
+            ] {
+                let patterns =
+                    |list| texts(block, list).map(|pattern| pattern.trim().to_owned()).collect();
+                let is_conditional = !text(block, "condition").is_empty();
+                permissions.push(Permission {
+                    plane,
+                    allowed: patterns(allowed),
+                    excepted: patterns(excepted),
+                    is_conditional,
+                });
+            }
+        }
+        Some(Self {
+            guid: guid(text(value, "id")),
+            name: name.to_owned(),
+            permissions: Some(permissions),
+            assignable_scopes: texts(properties, "assignableScopes").map(scope::key).collect(),
+        })
+    }
+
+    pub fn is_called(&self, guid_or_name: &str) -> bool {
+        [&self.guid, &self.name]
+            .iter()
+            .any(|own| !own.is_empty() && own.eq_ignore_ascii_case(guid_or_name))
+    }
+}
+
+/// The subject of the formulas that [`matching`] makes.
+pub fn action_subject() -> Subject {
+    Subject::One("action".to_owned())
+}
+
+/// The formula for the actions that match any of these patterns.
+pub fn matching<'a>(patterns: impl IntoIterator<Item = &'a String>) -> Formula {
+    Formula::any(patterns.into_iter().map(|pattern| {
+        Formula::Test(action_subject(), Test::Pattern(Token::glob(&pattern.to_lowercase())), true)
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_of_the_table_is_a_name_or_a_whole_block() {
+        for line in BUILT_IN_TABLE.lines() {
+            let columns: Vec<_> = line.split('\t').collect();
+            assert!(scope::is_guid(columns[0]) && matches!(columns.len(), 2 | 7), "{line}");
+        }
+        assert_eq!(built_in("owner"), built_in("8e3af657-a8ff-443c-a75c-2fe8c4bcb635"));
+        assert_eq!(built_in("Owner").unwrap().permissions.as_ref().unwrap()[0].allowed, ["*"]);
+    }
 }

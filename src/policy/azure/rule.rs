@@ -35,6 +35,21 @@ pub struct Rule {
     pub definition: String,
 }
 
+impl Rule {
+    /// The details that bear on which requests pass, and with which values. A deployment happens
+    /// after the request, and roles only serve remediation. What `modify` and `append` write counts.
+    pub fn enforced_details(&self) -> Value {
+        if self.effect.name == "deployifnotexists" {
+            return Value::Null;
+        }
+        let mut details = self.details.clone();
+        if let Some(Value::Object(members)) = details.get_mut(0) {
+            members.remove("roledefinitionids");
+        }
+        details
+    }
+}
+
 pub fn rules(
     members: &[Member<'_>],
     assignment: Option<&Object>,

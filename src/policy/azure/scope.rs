@@ -18,6 +18,31 @@ pub fn of_group(name: &str) -> String {
     format!("/providers/Microsoft.Management/managementGroups/{name}")
 }
 
+pub fn of_subscription(id: &str) -> String {
+    format!("/subscriptions/{id}")
+}
+
+pub fn is_guid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.chars().all(|letter| letter == '-' || letter.is_ascii_hexdigit())
+}
+
+/// The scope that a user means by a full id, a subscription's GUID or a management group's name.
+pub fn from_short_form(given: &str) -> String {
+    if given.starts_with('/') {
+        given.trim_end_matches('/').to_owned()
+    } else if is_guid(given) {
+        of_subscription(given)
+    } else {
+        of_group(given)
+    }
+}
+
+/// Whether a key is that of a resource group or a resource.
+pub fn is_below_subscription(key: &str) -> bool {
+    key.strip_prefix("/subscriptions/").is_some_and(|rest| rest.contains('/'))
+}
+
 /// The name of the management group that a key is.
 pub fn group(key: &str) -> Option<&str> {
     key.strip_prefix(GROUPS).filter(|name| !name.contains('/'))

@@ -6,26 +6,37 @@ use super::condition::Reader;
 use super::formula::Formula;
 use super::{entries, is_blank, items, pruned, text};
 
+const REFERENCE_ID: &str = "policydefinitionreferenceid";
+
+/// Whether an override chooses among the members of an initiative.
+pub fn selects_members(entry: &Value) -> bool {
+    items(entry, "selectors").iter().any(|one| text(one, "kind").eq_ignore_ascii_case(REFERENCE_ID))
+}
+
 /// The resources that the `resourceSelectors` of an assignment or exemption leave in.
 pub fn selected_resources(body: &Value) -> Formula {
     match items(body, "resourceSelectors") {
         [] => Formula::TRUE,
-        alternatives => Formula::any(alternatives.iter().map(|entry| selected_by(entry, ""))),
+        alternatives => Formula::any(alternatives.iter().map(|entry| selected_by(entry, Some("")))),
     }
 }
 
 /// The resources that all selectors of `entry` choose, for the member with this reference id.
-pub fn selected_by(entry: &Value, reference_id: &str) -> Formula {
+/// `None` stands for all members of an initiative that no source holds.
+pub fn selected_by(entry: &Value, reference_id: Option<&str>) -> Formula {
     Formula::all(items(entry, "selectors").iter().map(|selector| chosen(selector, reference_id)))
 }
 
-fn chosen(selector: &Value, reference_id: &str) -> Formula {
+fn chosen(selector: &Value, reference_id: Option<&str>) -> Formula {
     let kind = text(selector, "kind").to_lowercase();
     let is_in = |values: &[Value]| match kind.as_str() {
-        "policydefinitionreferenceid" => {
-            let mut ids = values.iter().filter_map(Value::as_str);
-            Formula::constant(ids.any(|id| id.eq_ignore_ascii_case(reference_id)))
-        }
+        REFERENCE_ID => match reference_id {
+            Some(own) => {
+                let mut ids = values.iter().filter_map(Value::as_str);
+                Formula::constant(ids.any(|id| id.eq_ignore_ascii_case(own)))
+            }
+            None => among("member", values),
+        },
         "resourcelocation" => among("location", values),
         "resourcetype" => among("type", values),
         other => among(other, values),

@@ -15,6 +15,22 @@ pub fn fits(version: &str, pin: &str) -> bool {
         || numbers(pin).zip(numbers(version)).all(|(wanted, own)| wanted == "*" || wanted == own)
 }
 
+/// Whether a pin follows every release of a major version, as `1.*.*` does. Azure fills in such a
+/// pin where none is given.
+pub fn follows_major(pin: &str) -> bool {
+    numbers(pin).skip(1).all(|number| number == "*")
+}
+
+/// The pin that follows the major version of `pin`.
+pub fn major_of(pin: &str) -> String {
+    format!("{}.*.*", numbers(pin).next().unwrap_or_default())
+}
+
+/// Whether two pins select the same releases.
+pub fn is_same_pin(a: &str, b: &str) -> bool {
+    numbers(a).eq(numbers(b))
+}
+
 /// A key by which newer versions sort last.
 pub fn order(version: &str) -> Vec<u64> {
     version.split(['.', '-']).map_while(|part| part.parse().ok()).collect()

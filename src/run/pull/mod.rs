@@ -4,6 +4,7 @@
 //! gained an inline policy, `poldrift pull policies --target worker` adds that one file. A managed
 //! policy of the role's that has drifted too is left alone, so that `check` still reports it.
 
+mod azure;
 pub mod folder;
 mod update;
 
@@ -20,6 +21,7 @@ pub use update::FileChange;
 
 use self::folder::Folder;
 use crate::fetch::FetchRequest;
+use crate::fetch::azure::Extent;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
 use crate::inventory::aws::{Claim, Excused, TargetType};
@@ -55,7 +57,8 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
     let has_aws_kind = TargetType::ALL.into_iter().any(|of| selection.has_type(of));
     let has_azure_kind = Kind::ALL.iter().any(|kind| selection.has_kind(kind.name()));
     let is_chosen = !selection.kinds.is_empty();
-    let takes_azure = has_azure_kind && (is_chosen || request.cloud.azure.is_asked_for(config));
+    let takes_azure =
+        has_azure_kind && (is_chosen || request.cloud.azure.is_asked_for(&config.azure));
     let mut found = Inventory::default();
     if has_aws_kind
         && (is_chosen || !takes_azure || request.cloud.names_aws(&request.selection, config))
@@ -69,7 +72,8 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         selection.narrow(&mut [&mut found]);
     }
     if takes_azure {
-        found.azure = request.cloud.read_azure(config, &[], true)?;
+        found.azure = request.cloud.read_azure(config, &[], Extent::Everything)?;
+        found.azure.narrow(selection);
     }
     let excused = Excused::new(&found.aws, &[], Claim::Explicit, &selection.kinds);
     excused.forgive(&mut found.aws);
@@ -91,14 +95,14 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         );
         failures.entry(failure.error.clone()).or_default().push(what);
     }
-    for (what, error) in snapshot.manifest.azure.iter().flat_map(|reach| &reach.failed) {
+    for (what, error) in snapshot.manifest.azure.iter().flat_map(|read| &read.failed) {
         failures.entry(error.clone()).or_default().push(what.clone());
     }
     let files = snapshot.files.len();
     let is_first =
         std::fs::read_dir(&request.folder).map_or(true, |mut entries| entries.next().is_none());
     let folder = Folder::lock(&request.folder)?;
-    let update = update::work_out(&folder, snapshot, &found.aws, selection);
+    let update = update::work_out(&folder, snapshot, &found, selection);
     ensure!(
         update.edited.is_empty() || request.force,
         "nothing was written, since that would overwrite edits in {}: {}; pull into another \

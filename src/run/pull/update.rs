@@ -4,9 +4,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::azure::Asked;
 use super::folder::{Folder, is_inside};
 use crate::inventory::aws::{Area, AwsInventory, Claim, Content, Entry, Target, TargetType};
-use crate::inventory::{OrgTree, Selection};
+use crate::inventory::{Inventory, OrgTree, Selection};
 use crate::source::folder::manifest::{FileRecord, Manifest, checksum};
 use crate::source::folder::snapshot::Snapshot;
 use crate::source::layout;
@@ -33,14 +34,24 @@ pub struct Update {
 pub fn work_out(
     folder: &Folder,
     mut snapshot: Snapshot,
-    found: &AwsInventory,
+    Inventory { aws: found, azure, .. }: &Inventory,
     selection: &Selection,
 ) -> Update {
     let nothing = Manifest::default();
     let earlier = folder.earlier.as_ref().unwrap_or(&nothing);
     let mut left_alone = drop_unasked(folder, earlier, &mut snapshot, found, selection);
     left_alone.extend(limit_tree(folder, &mut snapshot, &found.tree, selection));
-    let gone = carry_over_files(earlier, &mut snapshot, found, selection);
+    let azure = Asked::new(azure, selection, earlier);
+    if let Some(azure) = &azure {
+        let unasked = azure.drop_unasked(folder, &mut snapshot).into_iter();
+        left_alone.extend(
+            unasked.filter(|(path, text)| !holds(folder, path, text)).map(|(path, _)| path),
+        );
+        snapshot.manifest.azure = Some(azure.coverage(earlier.azure.as_ref()));
+    }
+    let is_gone_from_azure =
+        |path: &str| azure.as_ref().is_some_and(|azure| azure.proves_gone(folder, path));
+    let gone = carry_over_files(earlier, &mut snapshot, found, selection, &is_gone_from_azure);
     carry_over_coverage(earlier, &mut snapshot, selection);
 
     let mut changes = BTreeMap::new();
@@ -137,12 +148,13 @@ fn limit_tree(
 }
 
 /// Keeps the records of the files that this pull says nothing about. Returns the files of what it
-/// shows to be gone. Azure is replaced as a whole.
+/// shows to be gone.
 fn carry_over_files(
     earlier: &Manifest,
     snapshot: &mut Snapshot,
     found: &AwsInventory,
     selection: &Selection,
+    is_gone_from_azure: &dyn Fn(&str) -> bool,
 ) -> Vec<String> {
     let written = snapshot.targets();
     let was_looked_for = |target: &Target, record: &FileRecord| {
@@ -163,7 +175,7 @@ fn carry_over_files(
             Some((target, _)) => {
                 written.contains(&target) || (was_looked_for(&target, record) && !is_there(&target))
             }
-            None => snapshot.manifest.azure.is_some() && path.starts_with("azure/"),
+            None => is_gone_from_azure(path),
         };
         if is_gone {
             gone.push(path.clone());

@@ -92,7 +92,7 @@ impl Manifest {
 
     /// Tells the inventory of the snapshot's files what was listed, and what could not be read.
     pub fn apply(self, inventory: &mut Inventory) {
-        inventory.azure.reach = Some(self.azure.unwrap_or_default());
+        inventory.azure.coverage = Some(self.azure.unwrap_or_default());
         let aws = &mut inventory.aws;
         aws.home = self.home;
         aws.route = self.route;

@@ -18,4 +18,3 @@ mod strays;
 pub use read::read;
 
 pub use super::layout;
-pub use super::walk::files;

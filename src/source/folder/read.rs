@@ -8,7 +8,7 @@ use super::slot;
 use super::strays::Stray;
 use crate::inventory::aws::{Claim, Content, Entry, Target};
 use crate::inventory::{Inventory, Origin};
-use crate::source::azure::landing_zones;
+use crate::source::azure::{self, landing_zones};
 use crate::source::detect::{self, Format};
 use crate::source::file::many_targets;
 use crate::source::input::{Input, label};
@@ -30,8 +30,7 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory, Problem> {
     let manifest = Manifest::read(folder)?;
     if manifest.is_none() && landing_zones::is_library(folder) {
         tracing::info!("{name} is taken for a landing zones library");
-        let azure = landing_zones::expand(&[folder], &options.landing_zones)
-            .map_err(|error| Problem::read(&name, std::io::Error::other(error)))?;
+        let azure = landing_zones::expand(&[folder], &options.azure.landing_zones)?;
         return Ok(Inventory { azure, ..Inventory::default() });
     }
     tracing::info!(
@@ -42,6 +41,7 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory, Problem> {
         options,
         manifest,
         inventory: Inventory::default(),
+        azure_files: Vec::new(),
         strays: Vec::new(),
         from_terraform: None,
         edits: Vec::new(),
@@ -73,6 +73,8 @@ struct Reader<'a> {
     options: &'a Options,
     manifest: Option<Manifest>,
     inventory: Inventory,
+    /// Each with its path within the folder. They are read together at the end.
+    azure_files: Vec<(Input, String)>,
     strays: Vec<Stray>,
     /// The documents that the folder's plans and states declare, if it has any of those.
     from_terraform: Option<Vec<Content>>,
@@ -102,9 +104,16 @@ impl Reader<'_> {
             (None, Ok(input)) if layout::split_account(relative).0 == layout::TREE => {
                 input.parse().map(|tree| self.inventory.aws.tree.unite(tree))
             }
-            (None, input) => {
-                input.and_then(|input| self.add_document(&input, detect::format(&input), path))
-            }
+            (None, input) => input.and_then(|input| match detect::format(&input) {
+                format
+                    if matches!(format, Format::Azure)
+                        || (matches!(format, Format::Other) && azure::is_companion(path)) =>
+                {
+                    self.azure_files.push((input, relative.to_owned()));
+                    Ok(())
+                }
+                format => self.add_document(&input, format, path),
+            }),
         };
         if let Err(problem) = outcome {
             self.inventory.faults.push((label, problem.to_string()));
@@ -192,6 +201,7 @@ impl Reader<'_> {
     }
 
     fn finish(mut self, folder: &Path) -> Inventory {
+        self.inventory.unite(azure::read_folder(self.azure_files, &self.options.azure));
         for stray in self.strays {
             stray.report(self.from_terraform.as_deref(), &mut self.inventory);
         }

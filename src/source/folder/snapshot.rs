@@ -68,8 +68,8 @@ impl Snapshot {
                 }),
             }
         }
-        snapshot.manifest.azure.clone_from(&inventory.azure.reach);
-        for (path, value) in crate::source::azure::files(&inventory.azure) {
+        snapshot.manifest.azure.clone_from(&inventory.azure.coverage);
+        for (path, value) in crate::source::azure::snapshot::files(&inventory.azure) {
             snapshot.add(path, pretty(&value), FileRecord::default());
         }
         if !inventory.aws.tree.is_empty() {

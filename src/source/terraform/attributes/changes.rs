@@ -8,9 +8,9 @@ use crate::inventory::aws::{Content, Document, PLACEHOLDER};
 use crate::inventory::{Attribute, Bearing, OtherChange, PolicyUse, Risk};
 use crate::policy::aws::Policy;
 use crate::source::input::Input;
-use crate::source::terraform::aws;
 use crate::source::terraform::plan::{Instance, InstanceId, Time};
 use crate::source::terraform::stage::StageReader;
+use crate::source::terraform::{aws, azure};
 
 /// The key of an OpenAPI document that holds the API's resource policy.
 const OPENAPI_POLICY: &str = "x-amazon-apigateway-policy";
@@ -34,14 +34,11 @@ fn rows<'a>(instance: &Instance<'a>) -> Vec<(&'a str, Meaning)> {
         return own.map(|row| (row.attribute, row.meaning)).collect();
     }
     let is_azure_authorization = name.starts_with("azapi_")
-        && name != "azapi_resource"
+        && !azure::is_mapped(instance)
         && sides()
             .filter_map(|values| values.text("type"))
             .any(|arm_type| arm_type.starts_with("Microsoft.Authorization/"));
-    if is_azure_authorization
-        || name == "azurerm_role_definition"
-        || (name.starts_with("google_") && name.contains("_iam_"))
-    {
+    if is_azure_authorization || (name.starts_with("google_") && name.contains("_iam_")) {
         return vec![("id", Meaning::Grant(Harm::Anything))];
     } else if !name.starts_with("aws") || aws::is_mapped(instance) {
         return Vec::new();

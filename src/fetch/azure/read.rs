@@ -1,0 +1,28 @@
+//! Runs the steps of one read.
+
+use super::client::Client;
+use super::reader::Reader;
+use super::request::{Access, FetchRequest};
+use super::{grants, objects, references, tree};
+use crate::inventory::azure::{AzureInventory, ReadCoverage};
+use crate::util::Problem;
+
+/// What cannot be read is recorded in the inventory. Only a failed sign-in, and a named scope that
+/// does not exist, are errors.
+pub fn read(access: &Access, request: &FetchRequest<'_>) -> Result<AzureInventory, Problem> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(|error| Problem::read("Azure", error))?.block_on(async {
+        let client = Client::connect(access).await?;
+        let mut reader = Reader {
+            client,
+            request,
+            inventory: AzureInventory::default(),
+            coverage: ReadCoverage::default(),
+        };
+        let scopes = tree::read(&mut reader).await?;
+        objects::read(&mut reader, &scopes).await?;
+        references::read(&mut reader).await;
+        grants::read(&mut reader).await;
+        Ok(AzureInventory { coverage: Some(reader.coverage), ..reader.inventory })
+    })
+}
