@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// Each layer, and the layers that it may import. It may also import all that those may.
 const LAYERS: &[(&str, &[&str])] = &[
@@ -56,11 +56,17 @@ impl Crate {
         )
         .unwrap();
         let unit_tests = Regex::new(r"(?ms)^#\[cfg\(test\)\]\nmod \w+ \{.*?^\}").unwrap();
+        let inline_module = Regex::new(r"(?ms)^(pub(\(\w+\))? )?mod \w+ \{.*?^\}").unwrap();
         let modules = files.iter().map(|(path, text)| {
             let stem = path.as_ref().trim_end_matches(".rs");
             let name = stem.split(['/', '\\']).filter(|part| *part != "mod").map(str::to_owned);
             let code = not_code.replace_all(text.as_ref(), "");
-            (name.collect(), unit_tests.replace_all(&code, "").into_owned())
+            let code = unit_tests.replace_all(&code, "");
+            // An inline module counts as a part of its file, so its parent is that file.
+            let code = inline_module.replace_all(&code, |module: &Captures<'_>| {
+                module[0].replace("use super::", "use self::").replace("pub use ", "use ")
+            });
+            (name.collect(), code.into_owned())
         });
         Self(modules.collect())
     }

@@ -1,18 +1,18 @@
 //! Finds the write that made a finding's difference, which need not be the last write.
 
 use std::cmp::Reverse;
-use std::ops::RangeInclusive;
+
 use std::rc::Rc;
 
-use serde_json::Value;
-
 use super::actor;
+use super::drift::first_with_drift;
+use super::naming::is_about;
 use super::record::{Query, Record, Trail, Unanswered};
 use super::writes::{Change, Write, writes};
 use crate::finding::{ChangedBy, Difference, Finding, LinkKind, Status, Tag};
-use crate::inventory::aws::{AwsInventory, Content, Document, Extent, Holds, Target, TargetType};
-use crate::policy::aws::{Key, Outcome, Policy, Principal, Request, Ruleset, Scope, defaults};
-use crate::util::text::percent_decoded;
+use crate::inventory::aws::{AwsInventory, Content, Extent, Holds, Target, TargetType};
+use crate::policy::aws::Scope;
+
 use crate::util::{Pair, Which};
 
 type Found = Result<Option<Rc<Record>>, Unanswered>;
@@ -274,133 +274,4 @@ fn identity_names(target_type: TargetType) -> Option<(&'static str, &'static str
         (TargetType::Group, ("Group", "groupName")),
     ];
     names.into_iter().find(|(own, _)| *own == target_type).map(|(_, names)| names)
-}
-
-/// A call may name its target by name, by ARN, by URL or by id.
-fn is_about(record: &Record, write: &Write, target: &Target, arn: Option<&str>) -> bool {
-    let names = |value: &str| {
-        let value = record
-            .parameter("qualifier")
-            .map_or_else(|| value.to_owned(), |qualifier| format!("{value}:{qualifier}"));
-        value == target.name
-            || Target::from_arn(target.target_type, &value)
-                .is_some_and(|named| named.name == target.name)
-            || (value.starts_with("http") && value.ends_with(&format!("/{}", target.name)))
-            || arn.is_some_and(|arn| {
-                arn == value || (target.account.is_none() && arn.ends_with(&format!("/{value}")))
-            })
-    };
-    let mut resources = record
-        .resources
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter_map(|resource| resource["ARN"].as_str());
-    match write.names_target.map(|parameter| record.parameter(parameter)) {
-        Some(Some(value)) => names(value),
-        // The parameters of a large call are left out of its record.
-        Some(None) => resources.any(names),
-        // An account's own setting has no name for a call to give.
-        None if arn.is_none() && target.region.is_none() => true,
-        None => has_text(&record.request_parameters, &names) || resources.any(names),
-    }
-}
-
-fn has_text(value: &Value, fits: &dyn Fn(&str) -> bool) -> bool {
-    match value {
-        Value::String(text) => fits(text),
-        Value::Array(items) => items.iter().any(|item| has_text(item, fits)),
-        Value::Object(members) => members.values().any(|member| has_text(member, fits)),
-        Value::Null | Value::Bool(_) | Value::Number(_) => false,
-    }
-}
-
-/// The policy that a call put: one among its parameters, or none where it cleared the attribute.
-fn logged_policy(parameters: &Value) -> Option<Content> {
-    if parameters["attributes"]["Policy"] == "" {
-        return Some(Content::NoPolicy);
-    }
-    let nested =
-        parameters["attributes"].as_object().into_iter().flat_map(|attributes| attributes.values());
-    parameters.as_object()?.values().chain(nested).find_map(|value| {
-        let text = value.as_str().map_or_else(|| value.to_string(), percent_decoded);
-        Policy::parse(&text, None)
-            .is_ok()
-            .then(|| Content::Policy(Document::new(text, "CloudTrail")))
-    })
-}
-
-/// Goes back through `records`, newest first, for as long as each leaves the policy with the drift.
-/// Returns the earliest of those.
-fn first_with_drift(
-    records: Vec<(Rc<Record>, Change)>,
-    [declared, live]: Pair<&Content>,
-    finding: &Finding,
-    scope: &Scope,
-) -> Option<Rc<Record>> {
-    let [expected, actual] = [declared, live].map(|content| answer(content, finding, scope));
-    let is_bare = |content: &Content| matches!(content, Content::NoPolicy | Content::Missing);
-    let has_drift = |content: &Content| match &actual {
-        _ if is_bare(live) => is_bare(content),
-        Some(_) if actual != expected => answer(content, finding, scope) == actual,
-        _ => content.is_alike(live),
-    };
-    let mut culprit = None;
-    for (record, change) in records {
-        let parameters = &record.request_parameters;
-        let left = match change {
-            // A new version changes nothing until it is made the default.
-            Change::Puts
-                if record.event_name == "CreatePolicyVersion"
-                    && parameters["setAsDefault"] != true =>
-            {
-                continue;
-            }
-            Change::Puts if parameters["omitted"] == true => return culprit.or(Some(record)),
-            Change::Puts => logged_policy(parameters),
-            Change::Deletes => Some(Content::NoPolicy),
-            Change::EditsStatement(parameter) if touches(finding, record.parameter(parameter)) => {
-                return Some(record);
-            }
-            Change::EditsStatement(_) => continue,
-            Change::Other => return culprit.or(Some(record)),
-        };
-        match left {
-            Some(content) if has_drift(&content) => culprit = Some(record),
-            Some(_) => break,
-            None => {}
-        }
-    }
-    culprit
-}
-
-/// Whether the statement with this Sid is among those that differ.
-fn touches(finding: &Finding, sid: Option<&str>) -> bool {
-    let mut statements =
-        finding.changes.iter().flat_map(|change| change.first.iter().chain(&change.second));
-    finding.changes.is_empty() || statements.any(|statement| statement["Sid"].as_str() == sid)
-}
-
-/// What a policy answers to the finding's first witness.
-fn answer(content: &Content, finding: &Finding, scope: &Scope) -> Option<RangeInclusive<Outcome>> {
-    let witness = finding.witnesses.first()?;
-    let request = Request {
-        principal: Principal::caller(&witness.principal),
-        action: witness.action.clone(),
-        resource: witness.resource.clone(),
-        context: witness
-            .context
-            .iter()
-            .map(|(key, value)| (Key::new(key), value.clone()))
-            .collect(),
-    };
-    let text = match content {
-        Content::Policy(document) => document.text.to_string(),
-        Content::NoPolicy | Content::Missing => defaults::documents(scope)
-            .into_iter()
-            .next()
-            .unwrap_or_else(|| r#"{"Statement":[]}"#.to_owned()),
-        _ => return None,
-    };
-    Some(Ruleset::of(&Policy::parse(&text, scope.kind()).ok()?).evaluate(&request, scope))
 }
