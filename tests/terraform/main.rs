@@ -7,6 +7,7 @@ mod changes;
 mod drift;
 mod oracle;
 mod recipes;
+mod schema;
 
 use support::moto::Account;
 use support::{Room, Run, tools};
