@@ -15,7 +15,7 @@ const NEW_ID: &str = concat!(
 );
 
 pub fn in_plain_words(text: &str) -> Cow<'_, str> {
-    static PLACEHOLDERS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    static PLACEHOLDERS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         let end = regex::escape(PLACEHOLDER);
         let arn = r"(?:module\.[\w~\[\]-]+\.)*aws_\w+\.[\w~\[\]-]+";
         [
@@ -24,7 +24,7 @@ pub fn in_plain_words(text: &str) -> Cow<'_, str> {
             format!("{NEW_ID}{end}"),
             format!(r"(?<word>value-\d+|account|terraform\.workspace){end}"),
         ]
-        .map(|pattern| Regex::new(&pattern).expect("it is valid"))
+        .iter().filter_map(|pattern| Regex::new(pattern).ok()).collect()
     });
     if !text.contains(PLACEHOLDER) {
         return text.into();

@@ -69,6 +69,10 @@ fn switches_restrictions_and_other_languages() {
     let control = || json!({ "control_identifier": "c", "target_identifier": "t" });
     assert_eq!(outcome(("aws_controltower_control.c", Value::Null, control())), "narrower: passes");
     assert_eq!(outcome(("aws_controltower_control.c", control(), Value::Null)), "unchecked: fails both");
+    let network = |is_public: bool| json!({ "policy": format!("[{{\"AllowFromPublic\": {is_public}}}]") });
+    let collection = "aws_opensearchserverless_security_policy.n";
+    assert_eq!(outcome((collection, network(false), network(true))), "unchecked: fails both");
+    assert_eq!(outcome((collection, Value::Null, network(false))), "unchecked: fails wider");
     let rules = json!({ "repository": "r", "policy": "{\"rules\":[]}" });
     assert_eq!(outcome(("aws_ecr_lifecycle_policy.l", Value::Null, rules)), "changed: passes");
 }

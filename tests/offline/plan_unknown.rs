@@ -155,6 +155,7 @@ fn each_terragrunt_unit_has_its_own_source_and_is_annotated_from_the_root() {
     crate::support::Run::of(command.current_dir(room.path("live")), "")
         .exits(1)
         .says("::error file=live/prod/app/terragrunt.hcl,line=1,")
-        .says("::warning file=live/app/terragrunt.hcl,line=1,")
+        .says("2 both wider and narrower")
+.says("1 fails the gate")
         .never_says("UNKNOWN");
 }

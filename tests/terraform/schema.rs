@@ -11,7 +11,10 @@ use crate::{PROVIDER, shell, terraform_room};
 
 /// Attributes whose names suggest a policy or a grantee, and that are neither.
 const NAMESAKES: &[&str] = &[
-"aws_datasync_location_hdfs.kerberos_principal", "aws_ecr_pull_time_update_exclusion.principal_arn", "aws_ses_receipt_filter.policy", "aws_sns_platform_application.platform_principal",
+    "aws_datasync_location_hdfs.kerberos_principal",
+    "aws_ecr_pull_time_update_exclusion.principal_arn",
+    "aws_ses_receipt_filter.policy",
+    "aws_sns_platform_application.platform_principal",
 ];
 
 #[test]
@@ -26,7 +29,8 @@ fn the_table_names_real_attributes_and_lacks_none_that_looks_like_a_grant() {
 
     let table = read("src/source/terraform/attributes/table.rs");
     let path = Regex::new(r#""(aws_\w+)\.([\w.]+)""#).unwrap();
-    let rows: BTreeSet<_> = path.captures_iter(&table).map(|found| found.extract::<2>().1).collect();
+    let rows: BTreeSet<_> =
+        path.captures_iter(&table).map(|found| found.extract::<2>().1).collect();
     assert!(rows.len() > 200, "{}", rows.len());
     let is_real = |[resource_type, path]: &&[&str; 2]| {
         let mut block = &types[resource_type]["block"];

@@ -21,6 +21,7 @@ mod judge;
 mod link;
 mod moves;
 mod openings;
+mod organization_blocks;
 mod own;
 mod parser;
 mod resource;

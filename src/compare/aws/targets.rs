@@ -10,7 +10,8 @@ use super::guardrails::{accounts_under_policy, compare_level, example_member};
 use super::identity::compare_identity;
 use super::moves::{compare_move, moved_targets};
 use super::openings::compare_openings;
-use super::resource::{compare_plain_json, compare_resource};
+use super::organization_blocks::compare_organization_policy;
+use super::resource::compare_resource;
 use super::strength::weigh_role;
 use crate::compare::Pairing;
 use crate::compare::comparison::{Comparison, Evidence};
@@ -265,7 +266,7 @@ fn compare_contents(cx: &Context<'_>, subject: &Subject<'_>, pair: Pair<&Content
         Holds::OidcClients => through_guesses(pair, |pair| {
             compare_oidc_provider(target, name, pair.map(Content::as_oidc_clients))
         }),
-        Holds::PlainJson => through_guesses(pair, compare_plain_json),
+        Holds::PlainJson => through_guesses(pair, compare_organization_policy),
         Holds::Guardrails => through_guesses(pair, |pair| {
             let untouched = Guardrails { implies_full_access: true, ..Guardrails::default() };
             compare_level(

@@ -75,6 +75,7 @@ pub fn is_set(instance: &Instance<'_>) -> bool {
             | Meaning::Grants(_)
             | Meaning::GrantBlocks(_)
             | Meaning::Switch(..)
+            | Meaning::PublicWith(_)
             | Meaning::Unread(_) => !is_unset(&value) && value != PLACEHOLDER,
         }
     })
@@ -106,6 +107,7 @@ pub fn changes(
             | Meaning::Grants(_)
             | Meaning::GrantBlocks(_)
             | Meaning::Switch(..)
+            | Meaning::PublicWith(_)
             | Meaning::Unread(_)
             | Meaning::Inert => vec![own.clone()],
         };
@@ -213,8 +215,24 @@ fn effect(
                     opens(harm, after)
                 }
                 _ if is_destroyed => Effect::Closes,
+                // A browser's preflight request cannot carry credentials.
+                _ if instance
+                    .after
+                    .as_ref()
+                    .and_then(|own| own.text("http_method"))
+                    .is_some_and(|own| own == "OPTIONS") =>
+                {
+                    Effect::Opens(Risk::Inside)
+                }
                 (_, false) => opens(harm, &Value::Null),
             }
+        }
+        Meaning::PublicWith(_) if is_destroyed => Effect::Closes,
+        Meaning::PublicWith(sign) => {
+            let text = after.as_str().map_or_else(|| after.to_string(), str::to_owned);
+            let is_public =
+                after == PLACEHOLDER || String::from_iter(text.split_whitespace()).contains(sign);
+            opens(if is_public { Harm::Outsiders } else { Harm::Inside }, &Value::Null)
         }
         Meaning::Unread(harm) => opens(harm, &Value::Null),
     }

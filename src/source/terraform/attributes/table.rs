@@ -23,6 +23,8 @@ pub enum Meaning {
     GrantBlocks(Harm),
     /// A switch that lets nobody in at these values.
     Switch(&'static [&'static str], Harm),
+    /// It lets in anyone if it holds this text, and otherwise only those who are inside.
+    PublicWith(&'static str),
     /// It can both grant and restrict, in a way that is not read.
     Unread(Harm),
     /// It is called a policy, and neither grants nor restricts access.
@@ -149,7 +151,7 @@ const TABLE: &[(Meaning, &[&str])] = &[
     (
         Meaning::Grant(Harm::Outsiders),
         &[
-            "aws_acmpca_permission.principal",
+            "aws_acmpca_permission.source_account",
             "aws_ami_launch_permission.account_id",
             "aws_ami_launch_permission.group",
             "aws_ami_launch_permission.organization_arn",
@@ -157,7 +159,6 @@ const TABLE: &[(Meaning, &[&str])] = &[
             "aws_auditmanager_framework_share.destination_account",
             "aws_cloud9_environment_membership.user_arn",
             "aws_cloudwatch_event_permission.principal",
-            "aws_cognito_identity_pool_roles_attachment.roles",
             "aws_config_aggregate_authorization.account_id",
             "aws_directory_service_shared_directory.target",
             "aws_eks_access_policy_association.principal_arn",
@@ -205,6 +206,7 @@ const TABLE: &[(Meaning, &[&str])] = &[
     (
         Meaning::Grant(Harm::Inside),
         &[
+            "aws_acmpca_permission.principal",
             "aws_auditmanager_organization_admin_account_registration.admin_account_id",
             "aws_cloudtrail_organization_delegated_admin_account.account_id",
             "aws_detective_organization_admin_account.account_id",
@@ -222,6 +224,14 @@ const TABLE: &[(Meaning, &[&str])] = &[
             "aws_ssoadmin_application_assignment.principal_id",
             "aws_vpc_ipam_organization_admin_account.delegated_admin_account_id",
         ],
+    ),
+    (
+        Meaning::PublicWith(r#""unauthenticated":"#),
+        &["aws_cognito_identity_pool_roles_attachment.roles"],
+    ),
+    (
+        Meaning::PublicWith(r#""AllowFromPublic":true"#),
+        &["aws_opensearchserverless_security_policy.policy"],
     ),
     (
         Meaning::Restriction,
@@ -341,7 +351,6 @@ const TABLE: &[(Meaning, &[&str])] = &[
     (
         Meaning::Unread(Harm::Outsiders),
         &[
-            "aws_opensearchserverless_security_policy.policy",
             "aws_verifiedaccess_endpoint.policy_document",
             "aws_verifiedaccess_group.policy_document",
         ],

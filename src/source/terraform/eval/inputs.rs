@@ -13,8 +13,8 @@ impl Evaluator<'_, '_> {
     /// The text of the attribute, of the locals and data sources that it names, and of those that
     /// they name; and the values of the variables among them. White space is left out.
     pub fn inputs(&self, id: InstanceId, attribute: &str) -> String {
-        static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\b(?:(local|var)\.([\w-]+)|data\.[\w-]+\.[\w-]+)").expect("it is valid")
+        static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+            Regex::new(r"\b(?:(local|var)\.([\w-]+)|data\.[\w-]+\.[\w-]+)").ok()
         });
         let instance = self.instance(id);
         let Ok(frame) = self.frame(&instance.module) else { return String::new() };
@@ -26,7 +26,7 @@ impl Evaluator<'_, '_> {
             (String::new(), BTreeSet::new(), vec![text.excerpt(own)]);
         while let Some(source) = pending.pop() {
             inputs.extend(source.split_whitespace());
-            for found in REFERENCE.captures_iter(source) {
+            for found in REFERENCE.iter().flat_map(|pattern| pattern.captures_iter(source)) {
                 let (_, name) = found[0].split_once('.').unwrap_or_default();
                 if !seen.insert(found[0].to_owned()) {
                     continue;
