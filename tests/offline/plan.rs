@@ -1,5 +1,8 @@
 //! `plan`, on small plans in the shape that Terraform writes.
 
+mod attributes;
+mod unknown;
+
 use serde_json::{Value, json};
 
 use crate::support::plans::{attach, inline, judge, kept, plan_of, role};
@@ -128,10 +131,7 @@ fn acls_blocks_permissions_and_client_ids_count() {
 
 #[test]
 fn a_changed_type_that_is_not_covered_is_unchecked() {
-    let vault =
-        |action| json!({ "backup_vault_name": "v", "policy": grant("*", action, "*").to_string() });
     let changes = [
-        ("aws_backup_vault_policy.v", vault("backup:List*"), vault("backup:*")),
         (
             "aws_cloudformation_stack.s",
             json!(null),
@@ -139,10 +139,9 @@ fn a_changed_type_that_is_not_covered_is_unchecked() {
         ),
         ("future_thing.t", json!({ "size": 1 }), json!({ "size": 2 })),
     ];
-    judge(&Room::new(), &changes, "--fail-on public").exits(1).finds(&[
-        "aws_backup_vault_policy aws_backup_vault_policy.v unchecked",
-        "aws_cloudformation_stack aws_cloudformation_stack.s unchecked",
-    ]);
+    judge(&Room::new(), &changes, "--fail-on public")
+        .exits(1)
+        .finds(&["aws_cloudformation_stack aws_cloudformation_stack.s unchecked"]);
     judge(&Room::new(), &changes, "--allow-unknown").exits(0);
 }
 

@@ -152,8 +152,7 @@ pub fn mark_stale(
         .entries
         .iter()
         .filter(|(_, entry)| entry.claim != Claim::Reference && is_known(&entry.content));
-    let of_azure =
-        comparer.azure().findings().into_iter().filter(|finding| is_about_object(finding));
+    let of_azure = comparer.azure().findings().into_iter().filter(is_about_object);
     for mut moved in targets
         .map(|(target, _)| aws::finding(&comparer.aws, target))
         .chain(of_azure)

@@ -13,9 +13,8 @@ impl Evaluator<'_, '_> {
     /// The text of the attribute, of the locals and data sources that it names, and of those that
     /// they name; and the values of the variables among them. White space is left out.
     pub fn inputs(&self, id: InstanceId, attribute: &str) -> String {
-        static REFERENCE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-            Regex::new(r"\b(?:(local|var)\.([\w-]+)|data\.[\w-]+\.[\w-]+)").ok()
-        });
+        static REFERENCE: LazyLock<Option<Regex>> =
+            LazyLock::new(|| Regex::new(r"\b(?:(local|var)\.([\w-]+)|data\.[\w-]+\.[\w-]+)").ok());
         let instance = self.instance(id);
         let Ok(frame) = self.frame(&instance.module) else { return String::new() };
         let Some((block, text)) = frame.module.blocks.get(&instance.local_address()) else {

@@ -10,7 +10,8 @@ fn late_plan(changes: &[Change], source: &str) -> Value {
     let mut plan = plan_of(changes);
     for (at, (address, before, after)) in changes.iter().enumerate() {
         let name = address.replace('.', "\" \"");
-        let block = source.split("\nresource ").find(|block| block.contains(&name)).unwrap_or_default();
+        let block =
+            source.split("\nresource ").find(|block| block.contains(&name)).unwrap_or_default();
         let mut expressions = json!({});
         for (attribute, value) in after.as_object().into_iter().flatten() {
             let change = &mut plan["resource_changes"][at]["change"];
@@ -53,13 +54,15 @@ fn room_with(before: Value, statements: &str) -> Room {
 const OLD_KEY: &str = "arn:aws:kms:eu-west-1:111122223333:key/old";
 
 fn allowing(action: &str, resource: &str) -> Room {
-    let statements = format!("[{{ Effect = \"Allow\", Action = {action}, Resource = {resource} }}]");
+    let statements =
+        format!("[{{ Effect = \"Allow\", Action = {action}, Resource = {resource} }}]");
     room_with(allow("sqs:ListQueues"), &statements)
 }
 
 #[test]
 fn an_id_or_a_random_suffix_earns_no_tag() {
-    let room = allowing("\"s3:GetObject\"", r#""arn:aws:s3:::${lower("Logs-${random_id.r.hex}")}/*""#);
+    let room =
+        allowing("\"s3:GetObject\"", r#""arn:aws:s3:::${lower("Logs-${random_id.r.hex}")}/*""#);
     room.run("plan plan.json --fail-on risky").exits(0).says("logs-<hex of the new random_id.r>/");
     room.run("plan plan.json").exits(1).says("UNKNOWN");
     room.run("plan plan.json --fail-on risky --no-module").exits(1);
@@ -69,7 +72,10 @@ fn an_id_or_a_random_suffix_earns_no_tag() {
 #[test]
 fn a_gap_earns_what_its_widest_value_would() {
     let gap = "terraform_data.d.output";
-    allowing("\"s3:GetObject\"", gap).run("plan plan.json --fail-on risky").exits(1).says("could make it broad-data");
+    allowing("\"s3:GetObject\"", gap)
+        .run("plan plan.json --fail-on risky")
+        .exits(1)
+        .says("could make it broad-data");
     allowing("\"sns:Publish\"", gap).run("plan plan.json --fail-on risky").exits(0);
     allowing(gap, "\"*\"").run("plan plan.json --fail-on escalation").exits(1);
     allowing(gap, "\"*\"").run("plan plan.json --fail-on escalation --allow-unknown").exits(0);
@@ -80,7 +86,8 @@ fn a_deny_follows_a_replacement_and_nothing_else() {
     let mut fence = deny("kms:Decrypt");
     fence["Statement"][0]["Resource"] = OLD_KEY.into();
     let denying = |resource: &str| {
-        let statements = format!("[{{ Effect = \"Deny\", Action = \"kms:Decrypt\", Resource = {resource} }}]");
+        let statements =
+            format!("[{{ Effect = \"Deny\", Action = \"kms:Decrypt\", Resource = {resource} }}]");
         room_with(fence.clone(), &statements).run("plan plan.json --fail-on deny-lifted")
     };
     denying("aws_kms_key.k.arn").exits(0);
@@ -91,14 +98,14 @@ fn a_deny_follows_a_replacement_and_nothing_else() {
 #[test]
 fn the_fingerprint_covers_what_the_unknown_is_made_from() {
     let fingerprint = |resource: &str| {
-        allowing("\"sqs:ListQueues\"", resource).json("plan plan.json").finding("identity", "policy/p")["fingerprint"].take()
+        allowing("\"sqs:ListQueues\"", resource)
+            .json("plan plan.json")
+            .finding("identity", "policy/p")["fingerprint"]
+            .take()
     };
-    let [one, same, other] = [
-        "terraform_data.d.output.a",
-        "  terraform_data.d.output.a",
-        "terraform_data.d.output.b",
-    ]
-    .map(fingerprint);
+    let [one, same, other] =
+        ["terraform_data.d.output.a", "  terraform_data.d.output.a", "terraform_data.d.output.b"]
+            .map(fingerprint);
     assert_eq!(one, same);
     assert_ne!(one, other);
 }
@@ -111,10 +118,14 @@ fn a_permission_that_moves_to_the_next_version_is_no_change() {
             "action": "lambda:InvokeFunction", "principal": principal,
         })
     };
-    let function = json!({ "function_name": "f", "arn": "arn:aws:lambda:eu-west-1:111122223333:function:f" });
+    let function =
+        json!({ "function_name": "f", "arn": "arn:aws:lambda:eu-west-1:111122223333:function:f" });
     let room = Room::new();
     let run = |after: Value| {
-        let changes = [kept("aws_lambda_function.f", function.clone()), ("aws_lambda_permission.p", permission("7", "444455556666"), after)];
+        let changes = [
+            kept("aws_lambda_function.f", function.clone()),
+            ("aws_lambda_permission.p", permission("7", "444455556666"), after),
+        ];
         room.write("plan.json", late_plan(&changes, ""));
         room.json("plan plan.json")
     };
@@ -127,15 +138,23 @@ fn a_permission_that_moves_to_the_next_version_is_no_change() {
 #[test]
 fn json_syntax_override_files_and_the_workspace_are_read() {
     let room = allowing("\"s3:GetObject\"", "local.resource");
-    let resource = || room.json("plan plan.json").finding("identity", "policy/p")["second"]["Statement"][0]["Resource"].take();
-    room.write("locals.tf.json", json!({ "locals": { "resource": "arn:aws:s3:::${lower(\"A\")}-${terraform.workspace}" } }));
+    let resource = || {
+        room.json("plan plan.json").finding("identity", "policy/p")["second"]["Statement"][0]["Resource"].take()
+    };
+    room.write(
+        "locals.tf.json",
+        json!({ "locals": { "resource": "arn:aws:s3:::${lower(\"A\")}-${terraform.workspace}" } }),
+    );
     assert_eq!(resource(), "arn:aws:s3:::a-terraform.workspace(known after apply)");
     room.write(".terraform/environment", "prod");
     assert_eq!(resource(), "arn:aws:s3:::a-prod");
     room.write("a_override.tf", "locals {\n  resource = \"arn:aws:s3:::b\"\n}\n");
     assert_eq!(resource(), "arn:aws:s3:::b");
     let statement = r#"{ Statement = [{ Effect = "Allow", Action = "s3:*", Resource = "*" }] }"#;
-    room.write("override.tf", format!("resource \"aws_iam_policy\" \"p\" {{\n  policy = jsonencode({statement})\n}}\n"));
+    room.write(
+        "override.tf",
+        format!("resource \"aws_iam_policy\" \"p\" {{\n  policy = jsonencode({statement})\n}}\n"),
+    );
     assert_eq!(resource(), "*");
 }
 
@@ -156,6 +175,6 @@ fn each_terragrunt_unit_has_its_own_source_and_is_annotated_from_the_root() {
         .exits(1)
         .says("::error file=live/prod/app/terragrunt.hcl,line=1,")
         .says("2 both wider and narrower")
-.says("1 fails the gate")
+        .says("1 fails the gate")
         .never_says("UNKNOWN");
 }

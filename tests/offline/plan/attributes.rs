@@ -12,9 +12,12 @@ const STRANGER: &str = "444455556666";
 fn outcome(change: Change) -> String {
     let room = Room::new();
     let [wider, risky] = ["wider", "risky"].map(|gate| {
-        judge(&room, std::slice::from_ref(&change), &format!("--account {OWN} --fail-on {gate}")).findings()
+        judge(&room, std::slice::from_ref(&change), &format!("--account {OWN} --fail-on {gate}"))
+            .findings()
     });
-    let ([wider], [risky]) = (&wider[..], &risky[..]) else { return format!("{} findings", wider.len()) };
+    let ([wider], [risky]) = (&wider[..], &risky[..]) else {
+        return format!("{} findings", wider.len());
+    };
     let words = [&wider["status"]].into_iter().chain(wider["tags"].as_array().unwrap());
     let words: Vec<_> = words.filter_map(Value::as_str).collect();
     let gates = match (wider["fails"] == true, risky["fails"] == true) {
@@ -45,31 +48,45 @@ fn what_is_unset_or_only_tagged_stays_quiet() {
     let (address, before, mut after) = attachment(&[STRANGER], &[STRANGER]);
     after["tags"] = json!({ "team": "a" });
     assert_eq!(outcome((address, before, after)), "0 findings");
-    assert_eq!(outcome((address, Value::Null, json!({ "name": "a", "principals": [] }))), "0 findings");
+    assert_eq!(
+        outcome((address, Value::Null, json!({ "name": "a", "principals": [] }))),
+        "0 findings"
+    );
     assert_eq!(outcome(("aws_s3_object.o", Value::Null, json!({ "key": "k" }))), "0 findings");
 }
 
 #[test]
 fn a_grant_is_a_whole_resource() {
-    let permission = |table: &str, permissions: Value| {
-        json!({ "principal": STRANGER, "permissions": permissions, "table": [{ "name": table }] })
-    };
+    let permission = |table: &str, permissions: Value| json!({ "principal": STRANGER, "permissions": permissions, "table": [{ "name": table }] });
     let change = |before, after| outcome(("aws_lakeformation_permissions.p", before, after));
     let select = || permission("a", json!(["SELECT"]));
     assert_eq!(change(select(), Value::Null), "narrower: passes");
     assert_eq!(change(permission("a", json!(["SELECT", "DROP"])), select()), "narrower: passes");
-    assert_eq!(change(select(), permission("b", json!(["SELECT"]))), "unchecked external: fails both");
+    assert_eq!(
+        change(select(), permission("b", json!(["SELECT"]))),
+        "unchecked external: fails both"
+    );
 }
 
 #[test]
 fn switches_restrictions_and_other_languages() {
     let object = |acl: &str| json!({ "key": "k", "acl": acl });
-    assert_eq!(outcome(("aws_s3_object.o", object("private"), object("public-read"))), "unchecked: fails both");
-    assert_eq!(outcome(("aws_s3_object.o", object("public-read"), object("private"))), "narrower: passes");
+    assert_eq!(
+        outcome(("aws_s3_object.o", object("private"), object("public-read"))),
+        "unchecked: fails both"
+    );
+    assert_eq!(
+        outcome(("aws_s3_object.o", object("public-read"), object("private"))),
+        "narrower: passes"
+    );
     let control = || json!({ "control_identifier": "c", "target_identifier": "t" });
     assert_eq!(outcome(("aws_controltower_control.c", Value::Null, control())), "narrower: passes");
-    assert_eq!(outcome(("aws_controltower_control.c", control(), Value::Null)), "unchecked: fails both");
-    let network = |is_public: bool| json!({ "policy": format!("[{{\"AllowFromPublic\": {is_public}}}]") });
+    assert_eq!(
+        outcome(("aws_controltower_control.c", control(), Value::Null)),
+        "unchecked: fails both"
+    );
+    let network =
+        |is_public: bool| json!({ "policy": format!("[{{\"AllowFromPublic\": {is_public}}}]") });
     let collection = "aws_opensearchserverless_security_policy.n";
     assert_eq!(outcome((collection, network(false), network(true))), "unchecked: fails both");
     assert_eq!(outcome((collection, Value::Null, network(false))), "unchecked: fails wider");
@@ -79,11 +96,18 @@ fn switches_restrictions_and_other_languages() {
 
 #[test]
 fn any_other_policy_is_compared_as_a_plain_policy() {
-    let sink = |principal: &str| json!({ "policy": grant(principal, "oam:CreateLink", "*").to_string() });
+    let sink =
+        |principal: &str| json!({ "policy": grant(principal, "oam:CreateLink", "*").to_string() });
     let change = |address, before, after| outcome((address, before, after));
-    assert_eq!(change("aws_oam_sink_policy.p", sink(OWN), sink("*")), "wider public external: fails both");
+    assert_eq!(
+        change("aws_oam_sink_policy.p", sink(OWN), sink("*")),
+        "wider public external: fails both"
+    );
     assert_eq!(change("aws_oam_sink_policy.p", sink(STRANGER), Value::Null), "narrower: passes");
-    assert_eq!(change("aws_not_invented_yet.p", Value::Null, sink(STRANGER)), "wider external: fails both");
+    assert_eq!(
+        change("aws_not_invented_yet.p", Value::Null, sink(STRANGER)),
+        "wider external: fails both"
+    );
 
     let api = |principal: &str, title: &str| {
         let own = grant(principal, "execute-api:Invoke", "*");
@@ -100,13 +124,17 @@ fn a_session_policy_only_caps() {
     let user = "aws_transfer_user.u";
     assert_eq!(outcome((user, Value::Null, capped.clone())), "narrower: passes");
     assert_eq!(outcome((user, capped.clone(), Value::Null)), "narrower: passes");
-    assert_eq!(outcome((user, capped, json!({ "user_name": "u" }))), "wider deny-lifted: fails both");
+    assert_eq!(
+        outcome((user, capped, json!({ "user_name": "u" }))),
+        "wider deny-lifted: fails both"
+    );
 }
 
 #[test]
 fn the_values_are_shown_and_fingerprinted_but_never_leak() {
     let room = Room::new();
-    let finding = |before, after| judge(&room, &[attachment(before, after)], "").findings().remove(0);
+    let finding =
+        |before, after| judge(&room, &[attachment(before, after)], "").findings().remove(0);
     let [one, other] = [finding(&[], &[OWN]), finding(&[], &[STRANGER])];
     assert_ne!(one["fingerprint"], other["fingerprint"]);
     assert_eq!(other["second"], json!({ "principals": [STRANGER] }));
@@ -123,7 +151,10 @@ fn the_values_are_shown_and_fingerprinted_but_never_leak() {
 #[test]
 fn an_acceptance_that_covered_no_values_is_refused_with_the_reason() {
     let room = Room::new();
-    room.copy_in(crate::support::fixture("faults/false-calm/accepted-unchecked-covers-later-change"), "");
+    room.copy_in(
+        crate::support::fixture("faults/false-calm/accepted-unchecked-covers-later-change"),
+        "",
+    );
     room.run("plan plan.json").exits(1).says("it did not cover the values");
 }
 
@@ -132,14 +163,25 @@ fn an_organizations_block_is_lifted_by_detaching_it() {
     let room = Room::new();
     let organization_policy = |policy_type: &str, setting: &str| {
         let content = json!({ "s3_attributes": { "public_access_block_configuration": { "@@assign": setting } } });
-        kept("aws_organizations_policy.p", json!({ "id": "p-1", "name": "p", "type": policy_type, "content": content.to_string() }))
+        kept(
+            "aws_organizations_policy.p",
+            json!({ "id": "p-1", "name": "p", "type": policy_type, "content": content.to_string() }),
+        )
     };
     let link = || json!({ "policy_id": "p-1", "target_id": "r-ab12" });
     let run = |policy, before, after| {
-        judge(&room, &[policy, ("aws_organizations_policy_attachment.a", before, after)], "--fail-on deny-lifted")
+        judge(
+            &room,
+            &[policy, ("aws_organizations_policy_attachment.a", before, after)],
+            "--fail-on deny-lifted",
+        )
     };
-    run(organization_policy("S3_POLICY", "all"), link(), Value::Null).exits(1).says("lifts the blocks");
+    run(organization_policy("S3_POLICY", "all"), link(), Value::Null)
+        .exits(1)
+        .says("lifts the blocks");
     run(organization_policy("S3_POLICY", "all"), Value::Null, link()).exits(0).says("narrower");
-    run(organization_policy("S3_POLICY", "none"), Value::Null, link()).exits(1).says("may lower a block");
+    run(organization_policy("S3_POLICY", "none"), Value::Null, link())
+        .exits(1)
+        .says("may lower a block");
     run(organization_policy("TAG_POLICY", "all"), link(), Value::Null).exits(0).says("changed");
 }
