@@ -119,6 +119,26 @@ impl Filler<'_> {
         }
     }
 
+    /// A text that probably matches all of `patterns`: the longest start, then what each has between
+    /// its first and last star, then the longest end. `None` if one has no star that crosses colons.
+    pub fn joint_instance(&self, patterns: &[&Pattern]) -> Option<String> {
+        const STAR: Token = Token::Star { colon: true };
+        let (mut start, mut middle, mut end) = (Vec::new(), Vec::new(), Vec::new());
+        for pattern in patterns {
+            let tokens = pattern.tokens();
+            let first = tokens.iter().position(|&token| token == STAR)?;
+            let last = tokens.iter().rposition(|&token| token == STAR)?;
+            if first > start.len() {
+                start = tokens[..first].to_vec();
+            }
+            middle.extend(&tokens[first..last]);
+            if tokens.len() - last > end.len() {
+                end = tokens[last..].to_vec();
+            }
+        }
+        Some(self.fill(&[start, middle, end].concat(), WORDS[0]))
+    }
+
     fn fill(&self, tokens: &[Token], word: &str) -> String {
         let mut text = String::with_capacity(tokens.len() + 32);
         let mut part = 0;

@@ -54,6 +54,16 @@ pub fn find(
         }
         undecided.push(patterns);
     }
+    // The automata of many patterns multiply, while their pieces can simply be put in a row.
+    let firsts: Vec<_> = undecided.iter().filter_map(|patterns| patterns.first()?.pattern()).collect();
+    if firsts.len() > 1
+        && let Some(text) = filler.joint_instance(&firsts)
+    {
+        budget.spend(8 + text.len() / 2)?;
+        if fits(&text)? {
+            return Ok(Some(text));
+        }
+    }
     let Some(mut text) = combine(&undecided, &mut Vec::new(), outside, budget)? else {
         return Ok(None);
     };
