@@ -2,12 +2,17 @@
 
 use crate::decide::aws::Trusted;
 use crate::inventory::aws::{AwsInventory, Content, PLACEHOLDER, TargetType};
-use crate::policy::aws::arn::Arn;
+use crate::policy::aws::arn::{Arn, is_account_id};
 
 /// Adds the organization with its accounts, and the issuers of the accounts' Kubernetes clusters.
 pub fn trust_own(inventory: &AwsInventory, trusted: &mut Trusted) {
     let accounts = inventory.tree.0.iter().filter(|member| member.is_account());
     trusted.accounts.extend(accounts.map(|account| account.id.clone()));
+    for id in &inventory.own_ids {
+        let list =
+            if is_account_id(id) { &mut trusted.accounts } else { &mut trusted.organizations };
+        list.push(id.clone());
+    }
 
     let types = [TargetType::ScpTarget, TargetType::RcpTarget, TargetType::Scp, TargetType::Rcp];
     let entries = types.into_iter().flat_map(|target_type| inventory.of_type(target_type));

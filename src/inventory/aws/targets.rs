@@ -19,6 +19,9 @@ pub struct AwsInventory {
     /// Unique and canonical ids that were looked up: whose they are, or `None` if nobody's.
     pub principal_ids: BTreeMap<String, Option<String>>,
     pub tree: OrgTree,
+    /// The ids of the user's organization and of its accounts, where a source tells them without
+    /// giving a tree.
+    pub own_ids: BTreeSet<String>,
     /// `None` unless it was read from the cloud, now or for a snapshot.
     pub route: Option<Route>,
 }
@@ -35,6 +38,7 @@ impl AwsInventory {
         self.refused.extend(other.refused);
         self.principal_ids.extend(other.principal_ids);
         self.tree.unite(other.tree);
+        self.own_ids.extend(other.own_ids);
         self.route = self.route.take().or(other.route);
     }
 

@@ -185,6 +185,7 @@ impl<'f, 'a> Reading<'f, 'a> {
         let plan = self.at(stage);
         let mut aws = aws::build(&plan, &self.names, self.options);
         aws.tree = aws::tree(&plan);
+        aws.own_ids = aws::own_ids(plan.file);
         Inventory { aws, azure: azure::build(&plan), ..Inventory::default() }
     }
 

@@ -55,7 +55,8 @@ pub fn find(
         undecided.push(patterns);
     }
     // The automata of many patterns multiply, while their pieces can simply be put in a row.
-    let firsts: Vec<_> = undecided.iter().filter_map(|patterns| patterns.first()?.pattern()).collect();
+    let firsts: Vec<_> =
+        undecided.iter().filter_map(|patterns| patterns.first()?.pattern()).collect();
     if firsts.len() > 1
         && let Some(text) = filler.joint_instance(&firsts)
     {

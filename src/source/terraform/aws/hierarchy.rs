@@ -1,6 +1,8 @@
 //! An organization's tree, and the changes that take accounts out from under a policy without
 //! touching an SCP or RCP.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::names::Names;
@@ -54,6 +56,21 @@ pub fn tree(plan: &StageReader<'_, '_>) -> OrgTree {
         }
     }
     tree
+}
+
+/// The ids of the organization that the file manages or reads, and of its accounts.
+pub fn own_ids(file: &File<'_>) -> BTreeSet<String> {
+    let mut ids = BTreeSet::new();
+    for (_, instance) in file.mapped() {
+        if instance.resource_type == "aws_organizations_organization"
+            && let Some(values) = instance.naming_values(Time::Before)
+        {
+            ids.extend(values.text("id").map(String::from));
+            let accounts = values.blocks("accounts");
+            ids.extend(accounts.iter().filter_map(|account| account.text("id")).map(String::from));
+        }
+    }
+    ids
 }
 
 /// The id of an instance's parent, or the address of the new OU that it refers to.

@@ -28,7 +28,7 @@ mod types;
 
 pub use accounts::accounts;
 pub use builder::build;
-pub use hierarchy::{escape, other_attachment, tree};
+pub use hierarchy::{escape, other_attachment, own_ids, tree};
 pub use late::late_policy;
 pub use names::Names;
 pub use pairing::pair;
