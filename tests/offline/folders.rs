@@ -110,7 +110,7 @@ fn authorization_details_are_a_snapshot() {
         .for_each(|name| room.write(&format!("policies/iam/role/{name}/attached.json"), "[]"));
     room.write("policies/s3/b.json", "null");
     room.json("check policies --against details.json").finds(&[
-        "identity r wider admin escalation",
+        "identity r wider admin escalation broad-data",
         "identity gone missing",
         "s3 b error",
     ]);
