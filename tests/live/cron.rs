@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::support::drift::{CHECK, drifted};
 use crate::support::http::{Reply, Server};
 use crate::support::moto::Account;
-use crate::support::{Room, allow, grant};
+use crate::support::{Room, grant};
 
 #[test]
 fn drift_appears_persists_is_unreadable_once_and_is_resolved() {
