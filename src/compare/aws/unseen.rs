@@ -110,22 +110,33 @@ fn judge_without_scope(
     }
 }
 
-/// Whether `statement` lists an action or resource that is out of sight, and that `other` lacks.
+/// Whether `statement` lists an action or resource that is out of sight, and that no such
+/// statement of `other` lists.
 fn has_new_unseen_entry(statement: &Statement, other: &ParsedSide<'_>, scope: &Scope) -> bool {
     fn resources(statement: &Statement) -> &[Matcher] {
         statement.resource.as_ref().map_or(&[], |list| &list.entries)
     }
-    let other_has = |entry: &Matcher| {
-        let mut theirs = other.statements().map(|(_, theirs)| theirs);
-        theirs.any(|theirs| {
-            theirs.action.entries.contains(entry) || resources(theirs).contains(entry)
-        })
+    let theirs = || other.statements().map(|(_, theirs)| theirs);
+    let is_new_action = |entry: &Matcher| {
+        !theirs()
+            .any(|theirs| theirs.is_twin_of(statement) && theirs.action.entries.contains(entry))
     };
-    let mut actions =
-        statement.action.entries.iter().filter(|entry| !sight::sees_action(scope, entry));
-    let mut resources =
-        resources(statement).iter().filter(|entry| !sight::sees_resource(scope, entry));
-    actions.any(|entry| !other_has(entry)) || resources.any(|entry| !other_has(entry))
+    let differs_in_resources_only = |theirs: &Statement| {
+        (theirs.effect, &theirs.principal, &theirs.action, &theirs.conditions)
+            == (statement.effect, &statement.principal, &statement.action, &statement.conditions)
+    };
+    let is_new_resource = |entry: &Matcher| {
+        !theirs()
+            .any(|theirs| differs_in_resources_only(theirs) && resources(theirs).contains(entry))
+    };
+    statement
+        .action
+        .entries
+        .iter()
+        .any(|entry| !sight::sees_action(scope, entry) && is_new_action(entry))
+        || resources(statement)
+            .iter()
+            .any(|entry| !sight::sees_resource(scope, entry) && is_new_resource(entry))
 }
 
 /// Warns of each statement that the service ignores and that only one side has. Returns whether

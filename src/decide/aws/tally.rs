@@ -19,7 +19,7 @@ pub fn tally(gains: &Gains<'_>) -> Tally {
     let (mut allowed, mut undenied) = (Vec::<NamedAction<'_>>::new(), Vec::new());
     for (group, proof) in groups {
         let list = if proof.new == Outcome::None { &mut undenied } else { &mut allowed };
-        list.extend(group.named_actions().into_iter().filter(|action| seen.insert(action.name)));
+        list.extend(group.named_actions().iter().filter(|action| seen.insert(action.name)));
     }
     Tally {
         actions: allowed.len(),

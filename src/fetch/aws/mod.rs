@@ -99,8 +99,12 @@ impl Aws {
         }
         let inventory = self.runtime.block_on(self.read_all(request));
         self.logins.traffic.progress.finish_and_clear();
+        let mut inventory = inventory?;
+        if let Some(Ok(organization)) = self.organization.get() {
+            inventory.own_ids = organization.own_ids();
+        }
         Ok(Inventory {
-            aws: inventory?,
+            aws: inventory,
             warnings: self.logins.traffic.take_warnings(),
             ..Inventory::default()
         })

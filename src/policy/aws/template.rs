@@ -221,7 +221,7 @@ mod tests {
 
     fn bound(text: &str, user: Option<&'static str>) -> Option<Pattern> {
         let template = parse(text, Syntax::Glob, Some(&mut Vec::new()));
-        match template.bind(false, |key| user.filter(|_| key == "aws:username")) {
+        match template.bind(false, |key| if key == "aws:username" { user } else { None }) {
             Binding::Pattern(pattern) => Some(pattern),
             Binding::Unset | Binding::Doubtful(_) => None,
         }

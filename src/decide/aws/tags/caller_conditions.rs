@@ -174,7 +174,10 @@ impl Reader<'_> {
         let mut parts = pattern.bytes().split(|&byte| byte == b':').skip(4);
         let is_fixed = |part: &[u8]| str::from_utf8(part).is_ok();
         let (account, resource) = (parts.next(), parts.next());
+        let is_s3 = pattern.bytes().split(|&byte| byte == b':').nth(2) == Some(b"s3");
         match (account, resource) {
+            // AWS's guides write a bucket as `arn:aws:s3:*:*:name`.
+            (_, Some(bucket)) if is_s3 && is_fixed(bucket) && !bucket.contains(&b'/') => true,
             // Anyone may register a bucket whose name matches a wildcard.
             (Some([]), Some(bucket)) => {
                 bucket.split(|&byte| byte == b'/').next().is_some_and(is_fixed)

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::asker::{Asker, Question};
-use super::powers::{Object, PASS_ROLE, POWERS, Power, ROLES};
+use super::powers::{Object, PASS_ROLE, POWERS, Power, ROLES, USERS};
 use crate::decide::aws::action_groups::{ActionGroup, NamedAction};
 use crate::decide::aws::one_way::{Gain, OneWaySearch, Proof};
 use crate::decide::aws::solve::{Answer, Formula, OUT_OF_STEPS, Query};
@@ -49,7 +49,7 @@ struct On {
     /// Empty for any resource.
     resources: Vec<Matcher>,
     except: Vec<Matcher>,
-    /// Whether the request may not rely on a key that singles out resources.
+    /// Whether the request may not rely on a key or variable that singles out resources.
     is_unselective: bool,
     /// Whether the caller's own user is excepted, as in a policy that lets users rotate their keys.
     spares_own_user: bool,
@@ -84,19 +84,24 @@ impl Question for On {
                 query.require(tested.is_in(service));
             }
         }
-        if self.spares_own_user {
-            let lists = group.live.iter().filter_map(|rule| rule.statement.resource.as_ref());
-            for entry in lists.flat_map(|list| &list.entries).filter(|entry| is_own_user(entry)) {
+        let lists = group.live.iter().filter_map(|rule| rule.statement.resource.as_ref());
+        for entry in lists.filter(|list| !list.negated).flat_map(|list| &list.entries) {
+            let is_spared =
+                self.spares_own_user && uses_variable(entry, |key| key == "aws:username");
+            // A variable for the account or the region still leaves every resource there.
+            let selects = self.is_unselective
+                && uses_variable(entry, |key| {
+                    !key.ends_with("account") && !key.ends_with("region")
+                });
+            if is_spared || selects {
                 query.require(!Formula::resource_in(std::slice::from_ref(entry)));
             }
         }
     }
 }
 
-fn is_own_user(entry: &Matcher) -> bool {
-    let is_name =
-        |(pattern, _): (&Pattern, bool)| pattern.variables().any(|used| used.key == "aws:username");
-    entry.template().is_some_and(is_name)
+fn uses_variable(entry: &Matcher, is_wanted: impl Fn(&str) -> bool) -> bool {
+    entry.template().is_some_and(|(pattern, _)| pattern.variables().any(|used| is_wanted(used.key)))
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +143,7 @@ impl<'a> PowerSearch<'_, 'a> {
                 self.beyond_harmless(On::pattern(pattern), ask, is_harmless)
             }
             Object::Identity(pattern) => {
-                let on = On { spares_own_user: true, ..On::pattern(pattern) };
+                let on = On { spares_own_user: pattern == USERS, ..On::pattern(pattern) };
                 self.beyond_harmless(on, ask, |arn| self.is_holder(arn) || self.stays_weak(arn))
             }
             Object::WithPassedRole(service) => both(ask(&On::default()), || {

@@ -29,7 +29,7 @@ pub struct Power {
 }
 
 pub const ROLES: &str = "arn:*:iam::*:role/?*";
-const USERS: &str = "arn:*:iam::*:user/?*";
+pub const USERS: &str = "arn:*:iam::*:user/?*";
 const GROUPS: &str = "arn:*:iam::*:group/?*";
 pub const PASS_ROLE: &str = "iam:passrole";
 

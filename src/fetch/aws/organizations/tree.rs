@@ -41,6 +41,13 @@ impl Children {
 }
 
 impl Organization {
+    /// The organization's id, which the ARNs of its members hold, and those of its accounts.
+    pub fn own_ids(&self) -> BTreeSet<String> {
+        let mut ids = self.active_accounts.clone();
+        ids.extend(self.arns.values().find_map(|arn| arn.split('/').nth(1)).map(str::to_owned));
+        ids
+    }
+
     pub async fn read(client: &RegionClient) -> Reply<Self> {
         let mut organization = Self::default();
         let mut parents = Vec::new();
