@@ -43,7 +43,8 @@ pub struct RegionClient {
     caller: Caller,
     traffic: Rc<Traffic>,
     quotas: Quotas,
-    /// By the prefix of the service's actions.
+    /// By the name of a service in the table, or by the prefix of an SDK crate's actions. S3 and
+    /// S3 Control share a prefix and no host, so one may stall without the other.
     lanes: RefCell<foldhash::HashMap<&'static str, Arc<Lane>>>,
     /// By action, the last time that the credentials were denied or not accepted.
     refusals: RefCell<BTreeMap<&'static str, Failure>>,
@@ -97,7 +98,7 @@ impl RegionClient {
         let operation = operation(api, name)?;
         let (action, endpoint) = (operation.action, custom_url(&self.config, api.id));
         let send = || self.table_client.invoke(api, operation, input);
-        let value = self.run(action, endpoint, body_of(api, operation), send).await?;
+        let value = self.run(api.name, action, endpoint, body_of(api, operation), send).await?;
         Ok(Answer { value, action })
     }
 
@@ -171,7 +172,7 @@ impl RegionClient {
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
         let endpoint = self.config.endpoint_url().map(str::to_owned);
-        self.run(action, endpoint, Body::of_sdk_action(action), send).await
+        self.run(service_of(action), action, endpoint, Body::of_sdk_action(action), send).await
     }
 
     /// The items of all pages of an SDK crate's request. `split` gives those of one page, or
@@ -195,6 +196,7 @@ impl RegionClient {
 
     async fn run<T, E, F>(
         &self,
+        service: &'static str,
         action: &'static str,
         endpoint: Option<String>,
         body: Body,
@@ -204,7 +206,7 @@ impl RegionClient {
         E: Error + 'static,
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
-        let lane = Arc::clone(self.lanes.borrow_mut().entry(service_of(action)).or_default());
+        let lane = Arc::clone(self.lanes.borrow_mut().entry(service).or_default());
         let mut timeout = self.traffic.timeout;
         if action == "iam:GetAccountAuthorizationDetails" {
             // IAM assembles a page of the bulk read slowly.
