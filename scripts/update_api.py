@@ -263,7 +263,7 @@ def api_file(service: str, operations: dict[str, Any]) -> str:
         "endpoints": block(endpoint_rows(service)),
         "operations": block([operation_row(service, model, *entry) for entry in sorted(operations.items())]),
     }
-    return f"use crate::service::api::model::terms::*;\n\npub static {constant(service)}: Api = {structure('Api', fields)};\n"
+    return f"use crate::service::api::terms::*;\n\npub static {constant(service)}: Api = {structure('Api', fields)};\n"
 
 
 def partitions_file() -> str:

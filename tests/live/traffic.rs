@@ -81,7 +81,7 @@ fn a_stalled_service_is_given_up_on_once() {
     assert_eq!(run.report()["summary"], serde_json::json!({ "equivalent": 1, "error": 200 }));
     // The 48 calls that were under way try twice. Without giving up there would be 400 requests.
     let requests = server.take().len();
-    assert!(requests < 110, "{requests}");
+    assert!((96..110).contains(&requests), "{requests}");
 }
 
 #[test]

@@ -16,6 +16,7 @@
 mod model;
 #[rustfmt::skip]
 mod table;
+mod terms;
 
 pub use model::{
     Api, Area, Endpoint, Member, Operation, Paging, Partition, Place, Protocol, Shape, Variant,

@@ -128,31 +128,3 @@ pub struct Partition {
     pub suffix: &'static str,
     pub dual_stack_suffix: &'static str,
 }
-
-/// The short names in which the generated files are written.
-pub mod terms {
-    pub use super::Area::{Anywhere, InPartition, Region};
-    pub use super::Place::{Body, Header, Path, Payload, Query};
-    pub use super::Shape::{Boolean, Integer, Json, Repeated, Structure, Text, Wrapped};
-    pub use super::Variant::{DualStack, Fips, FipsDualStack, Plain};
-    pub use super::{Api, Operation, Paging, Protocol};
-    use super::{Area, Endpoint, Member, Place, Shape, Variant};
-
-    pub const fn member(
-        name: &'static str,
-        wire: &'static str,
-        place: Place,
-        shape: Shape,
-    ) -> Member {
-        Member { name, wire, place, shape }
-    }
-
-    pub const fn endpoint(
-        area: Area,
-        variant: Variant,
-        host: Option<&'static str>,
-        signing_region: Option<&'static str>,
-    ) -> Endpoint {
-        Endpoint { area, variant, host, signing_region }
-    }
-}

@@ -3,7 +3,7 @@
 use aws_sdk_iam::operation::get_account_authorization_details::GetAccountAuthorizationDetailsOutput as Page;
 use aws_sdk_iam::types::{EntityType, PolicyDetail};
 
-use super::{Account, Entries, document};
+use super::account::{Account, Entries, document};
 use crate::fetch::aws::failure::Reply;
 use crate::inventory::aws::{Content, Entry, Target, TargetType};
 

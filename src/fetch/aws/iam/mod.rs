@@ -5,22 +5,18 @@
 //! one declared role takes three calls and one for each inline policy, and so is read by itself;
 //! 300 roles take a few pages of the bulk read.
 
+mod account;
 mod bulk;
 mod single;
 
 use std::collections::BTreeMap;
 
-use aws_sdk_iam::Client;
-use aws_sdk_iam::operation::list_policies::ListPoliciesOutput;
-use aws_sdk_iam::types::{
-    AttachedPermissionsBoundary, AttachedPolicy, Group, Policy, PolicyScopeType, Role, User,
-};
 use futures_util::future::join_all;
 
-use super::content::policy;
-use super::failure::{Class, Failure, Reply};
-use super::region_client::RegionClient;
-use crate::inventory::aws::{Claim, Content, DeclaredSet, Entry, Identity, Target, TargetType};
+pub use self::account::Account;
+use self::account::Entries;
+use super::failure::Class;
+use crate::inventory::aws::{Claim, Content, Entry, Target, TargetType};
 
 pub const TYPES: [TargetType; 5] = [
     TargetType::ManagedPolicy,
@@ -32,27 +28,12 @@ pub const TYPES: [TargetType; 5] = [
 /// Up to this many calls, asking whether bulk would be cheaper is not worth one more.
 const FEW_CALLS: usize = 8;
 
-pub type Entries = BTreeMap<Target, Entry>;
 /// Each with its ARN, where a source knows it.
 pub type Wanted = BTreeMap<Target, Option<String>>;
 /// Each listed type, with the error if it could not be listed.
 pub type Listings = Vec<(TargetType, Option<String>)>;
 
-pub struct Account<'a> {
-    pub client: &'a RegionClient,
-    pub id: &'a str,
-    pub partition: &'a str,
-}
-
 impl Account<'_> {
-    fn iam(&self) -> Client {
-        self.client.sdk::<Client>()
-    }
-
-    fn target(&self, target_type: TargetType, name: &str) -> Target {
-        Target::new(target_type, name, Some(self.id), None)
-    }
-
     /// Reads what is wanted, all of the `listed` types, and what those refer to in this account.
     pub async fn read(&self, wanted: Wanted, listed: &[TargetType]) -> (Entries, Listings) {
         let (mut entries, listings) = match self.try_bulk(&wanted, listed).await {
@@ -131,67 +112,6 @@ impl Account<'_> {
             Err(failure) => failure.class == Class::Denied,
         }
     }
-
-    /// All policies, users or groups of the account, or for any other type its roles.
-    pub async fn list(&self, target_type: TargetType) -> Reply<Vec<Named>> {
-        let (iam, client) = (self.iam(), self.client);
-        if target_type == TargetType::ManagedPolicy {
-            let request = iam.list_policies().scope(PolicyScopeType::Local).max_items(1000);
-            let send = |token| request.clone().set_marker(token).send();
-            let named = |one: Policy| Named::new(one.policy_name?, one.arn?, one.policy_id?);
-            let split = |page: ListPoliciesOutput| {
-                (page.policies.and_then(|all| all.into_iter().map(named).collect()), page.marker)
-            };
-            client.pages("iam:ListPolicies", send, split).await
-        } else if target_type == TargetType::User {
-            let send = |token| iam.list_users().max_items(1000).set_marker(token).send();
-            let named = |one: User| Named::new(one.user_name, one.arn, one.user_id);
-            client
-                .pages("iam:ListUsers", send, |page| {
-                    (page.users.into_iter().map(named).collect(), page.marker)
-                })
-                .await
-        } else if target_type == TargetType::Group {
-            let send = |token| iam.list_groups().max_items(1000).set_marker(token).send();
-            let named = |one: Group| Named::new(one.group_name, one.arn, one.group_id);
-            client
-                .pages("iam:ListGroups", send, |page| {
-                    (page.groups.into_iter().map(named).collect(), page.marker)
-                })
-                .await
-        } else {
-            let send = |token| iam.list_roles().max_items(1000).set_marker(token).send();
-            let named = |one: Role| Named::new(one.role_name, one.arn, one.role_id);
-            client
-                .pages("iam:ListRoles", send, |page| {
-                    (page.roles.into_iter().map(named).collect(), page.marker)
-                })
-                .await
-        }
-    }
-
-    fn identity<'g>(
-        &self,
-        inline: impl IntoIterator<Item = (String, Content)>,
-        attached: &[AttachedPolicy],
-        boundary: Option<&AttachedPermissionsBoundary>,
-        groups: impl IntoIterator<Item = &'g String>,
-    ) -> Content {
-        let attached = attached.iter().map(|policy| policy.policy_arn.clone()).collect();
-        let boundary = boundary.iter().map(|one| one.permissions_boundary_arn.clone()).collect();
-        let (Some::<Vec<_>>(attached), Some::<Vec<_>>(boundary)) = (attached, boundary) else {
-            return Content::ReadFailed(Failure::malformed("IAM").message);
-        };
-        Content::Identity(Box::new(Identity {
-            inline: DeclaredSet::exactly(inline),
-            attached: DeclaredSet::of_arns(attached),
-            boundary: DeclaredSet::of_arns(boundary),
-            groups: DeclaredSet::exactly(
-                groups.into_iter().map(|name| (self.target(TargetType::Group, name), ())),
-            ),
-            unknown: Vec::new(),
-        }))
-    }
 }
 
 /// IAM's names ignore case. Where a source spells a name otherwise than IAM does, the source's
@@ -207,28 +127,5 @@ fn pair_spellings(wanted: &Wanted, entries: &mut Entries) {
             entry.claim = Claim::Reference;
             entries.insert(target.clone(), copy);
         }
-    }
-}
-
-pub struct Named {
-    pub name: String,
-    pub arn: String,
-    pub id: String,
-}
-
-impl Named {
-    /// `None` if a field is empty, which is how the SDK fills in one that a reply lacks.
-    fn new(name: String, arn: String, id: String) -> Option<Self> {
-        if name.is_empty() || arn.is_empty() { None } else { Some(Self { name, arn, id }) }
-    }
-}
-
-/// IAM percent-encodes documents.
-fn document(text: Option<&str>) -> Content {
-    match text.filter(|text| !text.trim().is_empty()) {
-        Some(text) => policy(&crate::util::text::percent_decoded(text)),
-        None => Content::ReadFailed(
-            "IAM's reply lacks the policy; check AWS_ENDPOINT_URL and any proxy".to_owned(),
-        ),
     }
 }

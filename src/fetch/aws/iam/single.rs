@@ -2,7 +2,7 @@
 
 use futures_util::future::try_join_all;
 
-use super::{Account, document};
+use super::account::{Account, document};
 use crate::fetch::aws::failure::{Failure, Reply, unless};
 use crate::inventory::aws::{Content, Entry, Target, TargetType};
 

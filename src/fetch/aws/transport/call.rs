@@ -57,12 +57,20 @@ pub struct Call {
     pub lane: Arc<Lane>,
     /// For one attempt.
     pub timeout: Duration,
+    attempts: AtomicU32,
     timeouts: AtomicU32,
 }
 
 impl Call {
     pub fn new(subject: Subject, body: Body, lane: Arc<Lane>, timeout: Duration) -> Self {
-        Self { subject, body, lane, timeout, timeouts: AtomicU32::new(0) }
+        Self {
+            subject,
+            body,
+            lane,
+            timeout,
+            attempts: AtomicU32::new(0),
+            timeouts: AtomicU32::new(0),
+        }
     }
 
     /// The call that AWS's runtime is working on.
@@ -70,9 +78,29 @@ impl Call {
         CURRENT.try_with(Arc::clone).ok()
     }
 
-    /// Counts one timeout, and tells whether to try again after it.
-    pub fn outlives_timeout(&self) -> bool {
-        self.timeouts.fetch_add(1, Ordering::Relaxed) + 1 < MAX_TIMEOUTS
+    pub fn start_attempt(&self) {
+        let number = self.attempts.fetch_add(1, Ordering::Relaxed) + 1;
+        if number > 1 {
+            tracing::info!("retrying {} (attempt {number})", self.subject.action);
+        }
+    }
+
+    /// Counts a timeout, or tells the lane how the service answered.
+    pub fn end_attempt(&self, reply: &Reply<HttpResponse>) {
+        let is_throttled =
+            |reply| Failure::of_reply(reply, &self.subject).class == Class::Throttled;
+        match reply {
+            Ok(reply) if is_throttled(reply) => self.lane.throttled(self.subject.action),
+            Ok(_) => self.lane.accepted(),
+            Err(failure) if failure.class == Class::TimedOut => {
+                self.timeouts.fetch_add(1, Ordering::Relaxed);
+            }
+            Err(_) => {}
+        }
+    }
+
+    pub fn may_time_out_again(&self) -> bool {
+        self.timeouts.load(Ordering::Relaxed) < MAX_TIMEOUTS
     }
 
     /// Waits for room, and then has AWS's runtime make the attempts.

@@ -34,11 +34,13 @@ impl HttpConnector for Gate<SharedHttpConnector> {
         let connector = self.0.clone();
         HttpConnectorFuture::new(async move {
             call.lane.turn().await;
+            call.start_attempt();
             // A query can hold a paging token, and headers hold the credentials.
             let address = request.uri().split('?').next().unwrap_or_default().to_owned();
             let action = call.subject.action;
             let attempt = tokio::time::timeout(call.timeout, attempt(&connector, request, &call));
             let reply = attempt.await.unwrap_or_else(|_| Err(Failure::timed_out(action)));
+            call.end_attempt(&reply);
             match &reply {
                 Ok(reply) => tracing::debug!("{action} at {address}: HTTP {}", reply.status()),
                 Err(failure) => tracing::debug!("{action} at {address}: {failure}"),

@@ -25,7 +25,8 @@ pub fn partition() -> RetryPartition {
     RetryPartition::custom("poldrift").token_bucket(TokenBucket::unlimited()).build()
 }
 
-/// Tells the runtime whether an attempt is worth repeating, and the lane how the attempt went.
+/// Tells the runtime whether an attempt is worth repeating. The runtime asks more than once about
+/// each attempt, so nothing is counted here.
 #[derive(Debug)]
 pub struct Classifier;
 
@@ -38,21 +39,14 @@ impl ClassifyRetry for Classifier {
         let action = match failure.class {
             Class::Throttled => RetryAction::throttling_error(),
             Class::Transient | Class::Unreachable => RetryAction::transient_error(),
-            Class::TimedOut if call.outlives_timeout() => RetryAction::transient_error(),
+            Class::TimedOut if call.may_time_out_again() => RetryAction::transient_error(),
             Class::TimedOut | Class::Unsupported => RetryAction::RetryForbidden,
             // The runtime may still try again, with its clock corrected.
             Class::Denied | Class::NoCredentials | Class::UnknownCredentials | Class::Final => {
                 RetryAction::NoActionIndicated
             }
         };
-        if !action.should_retry() {
-            return action;
-        }
-        if call.lane.closed_by().is_some() {
-            return RetryAction::RetryForbidden;
-        }
-        tracing::info!("retrying {} ({:?} {})", call.subject.action, failure.class, failure.code);
-        action
+        if call.lane.closed_by().is_some() { RetryAction::RetryForbidden } else { action }
     }
 
     fn name(&self) -> &'static str {
@@ -64,17 +58,11 @@ impl ClassifyRetry for Classifier {
     }
 }
 
-/// Why the attempt failed, if it did. The lane learns of each reply.
+/// Why the attempt failed, if it did.
 fn failure_of(context: &InterceptorContext, call: &Call) -> Option<Failure> {
-    let error = context.output_or_error()?.err();
-    let Some(reply) = context.response() else {
-        return Failure::within(error?.as_connector_error()?).cloned();
-    };
-    let failure = error.map(|_| Failure::of_reply(reply, &call.subject));
-    if failure.as_ref().is_some_and(|failure| failure.class == Class::Throttled) {
-        call.lane.throttled(call.subject.action);
-    } else {
-        call.lane.accepted();
+    let error = context.output_or_error()?.err()?;
+    match context.response() {
+        Some(reply) => Some(Failure::of_reply(reply, &call.subject)),
+        None => Failure::within(error.as_connector_error()?).cloned(),
     }
-    failure
 }
