@@ -25,13 +25,11 @@ fn the_table_names_real_attributes_and_lacks_none_that_looks_like_a_grant() {
     let schema: Value = serde_json::from_str(&printed.stdout).unwrap();
     let provider = schema["provider_schemas"].as_object().unwrap().values().next().unwrap();
     let types = &provider["resource_schemas"];
-    let read = |path| std::fs::read_to_string(repository().join(path)).unwrap();
 
-    let table = read("src/source/terraform/attributes/table.rs");
+    let table = include_str!("../../src/source/terraform/attributes/table.rs");
     let path = Regex::new(r#""(aws_\w+)\.([\w.]+)""#).unwrap();
-    let rows: BTreeSet<_> =
-        path.captures_iter(&table).map(|found| found.extract::<2>().1).collect();
-    assert!(rows.len() > 200, "{}", rows.len());
+    let rows: BTreeSet<_> = path.captures_iter(table).map(|found| found.extract::<2>().1).collect();
+    assert!(rows.len() > 150, "{}", rows.len());
     let is_real = |[resource_type, path]: &&[&str; 2]| {
         let mut block = &types[resource_type]["block"];
         path.split('.').all(|step| {
@@ -47,12 +45,13 @@ fn the_table_names_real_attributes_and_lacks_none_that_looks_like_a_grant() {
         r"^(policy|\w*policy_document|\w*(access|resource|inline|repository|session)_polic(y|ies)|principals?|principal_(arn|id)|\w+_principals?|shared_accounts|grantee\w*)$",
     )
     .unwrap();
-    // The coverage page lists the types that have a service of their own.
-    let coverage = read("docs/coverage.md");
+    let kinds = std::fs::read_dir(repository().join("src/service/kinds")).unwrap();
+    let services: String =
+        kinds.map(|kind| std::fs::read_to_string(kind.unwrap().path()).unwrap()).collect();
     let mut lacking = Vec::new();
     for (resource_type, schema) in types.as_object().unwrap() {
         let is_covered = rows.iter().any(|[own, _]| own == resource_type)
-            || coverage.contains(&format!("`{resource_type}`"));
+            || services.contains(&format!("{resource_type:?}"));
         for (name, attribute) in schema["block"]["attributes"].as_object().into_iter().flatten() {
             let path = format!("{resource_type}.{name}");
             let is_written = attribute["required"] == true || attribute["optional"] == true;

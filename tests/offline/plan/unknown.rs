@@ -178,3 +178,25 @@ fn each_terragrunt_unit_has_its_own_source_and_is_annotated_from_the_root() {
         .says("1 fails the gate")
         .never_says("UNKNOWN");
 }
+
+#[test]
+fn a_new_resource_is_in_the_scope_of_its_own_policy() {
+    let source = r#"
+resource "aws_opensearch_domain" "d" {
+}
+
+resource "aws_opensearch_domain_policy" "p" {
+  access_policies = jsonencode({ Statement = [{ Effect = "Allow", Principal = "*", Action = "es:ESHttpGet", Resource = "${aws_opensearch_domain.d.arn}/*" }] })
+}
+"#;
+    let named = |late: &str| json!({ "domain_name": "logs", "region": "eu-west-1", late: "?" });
+    let changes = [
+        ("aws_opensearch_domain.d", Value::Null, named("arn")),
+        ("aws_opensearch_domain_policy.p", Value::Null, named("access_policies")),
+    ];
+    let room = Room::new();
+    room.write("plan.json", late_plan(&changes, source));
+    room.write("main.tf", source);
+    let run = room.run("plan plan.json --account 111122223333");
+    run.exits(1).says("WIDER, PUBLIC").says("111122223333:domain/logs/");
+}

@@ -1,9 +1,10 @@
 //! Values that a provider will compute by a known rule, such as the ARN of a new queue.
 
 use super::evaluator::Evaluator;
-use super::value::{Outcome, Value, placeholder};
-use crate::inventory::aws::PLACEHOLDER;
+use super::value::{Outcome, Value, placeholder, stuck};
+use crate::inventory::aws::{PLACEHOLDER, Target, TargetType};
 use crate::policy::aws::arn::partition_of_region;
+use crate::service::{Declares, Name};
 use crate::source::terraform::plan::InstanceId;
 
 /// The placeholder of an account that the plan does not tell.
@@ -43,6 +44,24 @@ fn naming(
         "cloudfront_distribution" => ("cloudfront", false, "distribution/", "id", ""),
         "secretsmanager_secret" => ("secretsmanager", true, "secret:", "suffixed_name", "arn"),
         _ => return None,
+    })
+}
+
+/// For a type that the service table gives a resource policy: its target, and the attribute that
+/// names it.
+fn policy_holder(resource_type: &str) -> Option<(TargetType, &'static str)> {
+    // A REST API's own ARN is not the one that its policy sees.
+    if resource_type == "aws_api_gateway_rest_api" {
+        return None;
+    }
+    TargetType::ALL.into_iter().find_map(|target_type| {
+        let row = target_type.row();
+        row.policy?.service()?;
+        let entry = row.terraform.iter().find(|entry| entry.name == resource_type)?;
+        let Declares::Resource { name: Name::Attribute(name), .. } = entry.declares else {
+            return None;
+        };
+        Some((target_type, name))
     })
 }
 
@@ -173,7 +192,14 @@ impl Evaluator<'_, '_> {
         );
         let Some((service, is_regional, prefix, attribute, _)) = naming(&instance.resource_type)
         else {
-            return Ok(format!("arn:{partition}:{own}:{region}:{account}:{own}"));
+            let Some((target_type, attribute)) = policy_holder(&instance.resource_type) else {
+                return Ok(format!("arn:{partition}:{own}:{region}:{account}:{own}"));
+            };
+            // Its own policy names it, and would see no resource in a made-up ARN.
+            let name =
+                if attribute == "arn" { own } else { self.attribute(id, attribute)?.text()? };
+            let arn = Target::new(target_type, name, Some(&account), Some(region)).arn(partition);
+            return arn.map_or_else(|| stuck("its ARN is known only after apply"), Ok);
         };
         let given = |name: &str| -> Outcome<Option<String>> {
             Some(self.attribute(id, name)?)
