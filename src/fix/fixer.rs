@@ -143,6 +143,16 @@ fn restore(repair: &Repair<'_>, steps: &mut Steps) {
         Restore::PolicyOrDefault { put, resource } => {
             resources::policy_or_default(repair, put, resource, steps);
         }
+        Restore::Versioned { put, delete, version, option } => {
+            if matches!(
+                [&repair.declared.content, &repair.live.content],
+                [Content::Policy(_), Content::Policy(_)]
+            ) {
+                resources::replace_version(repair, put, version, option, steps);
+            } else {
+                resources::policy(repair, put, delete, steps);
+            }
+        }
         Restore::PutOnly(put) => {
             resources::policy_or_default(repair, put, |_| String::new(), steps)
         }

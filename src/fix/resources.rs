@@ -47,6 +47,19 @@ pub fn policy_or_default(
     }
 }
 
+pub fn replace_version(
+    repair: &Repair<'_>,
+    put: fn(&Subject<'_>, &str) -> Command,
+    version: fn(&Subject<'_>) -> Command,
+    option: &str,
+    steps: &mut Steps,
+) {
+    let Some(text) = declared_text(repair) else { return steps.by_hand() };
+    let subject = repair.subject();
+    steps.call(repair.command(&version(&subject)).raw("--output text").into_variable("version"));
+    steps.call(repair.command(&put(&subject, &text)).raw(&format!("--{option} \"$version\"")));
+}
+
 /// SQS names a queue by a URL, which must be asked for.
 pub fn queue(repair: &Repair<'_>, steps: &mut Steps) {
     let get_url = repair

@@ -6,10 +6,16 @@
 use super::line::{Line, Tone};
 use super::names::Names;
 use crate::finding::{Command, Direction, Finding, Report, SharedType, Status, Tag, Witness};
+use crate::inventory::aws::TargetType;
 use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{ContextValue, Outcome};
 use crate::util::text::count;
 use crate::verdict::STRANGER_ACCOUNT;
+
+/// Whether the finding is about what its target may do, and not about who may reach it.
+fn is_of_identity(finding: &Finding) -> bool {
+    TargetType::ALL.iter().any(|own| own.is_identity() && own.row().kind == finding.kind)
+}
 
 /// What an action on a resource does, for those that matter most.
 const DEEDS: [(&str, &str); 19] = [
@@ -59,7 +65,7 @@ fn telling_witness(finding: &Finding) -> Option<&Witness> {
         .filter(|witness| witness.source.as_deref() != Some(Witness::CEILING));
     let first = own.next()?;
     let is_deed = |witness: &Witness| DEEDS.iter().any(|(action, _)| *action == witness.action);
-    if finding.kind != "identity" || finding.tags.contains(&Tag::Admin) || is_deed(first) {
+    if !is_of_identity(finding) || finding.tags.contains(&Tag::Admin) || is_deed(first) {
         return Some(first);
     }
     own.find(|other| other.direction == first.direction && is_deed(other)).or(Some(first))
@@ -190,7 +196,7 @@ impl Sentence<'_> {
             self.say(" tokens for the client id ").name(clients.join(", "));
         } else if is_denial {
             self.say("for ").caller(witness).say(", ").name(&witness.action);
-            if self.finding.kind != "identity" {
+            if !is_of_identity(self.finding) {
                 self.say(" on ").target();
             }
             self.say(" ").denial(witness);
@@ -218,7 +224,7 @@ impl Sentence<'_> {
     }
 
     fn deed(&mut self, witness: &Witness) {
-        let is_identity = self.finding.kind == "identity";
+        let is_identity = is_of_identity(self.finding);
         match DEEDS.iter().find(|(action, _)| *action == witness.action) {
             Some((_, deed)) if !is_identity => self.say(deed).say(" ").target(),
             _ if is_identity => self.say("call ").name(&witness.action),
@@ -235,7 +241,7 @@ impl Sentence<'_> {
     }
 
     fn caller(&mut self, witness: &Witness) -> &mut Self {
-        if self.finding.kind == "identity" {
+        if is_of_identity(self.finding) {
             return self.holder();
         }
         let is_public =

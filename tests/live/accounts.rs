@@ -149,7 +149,11 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
         )
         .unwrap()
     };
-    assert_eq!(printed("").symmetric_difference(&calls).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(calls.difference(&printed("")).collect::<Vec<_>>(), [""; 0]);
+    // services.rs does the same for the kinds of which this account has nothing.
+    let kinds =
+        "s3,s3-access,efs,sns,sqs,kms,ecr,secret,lambda,identity,trust,oidc,scp,rcp,org-policy";
+    assert_eq!(printed(&format!("--kind {kinds}")).difference(&calls).collect::<Vec<_>>(), [""; 0]);
     assert!(
         printed("policies").is_subset(&printed(""))
             && !printed("policies").contains("kms:ListKeys")

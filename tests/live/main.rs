@@ -18,5 +18,6 @@ mod plan;
 mod pull;
 mod regions;
 mod replies;
+mod services;
 mod settle;
 mod traffic;

@@ -18,6 +18,7 @@ mod permissions;
 mod plan;
 mod plan_fixtures;
 mod scope;
+mod services;
 mod settle;
 mod source;
 mod state;

@@ -27,7 +27,7 @@ struct Operation {
 /// The generated table is private to the crate, so it is read as text.
 static TABLE: LazyLock<Vec<Operation>> = LazyLock::new(|| {
     let pattern = |text| Regex::new(text).unwrap();
-    let (service, label) = (pattern(r#"signing_name: "(.*)""#), pattern(r"\\\{\w+\\\}"));
+    let (service, label) = (pattern(r#"signing_name: "(.*)""#), pattern(r"\\\{[\w\\+]+\\\}"));
     let row = pattern(r#"name: "(.*)",\s*action: "(.*)",\s*method: "(.*)",\s*path: "([^"?]*)"#);
     let mut operations = Vec::new();
     for file in super::repository().join("src/service/api/table").read_dir().unwrap() {

@@ -11,14 +11,34 @@ import os
 import sys
 
 import boto3
-from moto.server import ThreadedMotoServer
+from moto.server import ThreadedMotoServer, create_backend_app
 
+# Moto prints to standard output, where only answers may go.
+answers, sys.stdout = sys.stdout, sys.stderr
 logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+# Moto loads each service at its first request, under one lock. A pull asks for all of these at once,
+# and on a busy machine the last would time out.
+for name in [
+    "apigateway",
+    "ec2",
+    "events",
+    "glue",
+    "iam",
+    "awslambda",
+    "logs",
+    "organizations",
+    "rds",
+    "s3",
+    "s3control",
+    "sesv2",
+    "ssm",
+]:
+    create_backend_app(name)
 server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
 server.start()
 endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
 os.environ["AWS_ENDPOINT_URL"] = endpoint
-print(endpoint, flush=True)
+print(endpoint, file=answers, flush=True)
 
 
 @functools.cache
@@ -32,5 +52,5 @@ for line in sys.stdin:
         reply = {"reply": getattr(client(service, region, key), operation)(**parameters)}
     except Exception as error:  # noqa: BLE001 - the test shows whatever went wrong
         reply = {"error": f"{operation}: {error}"}
-    print(json.dumps(reply, default=str), flush=True)
+    print(json.dumps(reply, default=str), file=answers, flush=True)
 os._exit(0)

@@ -8,6 +8,7 @@ mod drift;
 mod oracle;
 mod recipes;
 mod schema;
+mod services;
 
 use support::moto::Account;
 use support::{Room, Run, tools};

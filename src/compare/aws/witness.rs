@@ -10,7 +10,9 @@ pub fn plain_witness(proof: &Proof, direction: Direction, scope: &Scope) -> Witn
     let Proof { request, old, new } = proof;
     let holder = scope.arn().filter(|arn| {
         scope.service().is_none()
-            && (arn.resource.starts_with("role/") || arn.resource.starts_with("user/"))
+            && ["role/", "user/", "permissionSet/"]
+                .iter()
+                .any(|start| arn.resource.starts_with(start))
     });
     let (from, to) = if direction == Direction::Wider { (*old, *new) } else { (*new, *old) };
     Witness {

@@ -39,10 +39,7 @@ pub struct Area {
 
 /// Why the cloud would not tell of an area.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(
-    not(any(feature = "aws", test)),
-    expect(dead_code, reason = "only the fetcher meets one")
-)]
+#[cfg_attr(not(feature = "aws"), expect(dead_code, reason = "only the fetcher meets one"))]
 pub enum Refusal {
     /// The credentials lack this IAM action.
     Denied(&'static str),

@@ -36,6 +36,16 @@ impl Excused {
                 && !asked.contains(&(area.target_type, area.account.as_ref()))
                 && !kinds.iter().any(|kind| kind == area.target_type.row().kind)
         });
+        // A folder with no manifest and no file of a type was made without a thought of that type.
+        for (target, entry) in declared() {
+            if found.listed.is_none()
+                && target.target_type.is_later()
+                && entry.origin.address.is_some()
+                && found.of_type(target.target_type).next().is_none()
+            {
+                areas.entry(Area::of(target)).or_default();
+            }
+        }
         Self(areas)
     }
 

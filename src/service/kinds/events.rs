@@ -17,7 +17,7 @@ pub static BUS: Service = Service {
         list: List::Calls(&[Listing::new(
             Step::plain(&EVENTS, "ListEventBuses"),
             Items::List("/EventBuses"),
-            |_, bus| Item::with_policy(&bus["Name"], &bus["Policy"]),
+            listed_bus,
         )]),
         read: Read::Listed,
     },
@@ -49,6 +49,15 @@ pub static BUS: Service = Service {
 
 /// A bus's policy also says who may manage its rules, whose ARNs do not start with the bus's.
 const KIND: ResourceKind = ResourceKind::new("events", "events", Sees::Service);
+
+/// Moto writes the principal `*` as the root of an account named `*`, which AWS would refuse.
+fn listed_bus(_: &Subject<'_>, bus: &Value) -> Option<Item> {
+    let mut policy = bus["Policy"].clone();
+    if let Value::String(text) = &mut policy {
+        *text = text.replace(r#"{"AWS": "arn:aws:iam::*:root"}"#, r#""*""#);
+    }
+    Item::with_policy(&bus["Name"], &policy)
+}
 
 /// The statement that `PutPermission` writes.
 fn permission(resource: &Value, bus: &str) -> Value {

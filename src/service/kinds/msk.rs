@@ -32,7 +32,7 @@ pub static CLUSTER: Service = Service {
         TerraformType::resource("aws_msk_serverless_cluster", "arn"),
         TerraformType::policy("aws_msk_cluster_policy", "cluster_arn"),
     ],
-    restore: Restore::Policy {
+    restore: Restore::Versioned {
         put: |cluster, policy| {
             Command::new("kafka put-cluster-policy")
                 .with("cluster-arn", cluster.arn)
@@ -41,6 +41,11 @@ pub static CLUSTER: Service = Service {
         delete: |cluster| {
             Command::new("kafka delete-cluster-policy").with("cluster-arn", cluster.arn)
         },
+        version: |cluster| {
+            Command::new("kafka get-cluster-policy --query CurrentVersion")
+                .with("cluster-arn", cluster.arn)
+        },
+        option: "current-version",
     },
     tested: Tested::Moto,
 };

@@ -1,6 +1,6 @@
 //! IAM's SAML providers.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
@@ -50,19 +50,21 @@ pub static PROVIDER: Service = Service {
     tested: Tested::Moto,
 };
 
-static SIGNERS: Share = Share::new(
-    r#"{"Issuer": "https://idp.example.com", "KeySha256": "9f86d0…"}"#,
-    |opening, provider| {
-        let mut statement = provider.allow(provider.owner, "sts:AssumeRoleWithSAML")?;
-        statement["Principal"] = json!({ "Federated": provider.arn });
-        let conditions = &mut statement["Condition"]["StringEquals"];
-        conditions["saml:signing-key"] = opening.get("KeySha256")?.into();
-        if let Some(issuer) = opening.get("Issuer") {
-            conditions["saml:iss"] = issuer.into();
-        }
-        opening.has_only(&["Issuer", "KeySha256"]).then(|| vec![statement])
-    },
-);
+static SIGNERS: Share = Share {
+    is_admin: |_| true,
+    ..Share::new(r#"{"Issuer": "https://idp.example.com", "KeySha256": "9f86d0…"}"#, statements)
+};
+
+fn statements(opening: &Opening, provider: &Shared<'_>) -> Option<Vec<Value>> {
+    let mut statement = provider.allow(provider.owner, "sts:AssumeRoleWithSAML")?;
+    statement["Principal"] = json!({ "Federated": provider.arn });
+    let conditions = &mut statement["Condition"]["StringEquals"];
+    conditions["saml:signing-key"] = opening.get("KeySha256")?.into();
+    if let Some(issuer) = opening.get("Issuer") {
+        conditions["saml:iss"] = issuer.into();
+    }
+    opening.has_only(&["Issuer", "KeySha256"]).then(|| vec![statement])
+}
 
 /// An opening for each certificate. Metadata in which none is found counts as one key, as a whole.
 fn signers(metadata: &str) -> Vec<Opening> {

@@ -11,8 +11,10 @@ mod terraform;
 mod values;
 
 pub use arn::{ArnShape, Naming};
+#[cfg(feature = "aws")]
+pub use calls::Input;
 pub use calls::{
-    Found, Input, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
+    Found, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
     permission_set_instance,
 };
 pub use fetch::{Actions, Fetch, Fetcher, List, Read};

@@ -14,6 +14,14 @@ pub enum Restore {
         put: fn(&Subject<'_>, &str) -> Command,
         resource: fn(&Subject<'_>) -> String,
     },
+    /// As `Policy`, for a service that replaces a policy only if `put` has its present version
+    /// under `option`. The command `version` prints that.
+    Versioned {
+        put: fn(&Subject<'_>, &str) -> Command,
+        delete: fn(&Subject<'_>) -> Command,
+        version: fn(&Subject<'_>) -> Command,
+        option: &'static str,
+    },
     /// No command removes a policy that was put.
     PutOnly(fn(&Subject<'_>, &str) -> Command),
     /// No command will do, for this reason.

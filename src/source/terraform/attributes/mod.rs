@@ -11,6 +11,8 @@
 //! `unchecked`, and its risk is that the account is a stranger.
 
 mod changes;
+#[cfg(test)]
+mod coverage;
 mod reading;
 mod table;
 

@@ -72,7 +72,7 @@ pub fn rows(resource_type: &str) -> &'static [Row] {
 const PRIVATE_ACLS: &[&str] = &["private", "bucket-owner-read", "bucket-owner-full-control"];
 
 /// Each meaning, with the attributes that have it.
-const TABLE: &[(Meaning, &[&str])] = &[
+pub const TABLE: &[(Meaning, &[&str])] = &[
     (
         Meaning::Policy(PolicyUse::Resource),
         &[
