@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use super::flags::Global;
-use super::{check, diff, eval, fmt, merge, permissions, plan, pull};
+use super::{access, audit, check, diff, eval, fmt, merge, permissions, plan, pull};
 
 const AFTER_HELP: &str = "\
 Exit codes: 0 nothing fails; 1 a finding fails; 2 an error, which outranks 1.
@@ -37,6 +37,17 @@ pub enum Command {
     /// Write the live policies to a folder, as a snapshot
     #[command(after_help = "Example:\n  poldrift pull snapshot/ --region us-east-1,eu-west-1")]
     Pull(pull::Args),
+    /// List what is public, what outsiders can reach, and who is or can become administrator
+    #[command(after_help = "Example:\n  poldrift audit snapshot/ --fail-on public")]
+    Audit(audit::Args),
+    /// Decide one request through every layer: SCPs, RCPs, boundary, both policies and blocks
+    #[command(after_help = "Example:\n  poldrift can arn:aws:iam::111122223333:role/ci \
+            s3:GetObject arn:aws:s3:::example-assets/key --against snapshot/")]
+    Can(access::CanArgs),
+    /// List everyone who can make a request, directly or by assuming roles
+    #[command(after_help = "Example:\n  poldrift who-can s3:GetObject \
+            arn:aws:s3:::example-assets/key --against snapshot/")]
+    WhoCan(access::WhoCanArgs),
     /// Print what a policy answers to one request, and the statements that decide it
     #[command(
         after_help = "Example:\n  poldrift eval bucket.json --request witness.json --kind s3"

@@ -7,7 +7,9 @@
 //! `run::check::Request`. `publish` prints the report, and exits 1 if a finding fails the gate.
 
 mod accept;
+mod access;
 mod adopt;
+mod audit;
 mod check;
 mod cloud;
 mod commands;
@@ -70,6 +72,9 @@ fn dispatch(Cli { command, global }: Cli) -> Result<u8> {
         Command::Plan(args) => plan::run(args, &config()?),
         Command::Diff(args) => diff::run(args, &config()?),
         Command::Pull(args) => pull::run(args, &config()?),
+        Command::Audit(args) => audit::run(args, &config()?),
+        Command::Can(args) => access::can(args, &config()?),
+        Command::WhoCan(args) => access::who_can(args, &config()?),
         Command::Eval(args) => eval::run(args),
         Command::Fmt(args) => fmt::run(&args),
         Command::Report(args) => merge::run(args, &config()?),

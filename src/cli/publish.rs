@@ -34,6 +34,9 @@ pub struct Args {
     /// Let unknown and unchecked findings pass, unless what is known of them fails
     #[arg(long)]
     allow_unknown: bool,
+    /// Let a gain pass if an SCP, RCP, boundary or block is proved to stop it
+    #[arg(long)]
+    ignore_masked: bool,
     /// Also print the stored text of a policy that differs only in spelling
     #[arg(long)]
     show_spelling: bool,
@@ -89,6 +92,7 @@ pub fn publish(
         fail_on: args.fail_on,
         warn_on: args.warn_on,
         allow_unknown: args.allow_unknown,
+        ignore_masked: args.ignore_masked,
         show_spelling: args.show_spelling,
         show_sensitive: args.show_sensitive,
         quiet: args.quiet,

@@ -57,6 +57,15 @@ fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Resu
         let regions: Vec<_> = pulled.regions.iter().map(String::as_str).collect();
         writeln!(out, "Regions read: {} (--region names others)", printable(&regions.join(", ")))?;
     }
+    if let Some(audit) = &pulled.audit {
+        writeln!(
+            out,
+            "An audit would show {} public, {} open to outsiders, and {} with a way to administer an account: poldrift audit {folder}",
+            count(audit.public, "resource"),
+            audit.external,
+            count(audit.administrators, "principal"),
+        )?;
+    }
     if pulled.changes.as_ref().is_some_and(|changes| changes.is_empty()) {
         writeln!(out, "No file changed.")?;
     }

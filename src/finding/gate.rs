@@ -1,6 +1,6 @@
 //! `--fail-on` and `--warn-on`: which findings fail, and which are only marked.
 
-use super::{Cause, Direction, Finding, Status, Tag};
+use super::{Cause, Direction, EffectState, Finding, Status, Tag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FailOn {
@@ -37,6 +37,17 @@ impl Gate {
             && self.fail_on.iter().any(|&rule| self.breaks(rule, finding))
     }
 
+    /// Like `fails`, but what another layer is proved to stop does not count.
+    pub fn fails_unless_masked(&self, finding: &Finding) -> bool {
+        let Some(effect) = finding.effect.as_ref().filter(|_| finding.cause != Some(Cause::Stale))
+        else {
+            return self.fails(finding);
+        };
+        let mut rest = finding.clone();
+        rest.tags.retain(|tag| !effect.masked_tags.contains(tag));
+        effect.state != EffectState::Masked && self.fails(&rest)
+    }
+
     /// Whether the finding has `tag`, or what it leaves open could earn it.
     fn earns(&self, tag: Tag, finding: &Finding) -> bool {
         let is_blind = matches!(finding.status, Status::Unknown | Status::Unchecked);
@@ -63,7 +74,8 @@ impl Gate {
             }
             FailOn::Any => finding.status != Status::Equivalent && !is_excused,
             FailOn::Wider => {
-                let harmless = matches!(finding.status, Status::Equivalent | Status::Narrower);
+                let harmless = matches!(finding.status, Status::Equivalent | Status::Narrower)
+                    && !finding.has_effect(EffectState::InForce);
                 !(harmless || finding.not_wider || is_excused)
             }
         }

@@ -168,9 +168,7 @@ impl Masker {
     }
 
     fn finding(&self, finding: &mut Finding) {
-        if self.secrets.is_empty()
-            && finding.witnesses.iter().all(|witness| witness.context.is_empty())
-        {
+        if self.secrets.is_empty() && witnesses(finding).all(|witness| witness.context.is_empty()) {
             return;
         }
         let mut hidden_bounds = BTreeSet::new();
@@ -178,7 +176,7 @@ impl Masker {
             edit_strings(document, "", &|_, text| self.text(text));
             keys_with_hidden_bounds(document, &mut hidden_bounds);
         }
-        for witness in &mut finding.witnesses {
+        for witness in witnesses(finding) {
             for (key, values) in &mut witness.context {
                 if is_secret_key(key) || hidden_bounds.contains(&key.to_ascii_lowercase()) {
                     for value in values.as_mut_slice() {
@@ -249,7 +247,11 @@ impl Masker {
             .filter(|document| !document.is_string())
             .for_each(|document| edit_strings(document, "", &edit));
         finding.stored.iter_mut().for_each(|stored| edit_json_text(&mut stored.text, &edit));
-        finding.witnesses.iter_mut().for_each(|witness| edit_witness(witness, &hide));
+        for witness in witnesses(finding) {
+            edit_witness(witness, &hide);
+        }
+        // A path names the callers that the document hides.
+        finding.paths.clear();
         for note in finding.notes.iter_mut().chain(&mut finding.warnings) {
             for secret in
                 hidden.borrow().iter().rev().filter(|secret| secret.len() >= MIN_WORD_BYTES)
@@ -335,10 +337,20 @@ fn other_names(finding: &mut Finding) -> Vec<&mut String> {
     if let Some(moved) = &mut finding.moved {
         names.extend([&mut moved.account, &mut moved.from, &mut moved.to]);
     }
+    names.extend(finding.paths.iter_mut().flat_map(super::AccessPath::texts));
+    if let Some(effect) = &mut finding.effect {
+        names.extend(effect.by.iter_mut().chain(&mut effect.reason));
+        names.extend(effect.example.as_mut().and_then(|example| example.source.as_mut()));
+    }
     if let Some(write) = &mut finding.changed_by {
         names.extend(write.role.iter_mut().chain([&mut write.actor]));
     }
     names
+}
+
+fn witnesses(finding: &mut Finding) -> impl Iterator<Item = &mut Witness> {
+    let example = finding.effect.as_mut().and_then(|effect| effect.example.as_mut());
+    finding.witnesses.iter_mut().chain(example)
 }
 
 fn documents(finding: &mut Finding) -> impl Iterator<Item = &mut Value> {

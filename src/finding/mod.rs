@@ -14,6 +14,7 @@
 pub mod accept;
 mod coverage;
 mod difference;
+mod effect;
 mod gate;
 pub mod mask;
 mod merge;
@@ -23,6 +24,7 @@ pub mod state;
 
 pub use coverage::Coverage;
 pub use difference::{ChangedBy, Difference, LinkKind, Move, SharedCause, SharedType, Via};
+pub use effect::{AccessPath, Effect, EffectState, Step};
 pub use gate::{FailOn, Gate};
 pub use merge::merge;
 pub use record::{Cause, Change, FILE_KIND, Finding, History, Novelty, Stored, witnessed_status};

@@ -5,6 +5,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::difference::{ChangedBy, Difference, Move, SharedCause, SharedType};
+use super::effect::{AccessPath, Effect};
 use crate::inventory::Origin;
 use crate::inventory::aws::Target;
 use crate::verdict::{Direction, Status, Tag, Tally, Witness};
@@ -141,6 +142,12 @@ pub struct Finding {
     /// The attachments that differ, that of the first witness first. No part of the report.
     #[serde(skip)]
     pub differences: Vec<Difference>,
+    /// Whether its gain holds once all layers are combined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Effect>,
+    /// The ways to become an administrator that it opens.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<AccessPath>,
     /// Its key in the inventories. No part of the report.
     #[serde(skip)]
     pub subject: Option<Target>,
@@ -202,6 +209,8 @@ impl Finding {
             moved: None,
             changed_by: None,
             differences: Vec::new(),
+            effect: None,
+            paths: Vec::new(),
             subject: None,
         }
     }
@@ -274,6 +283,10 @@ impl Finding {
     /// Whether an earlier run has reported it as it is now.
     pub fn is_known(&self) -> bool {
         self.history.as_ref().is_some_and(|history| history.state == Novelty::Open)
+    }
+
+    pub fn has_effect(&self, state: super::effect::EffectState) -> bool {
+        self.effect.as_ref().is_some_and(|effect| effect.state == state)
     }
 
     pub fn has_witness(&self, direction: Direction) -> bool {

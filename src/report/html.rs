@@ -94,6 +94,7 @@ fn row(group: &Group<'_>, report: &Report) -> Value {
         "fingerprint": finding.fingerprint,
         "members": group.findings().map(member).collect::<Vec<_>>(),
         "lines": lines,
+        "paths": group.findings().flat_map(|member| &member.paths).map(chain).collect::<Vec<_>>(),
         "diff": side_by_side(finding),
     })
 }
@@ -167,4 +168,10 @@ fn aligned(documents: [Option<Value>; 2]) -> Vec<Value> {
         }
     }
     rows
+}
+
+/// A path as the page draws it: each step's caller, its actions, and whom it then acts as.
+fn chain(path: &crate::finding::AccessPath) -> Vec<[String; 3]> {
+    let steps = path.steps.iter();
+    steps.map(|step| [&step.from, &step.how, &step.to].map(|text| printable(text))).collect()
 }

@@ -10,6 +10,7 @@
 //! 64 roles share is 65 findings in JSON. `text` prints one group, and `markdown` one table row.
 
 pub mod chat;
+mod effect;
 mod github;
 mod groups;
 mod headline;

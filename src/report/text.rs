@@ -7,12 +7,13 @@ use anstyle::{AnsiColor, Style};
 use super::groups::groups;
 use super::line::{Line, Tone};
 use super::{RenderOptions, wording};
-use crate::finding::{Finding, Report, Status};
+use crate::finding::{Command, Finding, Report, Status};
 use crate::util::text::count;
 
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let groups = groups(report, look.only_new);
     let (shown, left) = groups.split_at(look.max_shown.unwrap_or(usize::MAX).min(groups.len()));
+    let is_brief = report.command == Command::Audit && look.max_shown.is_some();
     for group in shown {
         let colour = colour(&group.lead).on_default().bold();
         let subject = painted(Tone::Strong, &wording::subject(&group.lead));
@@ -23,7 +24,12 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
             out,
         )?;
         let whence = wording::whence(&group.lead).map(|place| Line::new(2, Tone::Faint, place));
-        for line in [group.headline(report)].into_iter().chain(whence).chain(group.body(report)) {
+        let body: Vec<_> = if is_brief {
+            group.findings().flat_map(super::effect::brief).collect()
+        } else {
+            whence.into_iter().chain(group.body(report)).collect()
+        };
+        for line in [group.headline(report)].into_iter().chain(body) {
             wrapped(
                 &line.spans.iter().map(|(tone, text)| painted(*tone, text)).collect::<String>(),
                 line.indent,
@@ -42,6 +48,10 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
             look.width,
             out,
         )?;
+    }
+    if is_brief && !shown.is_empty() {
+        let hint = "--all adds an example request to each finding, and how to accept it.\n";
+        wrapped(hint, 0, look.width, out)?;
     }
     for gone in wording::resolved(report) {
         let colour = AnsiColor::Green.on_default().bold();

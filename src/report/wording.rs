@@ -25,6 +25,9 @@ pub fn verdict(finding: &Finding) -> String {
         words.push("at least wider");
     }
     words.extend(finding.tags.iter().map(|tag| tag.name()));
+    if finding.has_effect(crate::finding::EffectState::Masked) {
+        words.push("masked");
+    }
     words.join(", ").to_uppercase()
 }
 
@@ -76,6 +79,7 @@ pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
         }
         lines.extend(example(witness, &finding.kind, names));
     }
+    lines.extend(super::effect::lines(finding, |witness| example(witness, "", names)));
     lines.extend(tallies(finding).into_iter().map(|text| Line::new(2, Tone::Plain, text)));
     lines.extend(
         finding

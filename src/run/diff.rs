@@ -131,7 +131,8 @@ fn inventories(
         first.warnings.extend(excused.warnings());
     }
     let settings = Settings { selection: selection.clone(), ..settings };
-    let findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
+    let mut findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
+    crate::access::weigh_drift([&first.aws, &second.aws], &mut findings);
     ensure!(
         !findings.is_empty(),
         "there is no policy to compare; a folder holds files such as s3/<bucket>.json"

@@ -98,7 +98,7 @@ pub fn run(question: &Question) -> Result<Answer> {
     Ok(Answer { lowest, highest, place: document.place.to_string(), statements })
 }
 
-fn request(path: &Path, attached_to: Option<&str>) -> Result<Request> {
+pub(super) fn request(path: &Path, attached_to: Option<&str>) -> Result<Request> {
     const NAMES: [&str; 8] =
         ["principal", "action", "resource", "context", "direction", "from", "to", "source"];
     let input = Input::read(path)?;

@@ -9,7 +9,9 @@
 //! `compare/` make findings of the two, and returns an outcome for the `Publisher`.
 
 pub mod accept;
+pub mod access;
 pub mod adopt;
+pub mod audit;
 pub mod azure;
 pub mod check;
 pub mod cloud;

@@ -183,7 +183,11 @@ impl Run<'_> {
         current: Option<&Inventory>,
     ) -> Result<Vec<Finding>> {
         let Some(current) = current else {
-            return Ok(timeline.findings(&self.settings, self.snapshot.as_ref()));
+            let mut findings = timeline.findings(&self.settings, self.snapshot.as_ref());
+            if let Some(snapshot) = &self.snapshot {
+                crate::access::weigh_plan(timeline, &snapshot.aws, &mut findings);
+            }
+            return Ok(findings);
         };
         // A plan knows only a part of the tree, and the levels above that part count too.
         let mut trees = [timeline.before.aws.tree.clone(), timeline.after.aws.tree.clone()];
@@ -224,6 +228,7 @@ impl Run<'_> {
         self.report.warnings.append(&mut live.warnings);
         self.report.warnings.extend(excused.warnings());
         let mut findings = timeline.findings(&self.settings, Some(&live));
+        crate::access::weigh_plan(timeline, &live.aws, &mut findings);
         mark_stale(&mut findings, &current, &live, &self.settings);
         self.secrets.add_inventory(&live);
         self.report.coverage.tree.unite(live.aws.tree);

@@ -26,6 +26,8 @@ pub struct PublishOptions {
     pub fail_on: Vec<FailOn>,
     pub warn_on: Vec<FailOn>,
     pub allow_unknown: bool,
+    /// Whether a gain passes the gate if another layer is proved to stop it.
+    pub ignore_masked: bool,
     pub show_spelling: bool,
     pub show_sensitive: bool,
     /// Whether a clean run prints nothing.
@@ -125,7 +127,10 @@ impl<'a> Publisher<'a> {
 
     /// For a saved report, whose own gate stands unless another is given.
     pub fn judge_again(&self, report: &mut Report) {
-        if !self.options.fail_on.is_empty() || self.options.allow_unknown {
+        if !self.options.fail_on.is_empty()
+            || self.options.allow_unknown
+            || self.options.ignore_masked
+        {
             return self.judge(report);
         }
         accept::apply(&self.config.accept, &mut report.findings, self.today());
@@ -157,7 +162,11 @@ impl<'a> Publisher<'a> {
         };
         let gate = Gate { fail_on, allow_unknown: self.options.allow_unknown };
         for finding in &mut report.findings {
-            finding.fails = gate.fails(finding);
+            finding.fails = if self.options.ignore_masked {
+                gate.fails_unless_masked(finding)
+            } else {
+                gate.fails(finding)
+            };
         }
         self.mark_warnings(report);
     }

@@ -29,7 +29,9 @@ mod tally;
 use foldhash::HashSet;
 
 pub use one_way::Proof;
+pub use solve::Predicate;
 pub use solve::STRANGER_ACCOUNT;
+pub use tags::launchers;
 pub use tags::{Surroundings, Tagged, Trusted, is_strong};
 
 use self::one_way::{Gains, OneWaySearch};

@@ -16,6 +16,8 @@ pub enum Claim {
     Explicit,
 }
 
+type Tags = std::collections::BTreeMap<String, String>;
+
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub content: Content,
@@ -30,6 +32,8 @@ pub struct Entry {
     pub aws_owned: bool,
     /// What people call a target whose own name is an id, such as a key's alias.
     pub known_as: Option<String>,
+    /// The tags of a user or role, where they were read.
+    pub tags: Option<Tags>,
     pub claim: Claim,
     pub origin: Origin,
     pub notes: Vec<String>,
@@ -45,6 +49,7 @@ impl From<Content> for Entry {
             unnamed: false,
             aws_owned: false,
             known_as: None,
+            tags: None,
             claim: Claim::Explicit,
             origin: Origin::default(),
             notes: Vec::new(),

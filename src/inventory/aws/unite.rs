@@ -14,6 +14,7 @@ impl Entry {
         self.arn = self.arn.take().or(other.arn);
         self.home_region = self.home_region.take().or(other.home_region);
         self.known_as = self.known_as.take().or(other.known_as);
+        self.tags = self.tags.take().or(other.tags);
         self.notes.extend(other.notes);
         let declared_twice = || {
             let (one, two) = (&self.origin, &other.origin);

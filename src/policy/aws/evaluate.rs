@@ -106,7 +106,7 @@ fn any_accepts(entries: &[Matcher], value: &str, family: Family, request: &Reque
 }
 
 impl Condition {
-    fn holds(&self, request: &Request) -> Truth {
+    pub fn holds(&self, request: &Request) -> Truth {
         let given = request.values(self.key.id());
         match &self.test {
             Test::Unknown { .. } => Truth::Maybe,

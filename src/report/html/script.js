@@ -108,10 +108,17 @@ function drawDiff(rows) {
   return table;
 }
 
+function drawPath(steps) {
+  const box = (name) => element("span", "box", name);
+  const onward = steps.flatMap(([, how, to]) => [element("span", "arrow", `${how} →`), box(to)]);
+  return element("div", "path", box(steps[0][0]), ...onward, element("b", "bad", "administrator"));
+}
+
 function drawBody(row) {
   const lines = row.lines.map(([indent, spans]) => element("pre", "", " ".repeat(indent), ...drawSpans(spans)));
   const body = element("div", "", element("pre", "strong", row.verdict), ...lines);
   if (row.accepted) body.prepend(element("pre", "strong", `Accepted: ${row.accepted}`));
+  body.append(...row.paths.filter((steps) => steps.length).map(drawPath));
   if (row.diff.length) body.append(drawDiff(row.diff));
   body.append(element("pre", "faint", `Fingerprint ${row.fingerprint}`));
   return body;

@@ -48,6 +48,8 @@ pub struct Pulled {
     /// What could not be read, one message for each cause.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
+    /// What an audit of the AWS policies that were read would show.
+    pub audit: Option<super::audit::Preview>,
 }
 
 pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
@@ -124,7 +126,9 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         errors.push(format!("could not read {}{others}: {error}", places[0]));
     }
     let areas = found.aws.listed.iter().flat_map(BTreeMap::keys);
+    let has_aws = !found.aws.entries.is_empty();
     Ok(Pulled {
+        audit: has_aws.then(|| super::audit::preview(&found, config)),
         files: files - update.left_alone.len(),
         changes: (!is_first).then_some(update.changes),
         left_alone: update.left_alone,

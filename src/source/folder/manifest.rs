@@ -56,6 +56,9 @@ pub struct FileRecord {
     pub arn: Option<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub aws_owned: bool,
+    /// The tags of a user or role, on the record of its `attached.json`. Absent if they were not read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tags: Option<BTreeMap<String, String>>,
     /// A key's alias.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_as: Option<String>,

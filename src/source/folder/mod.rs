@@ -15,6 +15,6 @@ mod slot;
 pub mod snapshot;
 mod strays;
 
-pub use read::read;
+pub use read::{read, read_part};
 
 pub use super::layout;

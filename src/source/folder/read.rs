@@ -19,6 +19,23 @@ use crate::util::Problem;
 use crate::util::text::some_of;
 
 pub fn read(folder: &Path, options: &Options) -> Result<Inventory, Problem> {
+    read_files(folder, options, None)
+}
+
+/// Of a snapshot, reads only the targets that `is_needed` picks and those that they refer to.
+pub fn read_part(
+    folder: &Path,
+    options: &Options,
+    is_needed: &dyn Fn(&Target) -> bool,
+) -> Result<Inventory, Problem> {
+    read_files(folder, options, Some(is_needed))
+}
+
+fn read_files(
+    folder: &Path,
+    options: &Options,
+    is_needed: Option<&dyn Fn(&Target) -> bool>,
+) -> Result<Inventory, Problem> {
     let name = folder.display();
     if folder.join(manifest::PENDING).exists() {
         return Err(Problem::about(
@@ -47,8 +64,28 @@ pub fn read(folder: &Path, options: &Options) -> Result<Inventory, Problem> {
         edits: Vec::new(),
     };
     let files = walk::all_files(folder)?;
+    let mut put_off = Vec::new();
     for (path, relative) in &files {
-        if relative != manifest::FILE_NAME && options.mapping_of(path).is_none() {
+        if let Some(is_needed) = is_needed
+            && reader.manifest.is_some()
+            && let Some((target, _)) = layout::parse(relative)
+            && !is_needed(&target)
+        {
+            put_off.push((target, path, relative));
+        } else if relative != manifest::FILE_NAME && options.mapping_of(path).is_none() {
+            reader.add_file(path, relative);
+        }
+    }
+    // A user refers to groups, and those refer to policies.
+    while !put_off.is_empty() {
+        let entries = reader.inventory.aws.entries.values();
+        let referred: BTreeSet<_> =
+            entries.flat_map(|entry| entry.content.references()).map(|(own, _)| own).collect();
+        let next: Vec<_> = put_off.extract_if(.., |(own, ..)| referred.contains(own)).collect();
+        if next.is_empty() {
+            break;
+        }
+        for (_, path, relative) in next {
             reader.add_file(path, relative);
         }
     }
@@ -164,6 +201,7 @@ impl Reader<'_> {
         {
             (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
             entry.known_as.clone_from(&record.known_as);
+            entry.tags.clone_from(&record.tags);
         }
         if target.is_aws_managed() {
             entry.claim = Claim::Reference;

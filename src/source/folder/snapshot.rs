@@ -104,6 +104,7 @@ impl Snapshot {
             let record = FileRecord {
                 arn: arn.clone(),
                 aws_owned: entry.aws_owned,
+                tags: if part == Part::Attached { entry.tags.clone() } else { None },
                 known_as: entry.known_as.clone(),
                 ..FileRecord::default()
             };

@@ -20,6 +20,7 @@ mod dimension;
 mod examples;
 mod formula;
 mod points;
+mod predicate;
 mod product;
 mod query;
 mod reading;
@@ -29,6 +30,7 @@ mod strings;
 pub use context::SearchContext;
 pub use examples::STRANGER_ACCOUNT;
 pub use formula::Formula;
+pub use predicate::Predicate;
 pub use query::{Actions, Query};
 pub use strings::overlap;
 

@@ -141,7 +141,11 @@ impl<'a> Query<'a> {
         }
     }
 
-    fn condition(&mut self, condition: &'a Condition, variables: &'a [Key]) -> Formula<'a> {
+    pub(super) fn condition(
+        &mut self,
+        condition: &'a Condition,
+        variables: &'a [Key],
+    ) -> Formula<'a> {
         let key = &condition.key;
         let (family, quantifier, negated, if_exists, set) = match &condition.test {
             Test::Unknown { what, .. } => {
@@ -232,7 +236,12 @@ impl<'a> Query<'a> {
     }
 
     /// Records a tested set, and ties each entry with variables to the presence of their keys.
-    fn note(&mut self, dimension: DimensionId, set: &'a [Matcher], variables: &'a [Key]) {
+    pub(super) fn note(
+        &mut self,
+        dimension: DimensionId,
+        set: &'a [Matcher],
+        variables: &'a [Key],
+    ) {
         self.tested.push((dimension, set));
         for entry in set.chunks(1) {
             let Matcher::Open(open) = &entry[0] else { continue };

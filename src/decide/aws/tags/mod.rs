@@ -23,4 +23,5 @@ mod witness;
 
 pub use asker::Asker;
 pub use external_principals::Trusted;
+pub use powers::launchers;
 pub use tagger::{Surroundings, Tagged, is_strong, tag, witness};

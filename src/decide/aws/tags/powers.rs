@@ -225,6 +225,17 @@ pub static POWERS: &[Power] = &[
     reads("arn:*:glacier:*:*:vaults/unrelated", &["glacier:getjoboutput"]),
 ];
 
+/// Each service that runs a caller's code as a role that is passed to it, and the actions that do so.
+pub fn launchers() -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+    POWERS.iter().filter_map(|power| {
+        if let Object::WithPassedRole(service) = power.object {
+            Some((service, power.actions))
+        } else {
+            None
+        }
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

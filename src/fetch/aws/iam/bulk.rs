@@ -56,7 +56,7 @@ impl Account<'_> {
             ));
             entries.push((
                 self.target(TargetType::Role, role.role_name()?),
-                Entry::of_iam(identity, role.arn()),
+                super::tags::tagged(identity, role.arn(), role.tags()),
             ));
         }
         for user in page.user_detail_list() {
@@ -68,7 +68,7 @@ impl Account<'_> {
             );
             entries.push((
                 self.target(TargetType::User, user.user_name()?),
-                Entry::of_iam(identity, user.arn()),
+                super::tags::tagged(identity, user.arn(), user.tags()),
             ));
         }
         for group in page.group_detail_list() {

@@ -8,6 +8,7 @@
 mod account;
 mod bulk;
 mod single;
+mod tags;
 
 use std::collections::BTreeMap;
 

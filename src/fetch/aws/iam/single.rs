@@ -67,9 +67,10 @@ impl Account<'_> {
                     get_role_policy,
                     list_attached_role_policies
                 );
-                Ok(Entry::of_iam(
+                Ok(super::tags::tagged(
                     self.identity(inline, &attached, role.permissions_boundary(), []),
                     Some(role.arn()),
+                    role.tags(),
                 ))
             };
             entries.push((target.clone(), settled(identity.await)));
@@ -98,7 +99,7 @@ impl Account<'_> {
             .client
             .pages("iam:ListGroupsForUser", send, |page| (Some(page.groups), page.marker))
             .await?;
-        Ok(Entry::of_iam(
+        Ok(super::tags::tagged(
             self.identity(
                 inline,
                 &attached,
@@ -106,6 +107,7 @@ impl Account<'_> {
                 groups.iter().map(|group| &group.group_name),
             ),
             Some(user.arn()),
+            user.tags(),
         ))
     }
 

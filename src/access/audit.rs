@@ -1,0 +1,224 @@
+//! `audit`: what is public, what outsiders can reach, and who is or can become an administrator.
+//!
+//! A resource is compared with nothing, so its tags are those that a plan would give for creating
+//! it. Only the resources whose policies could let an outsider in are compared.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::bucket::is_for_all;
+use super::effect::effect;
+use super::estate::Estate;
+use super::place::has_resource_policy;
+use super::policies::{Held, Library, Text};
+use super::routes::Route;
+use crate::compare::{Comparer, Pairing, Settings, aws};
+use crate::finding::{Direction, Finding, Status, Tag, Witness};
+use crate::inventory::Inventory;
+use crate::inventory::aws::{Claim, Content, Holds, Target, TargetType};
+use crate::policy::aws::{Effect, Outcome, Principal};
+use crate::util::text::some_of;
+
+pub fn findings(found: &Inventory, settings: &Settings) -> Vec<Finding> {
+    let library = Library::new([&found.aws]);
+    let estate = Estate::new(&library, &found.aws);
+    let nothing = Inventory::default();
+    let comparer = Comparer::new(settings, Pairing::Plan, [&nothing, found], None);
+
+    let mut findings = Vec::new();
+    for (target, entry) in found.aws.declared() {
+        if let Content::ReadFailed(error) = &entry.content {
+            findings.push(estate.about(target, Status::Error, error));
+        } else if estate.may_admit_outsiders(target) {
+            findings.extend(estate.exposure(aws::finding(&comparer.aws, target), target));
+        }
+    }
+    estate.add_administrators(&mut findings);
+    for (area, error) in found.aws.listed.iter().flatten() {
+        if let Some(error) = error {
+            findings.push(Finding::error(&area.to_string(), area.target_type.row().kind, error));
+        }
+    }
+    findings.extend(found.faults.iter().map(|(file, error)| Finding::file_error(file, error)));
+    findings
+}
+
+impl Estate<'_> {
+    fn may_admit_outsiders(&self, target: &Target) -> bool {
+        if !has_resource_policy(target.target_type) {
+            return matches!(
+                target.target_type.row().holds,
+                Holds::BucketAccess | Holds::Openings(_)
+            );
+        }
+        let is_inside = |account: &str| target.owner() == Some(account) || self.is_member(account);
+        self.place(target).policy.iter().any(|policy| {
+            let mut allows = policy.statements().iter().filter(|own| own.effect == Effect::Allow);
+            matches!(policy.text, Text::Unread(_))
+                || allows.any(|statement| {
+                    let mut entries = statement.principal.iter().flat_map(|list| &list.entries);
+                    is_for_all(statement)
+                        || entries.any(|entry| !entry.account().is_some_and(is_inside))
+                })
+        })
+    }
+
+    /// The finding, if it shows that an outsider is let in, or may be.
+    fn exposure(&self, mut finding: Finding, target: &Target) -> Option<Finding> {
+        let is_external =
+            finding.tags.iter().chain(&finding.possible_tags).any(|tag| *tag == Tag::External);
+        if !is_external
+            && !matches!(finding.status, Status::Error | Status::Unknown | Status::Undecided)
+        {
+            return None;
+        }
+        if finding.has_witness(Direction::Wider) {
+            finding.effect = effect([&self.lacking(target), self], &finding);
+        }
+        // Nothing has changed, and the witness says what matters. `second` holds the whole policy.
+        finding.changes.clear();
+        finding.differences.clear();
+        finding.unchanged_statements = 0;
+        if finding.status == Status::Wider && has_resource_policy(target.target_type) {
+            // A comparison's notes speak of what is new.
+            finding.notes = self.notes_on_outsiders(target, &finding.witnesses);
+        }
+        if target.target_type == TargetType::Trust && is_external {
+            let holdings = self.holdings(&target.as_type(TargetType::Role));
+            let labels: Vec<_> =
+                holdings.grants.iter().map(|policy| policy.label.as_str()).collect();
+            if !labels.is_empty() {
+                finding.notes.push(format!("whoever assumes the role has {}", some_of(&labels)));
+            }
+        }
+        Some(finding)
+    }
+
+    fn notes_on_outsiders(&self, target: &Target, witnesses: &[Witness]) -> Vec<String> {
+        let place = self.place(target);
+        let statements = place.policy.iter().flat_map(Held::statements);
+        let lists = statements
+            .filter(|own| own.effect == Effect::Allow)
+            .filter_map(|own| own.principal.as_ref());
+        let mut parties = BTreeSet::new();
+        for entry in lists.filter(|list| !list.negated).flat_map(|list| &list.entries) {
+            match (entry, entry.account()) {
+                (Principal::Federated(name) | Principal::CanonicalUser(name), _) => {
+                    parties.insert(name.clone())
+                }
+                (_, Some(id)) if target.owner() != Some(id) && !self.is_member(id) => {
+                    parties.insert(format!("account {id}"))
+                }
+                (_, Some(_) | None) => continue,
+            };
+        }
+        let mut notes = Vec::new();
+        if parties.len() > 1 {
+            notes.push(format!("its policy lets in {}", Vec::from_iter(parties).join(", ")));
+        }
+        for witness in witnesses {
+            if let Principal::Service(name) = Principal::caller(&witness.principal)
+                && witness.context.is_empty()
+            {
+                notes.push(format!("{name} may act for any account; add a condition on aws:SourceAccount or aws:SourceArn"));
+            }
+        }
+        notes
+    }
+
+    fn add_administrators(&self, findings: &mut Vec<Finding>) {
+        // An insider's routes are told with the insider, and an outsider's with the role it enters.
+        let mut routes = BTreeMap::<Target, Vec<(&str, Route)>>::new();
+        for account in self.identities().keys() {
+            for route in self.routes(account).into_values() {
+                let own = route.caller.identity.clone().filter(|own| self.has_identity(own));
+                let entered = route.hops.first().map(|hop| hop.to.as_type(TargetType::Trust));
+                if let Some(target) = own.or(entered).filter(|target| self.is_selected(target)) {
+                    routes.entry(target).or_default().push((account, route));
+                }
+            }
+        }
+        for identity in self.identities().values().flatten().filter(|own| self.is_selected(own)) {
+            let holdings = self.holdings(identity);
+            let is_reported = matches!(self.find(identity).content(), Some(Content::ReadFailed(_)));
+            if let Some(why) = holdings.grants.iter().find_map(unread)
+                && !is_reported
+                && !routes.contains_key(identity)
+            {
+                let note = format!("it may be an administrator, since {why}");
+                findings.push(self.about(identity, Status::Undecided, &note));
+            }
+        }
+        for (target, routes) in routes {
+            let paths: Vec<_> =
+                routes.iter().map(|(account, route)| self.path(account, route)).collect();
+            // The fingerprint must change when a role that outsiders enter becomes more powerful.
+            let accounts: BTreeSet<_> =
+                routes.iter().map(|(account, route)| (*account, route.hops.is_empty())).collect();
+            let reach: String =
+                accounts.iter().map(|(id, is_own)| format!("{id} {is_own}\n")).collect();
+            let place =
+                findings.iter().position(|finding| finding.subject.as_ref() == Some(&target));
+            let mut finding = match place {
+                Some(place) => findings.swap_remove(place),
+                None => self.powerful(&target, &routes[0].1),
+            };
+            finding.paths = paths;
+            finding.tag(Tag::Escalation);
+            finding.seal(&[finding.fingerprint.clone().into_bytes(), reach.into_bytes()]);
+            findings.push(finding);
+        }
+    }
+
+    /// Filters leave what they do not select as mere references.
+    fn is_selected(&self, target: &Target) -> bool {
+        self.find(target).entry().is_some_and(|entry| entry.claim != Claim::Reference)
+    }
+
+    /// A finding whose witness is the first request of the route.
+    fn powerful(&self, target: &Target, route: &Route) -> Finding {
+        let hop = route.hops.first();
+        let any_role = Target::new(TargetType::Role, "example", target.owner(), None);
+        let mut finding = self.about(target, Status::Wider, "");
+        finding.notes.clear();
+        finding.witnesses.push(Witness {
+            direction: Direction::Wider,
+            principal: route.caller.spell(self.partition()),
+            action: hop
+                .and_then(|hop| hop.actions.first())
+                .map_or("iam:AttachRolePolicy", |action| action)
+                .to_owned(),
+            resource: self.arn_of(hop.map_or(&any_role, |hop| &hop.object)).unwrap_or_default(),
+            context: BTreeMap::new(),
+            from: Outcome::None.name().to_owned(),
+            to: Outcome::Allow.name().to_owned(),
+            scope: None,
+            source: None,
+        });
+        if target.target_type.is_identity() {
+            finding.tag(Tag::Admin);
+        }
+        finding
+    }
+
+    fn about(&self, target: &Target, status: Status, note: &str) -> Finding {
+        let name = self.arn_of(target).unwrap_or_else(|| target.name.clone());
+        let mut finding = Finding {
+            account: target.owner().map(str::to_owned),
+            region: target.region.clone(),
+            origin: self.find(target).entry().map(|entry| entry.origin.clone()).unwrap_or_default(),
+            subject: Some(target.clone()),
+            notes: vec![note.to_owned()],
+            ..Finding::new(name, target.target_type.row().kind, status)
+        };
+        finding.seal(&Default::default());
+        finding
+    }
+}
+
+fn unread(policy: &Held) -> Option<String> {
+    if let Text::Unread(why) = &policy.text {
+        Some(format!("{} {why}", policy.label))
+    } else {
+        None
+    }
+}

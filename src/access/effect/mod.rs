@@ -1,0 +1,84 @@
+//! Whether a change matters once every layer is counted.
+//!
+//! - The *gain* of a change is the requests to which the changed target alone gives a better answer.
+//! - A change is *masked* if it is proved that barriers stop all of its gain, for every caller.
+//! - It is *in force* if some request of its gain was denied by all layers together, and is now
+//!   allowed. That *example* is found by the solver, and replayed through the plain rules.
+//!
+//! For example, a role gains `ec2:*`, and an SCP denies `ec2:*`. No request of the gain passes that
+//! barrier, so the change is masked. When the SCP is detached, that change is in force, and its
+//! example is a request of this role.
+
+mod gain;
+mod search;
+mod trial;
+
+use self::gain::{Change, Subject};
+use self::search::Search;
+use super::estate::Estate;
+use super::place::resource_types;
+use crate::finding::{Direction, Effect, EffectState, Finding, Status};
+use crate::inventory::aws::{Target, TargetType};
+use crate::util::Pair;
+
+/// Gives each widening AWS finding its effect.
+pub fn add_effects([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
+    for finding in findings {
+        let widens = finding.has_witness(Direction::Wider)
+            || (finding.status == Status::Undecided && !finding.not_wider);
+        // A bucket policy that stops being public slips out from under `RestrictPublicBuckets`.
+        let may_release = finding.status == Status::Narrower
+            && finding.subject.as_ref().is_some_and(|own| own.target_type == TargetType::Bucket);
+        if !(widens || may_release) {
+            continue;
+        }
+        let Some(effect) = effect([old, new], finding) else { continue };
+        if widens || effect.state == EffectState::InForce {
+            finding.effect = Some(effect);
+        }
+    }
+}
+
+/// `None` for a finding that is not about AWS.
+pub(super) fn effect([old, new]: Pair<&Estate<'_>>, finding: &Finding) -> Option<Effect> {
+    let subject = match (&finding.subject, &finding.moved) {
+        (_, Some(moved)) => {
+            let is_rcp = finding.kind == TargetType::RcpTarget.row().kind;
+            let level_type = if is_rcp { TargetType::RcpTarget } else { TargetType::ScpTarget };
+            Some(Subject::Move { level_type, account: moved.account.clone() })
+        }
+        (Some(target), None) => subject_of(target),
+        (None, None) => return None,
+    };
+    let Some(subject) = subject else {
+        return Some(Effect::unknown(
+            "this kind of access is not followed through the other layers",
+        ));
+    };
+    let entry = finding.subject.as_ref().and_then(|target| new.find(target).entry());
+    if finding.status == Status::Unknown || entry.is_some_and(|entry| entry.unnamed) {
+        return Some(Effect::unknown("a part of the change is known only after apply"));
+    }
+    let without = finding.subject.as_ref().filter(|_| finding.status == Status::Unmanaged);
+    let without = without.map(|target| old.lacking(target));
+    let change = Change { estates: [without.as_ref().unwrap_or(old), new], subject };
+    Some(Search::new(&change, finding).effect())
+}
+
+fn subject_of(target: &Target) -> Option<Subject> {
+    let own = target.target_type;
+    let target = target.clone();
+    if own.is_identity() || own == TargetType::ManagedPolicy {
+        Some(Subject::Identity(target))
+    } else if matches!(own, TargetType::BucketAccess | TargetType::AccountBlock) {
+        Some(Subject::BucketAccess(target))
+    } else if matches!(own, TargetType::Scp | TargetType::ScpTarget) {
+        Some(Subject::Guardrail { level_type: TargetType::ScpTarget, target })
+    } else if matches!(own, TargetType::Rcp | TargetType::RcpTarget) {
+        Some(Subject::Guardrail { level_type: TargetType::RcpTarget, target })
+    } else if resource_types().any(|other| other == own) {
+        Some(Subject::Resource(target))
+    } else {
+        None
+    }
+}

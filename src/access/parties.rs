@@ -1,0 +1,92 @@
+//! Splits all possible callers into the classes that a resource's policy can tell apart.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::bucket::is_for_all;
+use super::caller::Who;
+use super::estate::Estate;
+use super::place::Place;
+use super::policies::Text;
+use super::residue::owner_named;
+use crate::inventory::aws::TargetType;
+use crate::policy::aws::arn::is_account_id;
+use crate::policy::aws::{Effect, Principal, Test};
+
+const ACCOUNT_KEYS: [&str; 3] = ["aws:principalaccount", "aws:principalarn", "kms:calleraccount"];
+
+/// Everyone whom a place may let in. Each caller is one of `singles`, or a member of one of
+/// `accounts`.
+pub struct Parties {
+    /// The principals that the policy names, and if it is open to all, the classes with no account
+    /// that is known.
+    pub singles: Vec<Who>,
+    /// The owner's comes first.
+    pub accounts: Vec<String>,
+}
+
+impl Estate<'_> {
+    /// `places` are versions of one place.
+    pub(super) fn parties(&self, places: &[&Place]) -> Parties {
+        let (mut named, mut accounts) = (BTreeSet::new(), BTreeSet::new());
+        let mut is_open =
+            places.iter().any(|place| place.account().is_none() || self.has_public_acl(place));
+        for policy in places.iter().flat_map(|place| &place.policy) {
+            is_open |= matches!(policy.text, Text::Unread(_));
+            for statement in policy.statements() {
+                is_open |= statement.effect == Effect::Allow && is_for_all(statement);
+                for entry in statement.principal.iter().flat_map(|list| &list.entries) {
+                    if let Principal::Account(id) = entry {
+                        accounts.insert(id.clone());
+                    } else if *entry != Principal::Anyone {
+                        named.insert(entry.clone());
+                    }
+                }
+                for condition in &statement.conditions {
+                    if let Test::Values { values, .. } = &condition.test
+                        && ACCOUNT_KEYS.contains(&condition.key.id())
+                    {
+                        accounts.extend(
+                            values.iter().filter_map(owner_named).filter(|id| is_account_id(id)),
+                        );
+                    }
+                }
+            }
+        }
+        let owner = places.iter().find_map(|place| place.account());
+        accounts.extend(owner.map(str::to_owned));
+        let mut singles = Vec::new();
+        if is_open {
+            accounts.extend(self.accounts().iter().cloned());
+            // Only S3 and a few others take requests that are not signed, but none refuses a stranger.
+            let is_role = places
+                .iter()
+                .flat_map(|place| &place.target)
+                .any(|target| target.target_type == TargetType::Trust);
+            if !is_role {
+                singles.push(Who::Named(Principal::Anyone));
+            }
+            singles.push(Who::Stranger(Rc::new(accounts.clone())));
+        }
+        singles.extend(named.into_iter().map(Who::Named));
+        if is_open {
+            singles.push(Who::OtherService);
+        }
+        let mut accounts = Vec::from_iter(accounts);
+        accounts.sort_by_key(|id| Some(id.as_str()) != owner);
+        Parties { singles, accounts }
+    }
+
+    fn has_public_acl(&self, place: &Place) -> bool {
+        let Some(bucket) =
+            place.target.as_ref().filter(|own| own.target_type == TargetType::Bucket)
+        else {
+            return false;
+        };
+        let versions = self.versions(&bucket.as_type(TargetType::BucketAccess));
+        let acls =
+            versions.into_iter().filter_map(|content| content?.as_bucket_access()?.grants.as_ref());
+        acls.flatten()
+            .any(|grant| matches!(grant.grantee.as_str(), "AllUsers" | "AuthenticatedUsers"))
+    }
+}
