@@ -1,13 +1,16 @@
 //! Azure Policy, read from a loopback Azure Resource Manager.
 
+mod client;
+mod restoring;
+mod scopes;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
 use crate::support::azure_estate::{ASSIGNMENT, BUILT_IN, GAPS, built_ins, path};
 use crate::support::http::{Reply, Request, Server};
-use crate::support::plans::plan_of;
-use crate::support::{Room, Run, arm, fixture, read_json, read_lines};
+use crate::support::{Room, Run, arm, read_json};
 
 fn tenant(
     dump: &str,

@@ -1,5 +1,10 @@
 //! Azure Policy from files: the model-labelled pairs, and real azurerm plans.
 
+mod access;
+mod epac;
+mod files;
+mod in_force;
+
 use serde_json::{Value, json};
 
 use crate::support::azure_estate::{ASSIGNMENT, BUILT_IN, GAPS, built_ins, path};

@@ -147,3 +147,31 @@ fn a_broken_hierarchy_is_refused_by_name() {
         room.run("check own --against live").exits(code).says(message);
     }
 }
+
+#[test]
+fn the_modules_inputs_come_from_a_variable_file_or_a_plan() {
+    let room = library();
+    let changes =
+        r#"{ corp = { policy_assignments = { New = { enforcement_mode = "DoNotEnforce" } } } }"#;
+    room.write(
+        "a.tfvars",
+        r#"policy_default_values = { home_region = "{\"value\": \"westeurope\"}" }"#,
+    );
+    room.write(
+        "b.tfvars",
+        format!("management_group_settings = {{\npolicy_assignments_to_modify = {changes}\n}}"),
+    );
+    room.json(&format!("{CHECK} a.tfvars")).finds(&[]);
+    room.json(&format!("{CHECK} a.tfvars b.tfvars")).finds(&["azure-assignment New narrower"]);
+
+    let values = json!({ "name": "own", "root_management_group_id": "t", "policy_default_values": { "home_region": r#"{"value":"westeurope"}"# } });
+    let source = json!({ "address": "module.alz.data.alz_architecture.this", "mode": "data", "type": "alz_architecture", "name": "this", "values": values });
+    let state =
+        json!({ "values": { "root_module": { "child_modules": [{ "resources": [source] }] } } });
+    room.write(
+        "plan.json",
+        json!({ "format_version": "1.2", "planned_values": {}, "prior_state": state }),
+    );
+    room.write("poldrift.toml", "[azure.landing_zones]\ninputs = ['plan.json']\n");
+    room.json(CHECK).finds(&[]);
+}

@@ -160,11 +160,7 @@ pub fn landing_zones(folder: &Path) {
             .collect::<std::collections::BTreeSet<_>>()
             .len()
     };
-    println!(
-        "{} objects; the roles of {} assignments were not checked",
-        run.findings().len(),
-        names_of(&|finding| finding["notes"].to_string().contains("roles were not checked"))
-    );
+    println!("{} objects", run.findings().len());
     assert_eq!(
         [
             names_of(&|finding| finding["kind"] == "azure-definition"),

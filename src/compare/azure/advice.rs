@@ -71,8 +71,8 @@ fn terraform_block(assignment: &Item, address: &str, need: &Need, role_name: &st
     };
     // The id of a new resource ends in a placeholder that names the resource.
     let place = match need.scope.strip_suffix(PLACEHOLDER) {
-        Some(start) => local_address(scope::name(start)).to_owned(),
-        None => quoted(&need.scope),
+        Some(start) if start.ends_with(".id") => local_address(scope::name(start)).to_owned(),
+        _ => quoted(&need.scope),
     };
     // Blocks that are added one after another must not share a name.
     let name = [

@@ -155,6 +155,12 @@ impl Context<'_> {
             .collect();
         // One side may hold a built-in only so that what refers to it can be read.
         newest.retain(|key, pair| pair.iter().all(Option::is_some) || !referred.contains(key));
+        let selection = &self.settings.selection;
+        newest.retain(|key, _| {
+            Kind::split(key).is_some_and(|(_, kind, name)| {
+                selection.has_kind(kind.name()) && selection.has_any_name([key.as_str(), name])
+            })
+        });
         newest.iter().map(|(key, pair)| self.pair(key, *pair)).collect()
     }
 

@@ -22,10 +22,7 @@ pub fn allows(permissions: &[Permission], plane: Plane, action: &str) -> bool {
 /// Looks for an action that `own` allows and `other` does not. A permission of `other` that has a
 /// condition counts only against the same permission.
 pub fn excess(own: &[Permission], other: &[Permission]) -> Excess {
-    let budget = Budget::default();
-    budget.start_phase();
-    let search = Search { places: &[], budget: &budget };
-    let mut outcome = Excess::Nothing;
+    let mut questions = Vec::new();
     for permission in own.iter().filter(|permission| !other.contains(permission)) {
         for pattern in &permission.allowed {
             let covers =
@@ -35,19 +32,29 @@ pub fn excess(own: &[Permission], other: &[Permission]) -> Excess {
                 matching(overlapping(&permission.excepted, pattern)).negated(),
                 Formula::any(covers.map(|cover| formula(cover, pattern))).negated(),
             ]);
+            if beyond == Formula::FALSE {
+                continue;
+            }
             if let Some(action) =
                 readable_examples(pattern, other).find(|action| holds_for(&beyond, action))
             {
                 return Excess::Action(action);
             }
-            match search.find(&beyond) {
-                Answer::Found(resource) => match resource.get(&action_subject()) {
-                    Some(Datum::Text(action)) => return Excess::Action(action.clone()),
-                    _ => outcome = Excess::Undecided,
-                },
-                Answer::Doubt(_) => outcome = Excess::Undecided,
-                Answer::Never => {}
-            }
+            questions.push(beyond);
+        }
+    }
+    let budget = Budget::default();
+    budget.start_phase();
+    let search = Search { places: &[], budget: &budget };
+    let mut outcome = Excess::Nothing;
+    for beyond in questions {
+        match search.find(&beyond) {
+            Answer::Found(resource) => match resource.get(&action_subject()) {
+                Some(Datum::Text(action)) => return Excess::Action(action.clone()),
+                _ => outcome = Excess::Undecided,
+            },
+            Answer::Doubt(_) => outcome = Excess::Undecided,
+            Answer::Never => {}
         }
     }
     outcome
@@ -77,22 +84,27 @@ fn holds_for(formula: &Formula, action: &str) -> bool {
 
 /// The actions that a permission allows. The formula is right only for those that match `among`.
 fn formula(permission: &Permission, among: &str) -> Formula {
-    Formula::all([
-        matching(overlapping(&permission.allowed, among)),
-        matching(overlapping(&permission.excepted, among)).negated(),
-    ])
+    let allowed = matching(overlapping(&permission.allowed, among));
+    // Patterns hold all of `among` if they match it with a letter that none names for each `*`.
+    let holds_all = holds_for(&allowed, &among.replace('*', "\u{1}"));
+    let allowed = if holds_all { Formula::TRUE } else { allowed };
+    Formula::all([allowed, matching(overlapping(&permission.excepted, among)).negated()])
 }
 
-/// The patterns whose text before the first `*` does not rule out a match in common with `other`.
+/// The patterns whose start and end do not rule out a match in common with `other`.
 fn overlapping<'a>(
     patterns: &'a [String],
     other: &str,
 ) -> impl Iterator<Item = &'a String> + use<'a> {
-    let start = |pattern: &str| pattern.split('*').next().unwrap_or_default().to_lowercase();
-    let theirs = start(other);
+    let ends = |pattern: &str| {
+        [pattern.split('*').next(), pattern.rsplit('*').next()]
+            .map(|end| end.unwrap_or_default().to_lowercase())
+    };
+    let [their_start, their_end] = ends(other);
     patterns.iter().filter(move |pattern| {
-        let own = start(pattern);
-        own.starts_with(&theirs) || theirs.starts_with(&own)
+        let [start, end] = ends(pattern);
+        (start.starts_with(&their_start) || their_start.starts_with(&start))
+            && (end.ends_with(&their_end) || their_end.ends_with(&end))
     })
 }
 

@@ -74,7 +74,10 @@ impl<'a> Reader<'a> {
     }
 
     fn add_file(&mut self, input: &Input) -> Result<(), Problem> {
-        let (path, root) = (Path::new(&input.label), documents::root(input)?);
+        let path = Path::new(&input.label);
+        // A key that is repeated matters only in a file that is compared.
+        let root =
+            if parts::is_parameters(path) { input.parse()? } else { documents::root(input)? };
         let name = parts::name_by_path(path);
         match parts::of(path, &root)? {
             Part::None if !Node::parse(&root.to_string()).is_ok_and(is_azure) => {

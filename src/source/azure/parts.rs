@@ -31,6 +31,11 @@ pub fn is_companion(path: &Path) -> bool {
             || is_in("policyEnrollments"))
 }
 
+pub fn is_parameters(path: &Path) -> bool {
+    path.ends_with("azurepolicy.parameters.json")
+        || path.ends_with("azurepolicyset.parameters.json")
+}
+
 pub enum Part {
     /// The file is no part of another.
     None,

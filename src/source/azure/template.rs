@@ -27,8 +27,8 @@ const FOR_PEOPLE: [&str; 3] = ["displayName", "description", "metadata"];
 type Loops<'a> = &'a [(String, u64)];
 
 pub fn is_template(root: &Value) -> bool {
-    !get(root, "resources").is_null()
-        && !(get(root, "contentVersion").is_null() && get(root, "$schema").is_null())
+    let has = |name| !get(root, name).is_null();
+    has("resources") && (has("contentVersion") || has("$schema"))
 }
 
 /// Adds what a template deploys to `scope`. Returns the types of the resources that it passes over.

@@ -17,7 +17,8 @@ pub fn rows(path: &Path) -> Result<Vec<Value>, Problem> {
             "save it with commas between its cells",
         )
     };
-    let mut reader = csv::Reader::from_reader(input.text.as_bytes());
+    let mut reader =
+        csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(input.text.as_bytes());
     let names = reader.headers().map_err(problem)?.clone();
     if !names.iter().any(|name| name.eq_ignore_ascii_case("name")) {
         return Err(Problem::about(
