@@ -2,7 +2,7 @@
 """Runs the benchmarks of docs/benchmarks.md against a release build.
 
 Usage: benches/run.py decide PAIRS.jsonl Z3_BASELINE.py | oracle PAIRS.jsonl ORACLE.mjs | plan | estate |
-       module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR | access ESTATE_DIR CALM_ESTATE_DIR
+       assembly | module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR | access ESTATE_DIR CALM_ESTATE_DIR
 """
 
 import json
@@ -15,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import assembly
 import effective
 import estate
 from measure import POLDRIFT, REPOSITORY, TARGET, bare_wall, measure, median, median_of
@@ -143,7 +144,8 @@ def library(folder: Path, public: str) -> None:
 
 
 def main() -> None:
-    benchmarks: list[Callable[..., None]] = [decide, oracle, plan, estate.estate, effective.access, module, library]
+    benchmarks: list[Callable[..., None]] = [decide, oracle, plan, module, library]
+    benchmarks += [assembly.assembly, effective.access, estate.estate]
     chosen = [benchmark for benchmark in benchmarks if [benchmark.__name__] == sys.argv[1:2]]
     if not chosen:
         sys.exit(__doc__)

@@ -79,6 +79,23 @@ pub fn hcl(text: &str) {
     drop(terraform::declared(&input(PLAN), &options));
 }
 
+/// Evaluating a template never panics, and no template differs from itself.
+pub fn cloudformation(text: &str) {
+    use crate::finding::Status;
+    use crate::source::cloudformation::{App, declared, timeline};
+
+    let Ok(app) = App::of_text(&input(text)) else { return };
+    drop(declared(&app, &[], None));
+    if let Ok(mut created) = timeline([&App::default(), &app], [&[], &[]]) {
+        created.findings(&Settings::default(), None);
+    }
+    if let Ok(mut unchanged) = timeline([&app, &app], [&[], &[]]) {
+        for finding in unchanged.findings(&Settings::default(), None) {
+            assert!(matches!(finding.status, Status::Equivalent | Status::Error), "{finding:?}");
+        }
+    }
+}
+
 /// A template expression, or a list of two objects to compare.
 pub fn azure(text: &str) {
     drop(expression::resolve(&text.into(), &|_, name| Some(name.into())));
@@ -143,6 +160,7 @@ mod tests {
             ("plan", super::plan),
             ("hcl", super::hcl),
             ("azure", super::azure),
+            ("cloudformation", super::cloudformation),
             ("comparator", super::comparator),
         ];
         for (name, target) in targets {

@@ -14,7 +14,7 @@ use crate::run::{check, names};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Policy folders, Terraform plans or states as JSON, landing zones libraries, or one policy file; `-` is standard input
+    /// Policy folders, Terraform plans or states as JSON, CloudFormation templates, CDK assemblies, landing zones libraries, or one policy file; `-` is standard input
     #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
     /// What a single policy file is attached to
@@ -45,11 +45,14 @@ pub struct Args {
     #[command(flatten)]
     cloud: super::cloud::Args,
     #[command(flatten)]
+    stacks: super::stacks::Args,
+    #[command(flatten)]
     report: publish::Args,
 }
 
 pub fn run(args: Args, config: &Config) -> Result<u8> {
     let request = check::Request {
+        stacks: args.stacks.into(),
         sources: args.sources,
         resource: args.resource,
         against: args.against,

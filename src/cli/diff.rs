@@ -13,7 +13,7 @@ use crate::run::{diff, names};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A policy file, folder or snapshot; `-` is standard input
+    /// A policy file, folder or snapshot, a CloudFormation template or a CDK assembly; `-` is standard input
     #[arg(value_name = "A", value_hint = ValueHint::AnyPath)]
     first: PathBuf,
     /// The same; the verdict says how it stands to A
@@ -34,11 +34,14 @@ pub struct Args {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     trail: Option<PathBuf>,
     #[command(flatten)]
+    stacks: super::stacks::Args,
+    #[command(flatten)]
     report: publish::Args,
 }
 
 pub fn run(args: Args, config: &Config) -> Result<u8> {
     let request = diff::Request {
+        stacks: args.stacks.into(),
         first: args.first,
         second: args.second,
         grants_only: args.grants_only,

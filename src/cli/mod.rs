@@ -26,6 +26,7 @@ mod permissions;
 mod plan;
 mod publish;
 mod pull;
+mod stacks;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

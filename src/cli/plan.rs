@@ -13,7 +13,7 @@ use crate::run::plan;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The output of `terraform show -json PLANFILE`, or a folder of them; `-` is standard input
+    /// The output of `terraform show -json PLANFILE`, a folder of them, or with --live a CloudFormation template or CDK assembly; `-` is standard input
     #[arg(value_name = "PLAN", required = true, value_hint = ValueHint::AnyPath)]
     plans: Vec<PathBuf>,
     /// Read from the cloud what the plan does not hold, and fail where the cloud has moved since
@@ -32,11 +32,14 @@ pub struct Args {
     #[command(flatten)]
     cloud: super::cloud::Args,
     #[command(flatten)]
+    stacks: super::stacks::Args,
+    #[command(flatten)]
     report: publish::Args,
 }
 
 pub fn run(args: Args, config: &Config) -> Result<u8> {
     let request = plan::Request {
+        stacks: args.stacks.into(),
         plans: args.plans,
         live: args.live,
         against: args.against,

@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
+use super::stacks::StackOptions;
 use super::who::{self, Who};
 use super::{azure, cloud};
 use crate::compare::Settings;
@@ -22,6 +23,7 @@ use crate::inventory::OrgTree;
 use crate::inventory::aws::{Claim, Excused};
 use crate::inventory::{Inventory, Selection};
 use crate::source;
+use crate::source::cloudformation::App;
 use crate::source::layout;
 use crate::source::terraform::Module;
 use crate::util::Pair;
@@ -57,6 +59,7 @@ pub struct Request {
     pub module: Option<Module>,
     pub selection: Selection,
     pub cloud: CloudOptions,
+    pub stacks: StackOptions,
 }
 
 impl Request {
@@ -70,6 +73,7 @@ impl Request {
             fix_script: None,
             prune: false,
             who: None,
+            stacks: StackOptions::default(),
             module: None,
             selection,
             cloud,
@@ -157,16 +161,34 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
 /// What is declared, and what is found in the cloud or the snapshot.
 pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
     let selection = &request.selection;
-    let mut declared = read_sources(request, config)?;
+    let (mut declared, apps) = read_sources(request, config)?;
+    let has_stacks = !apps.is_empty() || !request.stacks.names.is_empty();
+    if !has_stacks {
+        request.stacks.ensure_unused()?;
+        ensure_declares(request, config, &declared)?;
+    }
     let mut found = match &request.against {
         Some(folder) => {
             let mut found = cloud::snapshot(folder, &request.selection, config)?;
+            if has_stacks {
+                declared.unite(request.stacks.declared_for_snapshot(apps, &found)?);
+                ensure_declares(request, config, &declared)?;
+            }
             let home = found.aws.home.clone();
             declared.apply_rules(&config.guardrails, &found.aws.tree);
             declared.aws.locate(&home, &found.aws);
             found.aws.locate(&home, &declared.aws);
             declared.azure.place_by_name(&found.azure);
             found
+        }
+        None if has_stacks => {
+            let aws = request.cloud.connect(selection, config)?;
+            declared.unite(request.stacks.declared_for_cloud(apps, &aws, selection)?);
+            // A shard's share of the accounts may have no stack.
+            if selection.shard.is_none() {
+                ensure_declares(request, config, &declared)?;
+            }
+            read_cloud(&aws, request, config, &mut declared)?
         }
         // Files that cannot be read are worth a report even where the cloud cannot be reached.
         None if declared.aws.entries.is_empty()
@@ -175,7 +197,9 @@ pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
         {
             Inventory::default()
         }
-        None => read_cloud(request, config, selection, &mut declared)?,
+        None => {
+            read_cloud(&request.cloud.connect(selection, config)?, request, config, &mut declared)?
+        }
     };
     selection.narrow(&mut [&mut declared, &mut found]);
     let excused = Excused::new(&found.aws, &[&declared.aws], Claim::Inline, &selection.kinds);
@@ -191,16 +215,20 @@ pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
     Ok([declared, found])
 }
 
-fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
+/// What the sources declare, and the CloudFormation sources, which need to know their stacks first.
+fn read_sources(request: &Request, config: &Config) -> Result<(Inventory, Vec<App>)> {
     source::input::ensure_one_stdin(&request.sources)?;
     let mut options = config.source_options();
     options.terraform.all_bucket_access = request.unmanaged;
     options.terraform.module.clone_from(&request.module);
-    let mut declared = Inventory::default();
+    let (mut declared, mut apps) = (Inventory::default(), Vec::new());
     options.azure = request.cloud.azure.source_options(&config.azure);
     let (libraries, others) = azure::take_libraries(&request.sources, &options.azure)?;
     for path in others {
-        declared.unite(source::read(path, request.resource.as_deref(), &options)?);
+        match source::read(path, request.resource.as_deref(), &options)? {
+            source::Source::Declared(inventory) => declared.unite(*inventory),
+            source::Source::Stacks(app) => apps.push(app),
+        }
     }
     azure::finish_declared(&mut declared, libraries);
     if request.resource.is_none() {
@@ -208,29 +236,33 @@ fn read_sources(request: &Request, config: &Config) -> Result<Inventory> {
             declared.unite(source::read_mapped(mapping, &options)?);
         }
     }
+    Ok((declared, apps))
+}
+
+fn ensure_declares(request: &Request, config: &Config, declared: &Inventory) -> Result<()> {
     if declared.aws.declared().next().is_none()
         && declared.azure.declared().next().is_none()
         && declared.aws.tree.is_empty()
         && declared.faults.is_empty()
         && config.guardrails.is_empty()
     {
-        let warnings = declared.warnings;
-        bail!(if request.sources.is_empty() {
+        let warnings = declared.warnings.clone();
+        bail!(if request.sources.is_empty() && request.stacks.names.is_empty() {
             NothingToCheck::NoSources
         } else {
             NothingToCheck::NoPolicies { warnings }
         });
     }
-    Ok(declared)
+    Ok(())
 }
 
 fn read_cloud(
+    aws: &cloud::Aws,
     request: &Request,
     config: &Config,
-    selection: &Selection,
     declared: &mut Inventory,
 ) -> Result<Inventory> {
-    let aws = request.cloud.connect(&request.selection, config)?;
+    let selection = &request.selection;
     if !config.guardrails.is_empty() && selection.has_account(None) {
         declared.apply_rules(&config.guardrails, &aws.tree()?);
     }

@@ -7,16 +7,18 @@ use anyhow::{Result, bail, ensure};
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
 use super::scope::Attachment;
+use super::stacks::StackOptions;
 use crate::compare::aws::compare_documents;
 use crate::compare::{Comparer, Pairing, Settings};
 use crate::finding::Finding;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
-use crate::inventory::aws::{Content, Excused};
+use crate::inventory::aws::{Content, Excused, Home};
 use crate::inventory::{Inventory, Selection};
 use crate::policy::aws::{Kind, Policy};
 use crate::source;
 use crate::source::aws::policy_file;
+use crate::source::cloudformation::App;
 use crate::source::detect::{self, Format};
 use crate::source::input::Input;
 use crate::source::template::{self, Placeholder};
@@ -29,6 +31,7 @@ enum Side {
     /// A file with one Azure policy object, which is paired whatever its name.
     Azure(Box<Inventory>),
     Many(Box<Inventory>),
+    Stacks(App),
 }
 
 pub struct Request {
@@ -42,6 +45,7 @@ pub struct Request {
     /// Filters for two folders.
     pub target: Vec<String>,
     pub region: Vec<String>,
+    pub stacks: StackOptions,
 }
 
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
@@ -53,7 +57,14 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     };
     let options = config.source_options();
     let mut secrets = Secrets::default();
-    let mut report = match [side(&request.first, &options)?, side(&request.second, &options)?] {
+    let sides = [side(&request.first, &options)?, side(&request.second, &options)?];
+    if !sides.iter().any(|side| matches!(side, Side::Stacks(_))) {
+        request.stacks.ensure_unused()?;
+    }
+    let mut report = match sides {
+        sides @ ([Side::Stacks(_), _] | [_, Side::Stacks(_)]) => {
+            templates(request, sides, settings, &mut secrets)?
+        }
         [Side::Many(first) | Side::Azure(first), Side::Many(second)]
         | [Side::Many(first), Side::Azure(second)] => {
             inventories(request, [*first, *second], settings, &mut secrets)?
@@ -80,6 +91,9 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
         return Ok(Side::Nothing);
     }
     if path.is_dir() {
+        if let Some(app) = source::stacks::in_folder(path)? {
+            return Ok(Side::Stacks(app));
+        }
         return Ok(Side::Many(Box::new(source::folder::read(
             path,
             &source::Options {
@@ -91,6 +105,9 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
     }
     let input = Input::read(path)?;
     let format = detect::format(&input);
+    if matches!(format, Format::Template) {
+        return Ok(Side::Stacks(App::of_template(&input, path)?));
+    }
     if matches!(format, Format::Azure) {
         let inventory = Box::new(source::azure::read(&input, None, &options.azure)?);
         return Ok(if inventory.azure.is_one_object() {
@@ -104,20 +121,66 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
         .map_or(Side::File(input), |many| Side::Many(Box::new(many))))
 }
 
+/// Two versions of some stacks are judged as the deployment of the second over the first.
+fn templates(
+    request: &Request,
+    sides: [Side; 2],
+    settings: Settings,
+    secrets: &mut Secrets,
+) -> Result<Report> {
+    let [first, second] = sides.map(|side| match side {
+        Side::Stacks(app) => Ok(app),
+        Side::Nothing => Ok(App::new("/dev/null")),
+        Side::File(Input { label, text }) => match detect::format(&Input { label: label.clone(), text }) {
+            Format::Unparsed(problem) => Err(problem.into()),
+            _ => bail!("{label} is not a CloudFormation template, and the other side is; check the files"),
+        },
+        Side::Azure(_) | Side::Many(_) => bail!(
+            "only one side is a CloudFormation template or assembly; pass two of those, or use `check TEMPLATE --against DIR`"
+        ),
+    });
+    let selection = selection(request);
+    let home = Home {
+        account: selection.only_account(),
+        region: request.region.first().cloned(),
+        partition: None,
+    };
+    let mut timeline = request.stacks.between([first?, second?], &home)?;
+    selection.narrow(&mut [&mut timeline.before, &mut timeline.after]);
+    let settings = Settings { selection: selection.clone(), ..settings };
+    let mut findings = timeline.findings(&settings, None);
+    findings.retain(|finding| {
+        finding.subject.is_some()
+            || (selection.has_kind(&finding.kind)
+                && selection.has_any_name([finding.target.as_str()]))
+    });
+    let mut report =
+        Report::new(Command::Diff, findings, std::mem::take(&mut timeline.after.warnings));
+    report.coverage.describe(&selection, &Inventory::default(), false);
+    for side in timeline.sides() {
+        secrets.add_inventory(side);
+    }
+    Ok(report)
+}
+
+fn selection(request: &Request) -> Selection {
+    let Attachment { kind, resource, account } = &request.attachment;
+    Selection {
+        kinds: kind.iter().map(|kind| kind.name().to_owned()).collect(),
+        patterns: request.target.iter().chain(resource).cloned().collect(),
+        accounts: account.iter().cloned().collect(),
+        regions: request.region.clone(),
+        ..Selection::default()
+    }
+}
+
 fn inventories(
     request: &Request,
     [mut first, mut second]: [Inventory; 2],
     settings: Settings,
     secrets: &mut Secrets,
 ) -> Result<Report> {
-    let Attachment { kind, resource, account } = &request.attachment;
-    let selection = Selection {
-        kinds: kind.iter().map(|kind| kind.name().to_owned()).collect(),
-        patterns: request.target.iter().chain(resource).cloned().collect(),
-        accounts: account.iter().cloned().collect(),
-        regions: request.region.clone(),
-        ..Selection::default()
-    };
+    let selection = selection(request);
     let home = second.aws.home.clone().or(&first.aws.home);
     first.aws.locate(&home, &second.aws);
     second.aws.locate(&home, &first.aws);

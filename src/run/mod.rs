@@ -32,4 +32,5 @@ pub mod plan;
 pub mod publish;
 pub mod pull;
 pub mod scope;
+pub mod stacks;
 mod state_file;

@@ -8,6 +8,7 @@ use super::cloud;
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
+use super::stacks::{self, StackOptions};
 use crate::compare::Settings;
 use crate::compare::aws::levels_around_moves;
 use crate::compare::plan::mark_stale;
@@ -16,10 +17,11 @@ use crate::fetch::azure::Extent;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Finding, Report};
 use crate::inventory::Selection;
-use crate::inventory::aws::{Claim, Excused};
+use crate::inventory::aws::{AwsInventory, Claim, Excused};
 use crate::inventory::{Inventory, Timeline};
 use crate::policy::aws::Policy;
 use crate::source;
+use crate::source::cloudformation::App;
 use crate::source::detect;
 use crate::source::input::Input;
 use crate::source::terraform;
@@ -50,6 +52,7 @@ pub struct Request {
     pub module: Option<Module>,
     pub selection: Selection,
     pub cloud: CloudOptions,
+    pub stacks: StackOptions,
 }
 
 pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Result<Outcome> {
@@ -82,10 +85,13 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     };
     for path in &request.plans {
         if path.is_dir() {
-            run.add_folder(path)?;
+            match source::stacks::in_folder(path)? {
+                Some(app) => run.add_stacks(app)?,
+                None => run.add_folder(path)?,
+            }
         } else {
             let outcome =
-                Input::read(path).map_err(Into::into).and_then(|input| run.add_plan(input));
+                Input::read(path).map_err(Into::into).and_then(|input| run.add_file(input, path));
             // One bad plan among many does not hide what the others do.
             if request.plans.len() == 1 { outcome? } else { run.keep_error(path, outcome) }
         }
@@ -134,6 +140,49 @@ impl Run<'_> {
             folder.display(),
             terraform::HOW_TO_PLAN
         );
+        Ok(())
+    }
+
+    fn add_file(&mut self, input: Input, path: &Path) -> Result<()> {
+        if matches!(detect::format(&input), detect::Format::Template) {
+            return self.add_stacks(App::of_template(&input, path)?);
+        }
+        if self.request.plans.len() == 1 {
+            self.request.stacks.ensure_unused()?;
+        }
+        self.add_plan(input)
+    }
+
+    fn add_stacks(&mut self, app: App) -> Result<()> {
+        let Request { selection, live, cloud, .. } = self.request;
+        ensure!(
+            *live,
+            "{} holds CloudFormation templates, which do not say what is there now; pass --live, or use `poldrift diff OLD NEW`",
+            app.label
+        );
+        let aws = match &self.aws {
+            Some(aws) => aws,
+            None => self.aws.insert(cloud.connect(selection, self.config)?),
+        };
+        let mut timeline = self.request.stacks.over_deployed(app, aws, selection)?;
+        selection.narrow(&mut [&mut timeline.before, &mut timeline.after]);
+        let live = aws.read(&FetchRequest {
+            sources: &[&stacks::lacking(&timeline)],
+            listing: None,
+            regions: &[],
+        })?;
+        // The cloud was asked only for what is lacking, so its silence on a target proves nothing.
+        let live = Inventory { aws: AwsInventory { listed: None, ..live.aws }, ..live };
+        let mut findings = timeline.findings(&self.settings, Some(&live));
+        findings.retain(|finding| {
+            selection.has_kind(&finding.kind)
+                && (finding.subject.is_some() || selection.has_any_name([finding.target.as_str()]))
+        });
+        self.report.findings.extend(findings);
+        self.report.warnings.append(&mut timeline.after.warnings);
+        for side in [&timeline.before, &timeline.after, &live] {
+            self.secrets.add_inventory(side);
+        }
         Ok(())
     }
 

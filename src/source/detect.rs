@@ -4,6 +4,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::aws::{authorization, policy_file};
 use super::azure;
+use super::cloudformation::template;
 use super::input::{Input, without_comments};
 use super::terraform::PLAN_MEMBERS;
 use crate::util::Problem;
@@ -27,7 +28,9 @@ pub enum Format {
     AuthorizationDetails,
     /// One AWS policy, perhaps inside a reply of the AWS CLI.
     Policy,
-    /// Some other document with a policy inside, such as a CloudFormation template.
+    /// A CloudFormation template.
+    Template,
+    /// Some other document with a policy inside.
     HoldsPolicy,
     /// A JSON report of poldrift's.
     Report,
@@ -44,6 +47,7 @@ impl Format {
             Self::Azure => "Azure objects",
             Self::AuthorizationDetails => "IAM's authorization details",
             Self::Policy => "an AWS policy",
+            Self::Template => "a CloudFormation template",
             Self::HoldsPolicy => "another document with a policy inside",
             Self::Report => "a poldrift report",
             Self::Other => "a file with no policy",
@@ -55,6 +59,7 @@ impl Format {
 pub fn format(input: &Input) -> Format {
     let format = terraform(input).unwrap_or_else(|| match input.to_json() {
         Ok(json) => Node::parse(&json).map_or(Format::Other, |root| of_document(root, input)),
+        Err(_) if let Some(format) = tagged_yaml(input) => format,
         Err(problem) => {
             // A policy may be percent-encoded, and a template need not be valid before it is filled.
             if is_policy(input) { Format::Policy } else { Format::Unparsed(problem) }
@@ -101,6 +106,8 @@ fn of_document(root: Node<'_>, input: &Input) -> Format {
     let has = |key| root.get(key).is_some();
     if has("Statement") {
         Format::Policy
+    } else if is_template(root) {
+        Format::Template
     } else if authorization::is_details(root) {
         Format::AuthorizationDetails
     } else if has("version") && has("command") && has("findings") {
@@ -113,6 +120,46 @@ fn of_document(root: Node<'_>, input: &Input) -> Format {
         Format::HoldsPolicy
     } else {
         Format::Other
+    }
+}
+
+/// Whether a file lists the artifacts of a cloud assembly.
+pub fn is_assembly_manifest(input: &Input) -> bool {
+    let root =
+        input.to_json().ok().and_then(|json| serde_json::from_str::<serde_json::Value>(&json).ok());
+    root.is_some_and(|root| root["version"].is_string() && root["artifacts"].is_object())
+}
+
+fn is_template(root: Node<'_>) -> bool {
+    let has_type = |resource: Node<'_>| {
+        resource.get("Type").and_then(Node::string).is_some_and(|name| name.contains("::"))
+    };
+    root.each_member().any(|member| match &*member.key {
+        "AWSTemplateFormatVersion" | "TemplateBody" => true,
+        "Resources" => {
+            let mut resources = member.value.each_member().peekable();
+            (member.value.is_object() && resources.peek().is_none())
+                || resources.any(|own| own.key.starts_with("Fn::") || has_type(own.value))
+        }
+        _ => false,
+    })
+}
+
+/// The format of YAML that has tags, which only a template may have.
+fn tagged_yaml(input: &Input) -> Option<Format> {
+    if !input.is_yaml() {
+        return None;
+    }
+    match template::yaml(input) {
+        Ok(root) => {
+            Node::parse(&root.to_string()).is_ok_and(is_template).then_some(Format::Template)
+        }
+        // The first error was about a tag, and this is the one to mend.
+        Err(problem) => input
+            .text
+            .lines()
+            .any(|line| line.starts_with("Resources:"))
+            .then_some(Format::Unparsed(problem)),
     }
 }
 
@@ -179,6 +226,11 @@ mod tests {
             (r#"{"Version": "2012-10-17", "Statement": ${statements}}"#, "an AWS policy"),
             (r#"{"Resources": {"P": {"Statement": []}}}"#, "another document with a policy inside"),
             ("// Ours\n{\"properties\": {\"policyRule\": {}}}", "Azure objects"),
+            (r#"{"Resources": {"Q": {"Type": "AWS::SQS::Queue"}}}"#, "a CloudFormation template"),
+            (
+                "Resources:\n  Q: {Type: AWS::SQS::Queue, Condition: !Ref A}",
+                "a CloudFormation template",
+            ),
             ("{", "neither JSON nor YAML"),
         ];
         for (text, expected) in cases {

@@ -19,6 +19,7 @@ pub fn many_targets(
         Format::Azure => Some(azure::read(input, None, &options.azure)),
         Format::AuthorizationDetails => Some(authorization::read(input)),
         Format::Policy
+        | Format::Template
         | Format::HoldsPolicy
         | Format::Report
         | Format::Other

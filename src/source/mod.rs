@@ -12,12 +12,14 @@
 mod attached;
 pub mod aws;
 pub mod azure;
+pub mod cloudformation;
 pub mod detect;
 mod file;
 pub mod folder;
 pub mod input;
 pub mod layout;
 mod options;
+pub mod stacks;
 pub mod template;
 pub mod terraform;
 pub mod walk;
@@ -34,16 +36,51 @@ use self::input::Input;
 use crate::inventory::Inventory;
 use crate::util::Problem;
 
-/// What one source declares. `resource` is what a bare policy file is attached to.
-pub fn read(path: &Path, resource: Option<&str>, options: &Options) -> Result<Inventory, Problem> {
-    if path.is_dir() {
-        return folder::read(path, options);
+pub enum Source {
+    Declared(Box<Inventory>),
+    /// What these declare depends on where they are deployed, and with which parameters.
+    Stacks(cloudformation::App),
+}
+
+impl Source {
+    /// What it declares, with nothing told to its templates.
+    pub fn declared(self) -> Result<Inventory, Problem> {
+        match self {
+            Self::Declared(inventory) => Ok(*inventory),
+            Self::Stacks(app) => cloudformation::declared(&app, &[], None),
+        }
     }
-    let input = Input::read(path)?;
+}
+
+/// Reads one source. `resource` is what a bare policy file is attached to.
+pub fn read(path: &Path, resource: Option<&str>, options: &Options) -> Result<Source, Problem> {
+    let declared = if path.is_dir() {
+        if let Some(app) = stacks::in_folder(path)? {
+            return Ok(Source::Stacks(app));
+        }
+        folder::read(path, options)?
+    } else {
+        let input = Input::read(path)?;
+        match detect::format(&input) {
+            Format::Template => {
+                return cloudformation::App::of_template(&input, path).map(Source::Stacks);
+            }
+            format => read_file(input, format, path, resource, options)?,
+        }
+    };
+    Ok(Source::Declared(Box::new(declared)))
+}
+
+fn read_file(
+    input: Input,
+    format: Format,
+    path: &Path,
+    resource: Option<&str>,
+    options: &Options,
+) -> Result<Inventory, Problem> {
     if let Some(id) = resource.filter(|resource| resource.starts_with('/')) {
         return azure::read(&input, Some(id), &options.azure);
     }
-    let format = detect::format(&input);
     if let Some(inventory) = many_targets(&input, &format, options) {
         return inventory;
     }

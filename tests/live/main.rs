@@ -6,6 +6,7 @@ mod support;
 mod accounts;
 mod azure;
 mod check;
+mod cloudformation;
 mod credentials;
 mod cron;
 mod denials;

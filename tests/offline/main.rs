@@ -6,6 +6,7 @@ mod support;
 mod access;
 mod azure;
 mod cases;
+mod cloudformation;
 mod documents;
 mod escalation;
 mod exclude;

@@ -13,6 +13,7 @@
 
 mod areas;
 mod client;
+mod cloudformation;
 mod content;
 mod denial;
 mod efs;

@@ -10,13 +10,17 @@
 //! For example, the file `sqs/jobs.json` gives a queue target named `jobs`, with no account or
 //! region. [`AwsInventory::locate`] fills those in from the home, so that it pairs with the live one.
 
+mod acl;
 mod area;
 mod content;
 mod entry;
 mod excused;
+mod holders;
 pub mod organization;
 mod renames;
 mod route;
+#[cfg_attr(not(feature = "aws"), allow(dead_code, reason = "only the fetcher makes these"))]
+mod stack;
 mod target;
 mod targets;
 mod unite;
@@ -29,6 +33,7 @@ pub use content::{
 pub use entry::{Claim, Entry};
 pub use excused::Excused;
 pub use route::Route;
+pub use stack::*;
 pub use target::{AWS_MANAGED, Target};
 pub use targets::AwsInventory;
 

@@ -16,6 +16,7 @@ use crate::inventory::ALL_REGIONS;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
 use crate::inventory::aws::{Extent, TargetType};
+use crate::service::api::CLOUDFORMATION;
 use crate::source;
 use crate::util::json::pretty;
 
@@ -97,8 +98,11 @@ fn actions(request: &Request, config: &Config) -> Result<BTreeSet<String>> {
     }
     let options = config.source_options();
     let mut declared = Inventory::default();
+    let mut has_stacks = false;
     for path in &request.sources {
-        declared.unite(source::read(path, None, &options)?);
+        let source = source::read(path, None, &options)?;
+        has_stacks |= matches!(source, source::Source::Stacks(_));
+        declared.unite(source.declared()?);
     }
     if !request.sources.is_empty() {
         for mapping in &config.files {
@@ -112,6 +116,10 @@ fn actions(request: &Request, config: &Config) -> Result<BTreeSet<String>> {
     let selection = Selection { kinds: request.kind.clone(), ..Selection::default() };
     types.retain(|&of| selection.has_type(of));
     let mut actions = needed(&types, lists);
+    if has_stacks {
+        actions
+            .extend(CLOUDFORMATION.operations.iter().map(|operation| operation.action.to_owned()));
+    }
     ensure!(!actions.is_empty(), "nothing of AWS is selected, so no permission is needed");
     // This is how `--region all` finds the regions. Sources alone name their own.
     let is_regional = types.iter().any(|listed| listed.row().extent == Extent::Region);

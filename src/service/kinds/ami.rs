@@ -41,6 +41,7 @@ pub static IMAGE: Service = Service {
             |own| Vec::from_iter(launcher(own, ATTRIBUTES)),
         ),
     ],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: |image, opening| Some(modify(image, "Add", opening)),
         close: |image, opening, _| Some(modify(image, "Remove", opening)),
@@ -100,6 +101,7 @@ pub static BLOCK: Service = Service {
         Stating::Lasting(r#"{"state": "block-new-sharing"}"#),
         |own| Opening::block_state(&own["state"]),
     )],
+    cloudformation: &[],
     restore: Restore::AllOpenings(set_state),
     tested: Tested::Scripted,
 };

@@ -30,6 +30,12 @@ pub static REST_API: Service = Service {
         TerraformType::with_inline("aws_api_gateway_rest_api", "id", "policy"),
         TerraformType::policy("aws_api_gateway_rest_api_policy", "rest_api_id"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::ApiGateway::RestApi",
+        "{}",
+        RefValue::Name,
+        "Policy",
+    )],
     restore: Restore::Policy { put: set_policy, delete: |api| set_policy(api, "") },
     tested: Tested::Moto,
 };

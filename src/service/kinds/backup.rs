@@ -35,6 +35,20 @@ pub static VAULT: Service = Service {
         TerraformType::resource("aws_backup_logically_air_gapped_vault", "name"),
         TerraformType::policy("aws_backup_vault_policy", "backup_vault_name"),
     ],
+    cloudformation: &[
+        CloudFormationType::with_inline(
+            "AWS::Backup::BackupVault",
+            "{BackupVaultName}",
+            RefValue::Name,
+            "AccessPolicy",
+        ),
+        CloudFormationType::with_inline(
+            "AWS::Backup::LogicallyAirGappedBackupVault",
+            "{BackupVaultName}",
+            RefValue::Name,
+            "AccessPolicy",
+        ),
+    ],
     restore: Restore::Policy {
         put: |vault, policy| {
             Command::new("backup put-backup-vault-access-policy")

@@ -42,6 +42,12 @@ pub static DOMAIN: Service = Service {
             "policy_document",
         ),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::CodeArtifact::Domain",
+        "{DomainName}",
+        RefValue::Arn,
+        "PermissionsPolicyDocument",
+    )],
     restore: Restore::Policy {
         put: |domain, policy| {
             Command::new("codeartifact put-domain-permissions-policy")
@@ -88,6 +94,12 @@ pub static REPOSITORY: Service = Service {
             "policy_document",
         ),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::CodeArtifact::Repository",
+        "{DomainName}/{RepositoryName}",
+        RefValue::Arn,
+        "PermissionsPolicyDocument",
+    )],
     restore: Restore::Policy {
         put: |own, policy| {
             command("codeartifact put-repository-permissions-policy", own)

@@ -35,6 +35,11 @@ pub static DELEGATION: Service = Service {
         Name::Fixed("policy"),
         "content",
     )],
+    cloudformation: &[CloudFormationType::policy(
+        "AWS::Organizations::ResourcePolicy",
+        Whose::Fixed("policy"),
+        "Content",
+    )],
     restore: Restore::Policy {
         put: |_, policy| Command::new("organizations put-resource-policy").with("content", policy),
         delete: |_| Command::new("organizations delete-resource-policy"),

@@ -42,6 +42,12 @@ pub static TABLE: Service = Service {
         TerraformType::resource("aws_dynamodb_table", "name"),
         TerraformType::policy("aws_dynamodb_resource_policy", "resource_arn"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::DynamoDB::Table",
+        "{TableName}",
+        RefValue::Name,
+        "ResourcePolicy.PolicyDocument",
+    )],
     restore: Restore::Policy {
         put: |table, policy| {
             Command::new("dynamodb put-resource-policy")

@@ -39,6 +39,7 @@ pub static SNAPSHOT: Service = Service {
             |own| Opening::each("Account", &own["account_id"]),
         ),
     ],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: |snapshot, opening| modify(snapshot, "add", opening),
         close: |snapshot, opening, _| modify(snapshot, "remove", opening),
@@ -90,6 +91,12 @@ pub static BLOCK: Service = Service {
         &["state"],
         Stating::Overwriting(r#"{"state": "block-all-sharing"}"#),
         |own| Opening::block_state(&own["state"]),
+    )],
+    cloudformation: &[CloudFormationType::openings(
+        "AWS::EC2::SnapshotBlockPublicAccess",
+        Whose::Fixed("snapshots"),
+        &["State"],
+        |own| Opening::block_state(&own["State"]),
     )],
     restore: Restore::AllOpenings(set_state),
     tested: Tested::Scripted,

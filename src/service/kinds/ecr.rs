@@ -34,6 +34,12 @@ pub static REPOSITORY: Service = Service {
         TerraformType::resource("aws_ecr_repository", "name"),
         TerraformType::policy("aws_ecr_repository_policy", "repository"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::ECR::Repository",
+        "{RepositoryName}",
+        RefValue::Name,
+        "RepositoryPolicyText",
+    )],
     restore: Restore::Policy {
         put: |repository, policy| {
             Command::new("ecr set-repository-policy")

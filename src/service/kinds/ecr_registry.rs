@@ -23,6 +23,11 @@ pub static REGISTRY: Service = Service {
         Name::Fixed("registry"),
         "policy",
     )],
+    cloudformation: &[CloudFormationType::policy(
+        "AWS::ECR::RegistryPolicy",
+        Whose::Fixed("registry"),
+        "PolicyText",
+    )],
     restore: Restore::Policy {
         put: |_, policy| Command::new("ecr put-registry-policy").with("policy-text", policy),
         delete: |_| Command::new("ecr delete-registry-policy"),

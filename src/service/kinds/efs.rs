@@ -23,6 +23,12 @@ pub static FILE_SYSTEM: Service = Service {
         TerraformType::resource("aws_efs_file_system", "id"),
         TerraformType::policy("aws_efs_file_system_policy", "file_system_id"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::EFS::FileSystem",
+        "{}",
+        RefValue::Name,
+        "FileSystemPolicy",
+    )],
     restore: Restore::Policy {
         put: |system, policy| {
             Command::new("efs put-file-system-policy")

@@ -67,6 +67,12 @@ pub static CLUSTER: Service = Service {
             },
         ),
     ],
+    cloudformation: &[CloudFormationType::openings(
+        "AWS::EKS::AccessEntry",
+        Whose::Property("ClusterName"),
+        &["PrincipalArn", "Type", "KubernetesGroups", "AccessPolicies"],
+        template_entry,
+    )],
     restore: Restore::Openings { open, close },
     tested: Tested::Scripted,
 };
@@ -201,4 +207,15 @@ fn close(cluster: &Subject<'_>, opening: &Opening, _: Option<&str>) -> Option<Co
         Command::new("eks delete-access-entry")
     };
     about(command, cluster, opening)
+}
+
+/// `AWS::EKS::AccessEntry` has its access policies inside.
+fn template_entry(own: &Value) -> Vec<Opening> {
+    let principal = &own["PrincipalArn"];
+    let mut openings = entry(principal, &own["Type"], &own["KubernetesGroups"]).unwrap_or_default();
+    for policy in own["AccessPolicies"].as_array().into_iter().flatten() {
+        let scope = json!({ "type": policy["AccessScope"]["Type"], "namespaces": policy["AccessScope"]["Namespaces"] });
+        openings.extend(association(principal, &policy["PolicyArn"], &scope));
+    }
+    openings
 }

@@ -33,6 +33,20 @@ pub static BUS: Service = Service {
             },
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::with_inline(
+            "AWS::Events::EventBus",
+            "{Name}",
+            RefValue::Name,
+            "Policy",
+        ),
+        CloudFormationType::statement(
+            "AWS::Events::EventBusPolicy",
+            Whose::PropertyOr("EventBusName", "default"),
+            &["StatementId", "Statement", "Principal", "Action", "Condition"],
+            template_statement,
+        ),
+    ],
     restore: Restore::Policy {
         put: |bus, policy| {
             Command::new("events put-permission")
@@ -72,6 +86,27 @@ fn permission(resource: &Value, bus: &str) -> Value {
     let condition = &resource["condition"][0];
     if let (Some(operator), Some(key)) = (condition["type"].as_str(), condition["key"].as_str()) {
         statement["Condition"][operator][key] = condition["value"].clone();
+    }
+    statement
+}
+
+/// `AWS::Events::EventBusPolicy` has a whole statement, or the arguments of `PutPermission`.
+fn template_statement(own: &Value, bus: &str) -> Value {
+    let condition = &own["Condition"];
+    let mut statement = match &own["Statement"] {
+        Value::Null => permission(
+            &json!({
+                "principal": own["Principal"],
+                "action": own["Action"],
+                "condition": [{ "type": condition["Type"], "key": condition["Key"], "value": condition["Value"] }],
+            }),
+            bus,
+        ),
+        Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into()),
+        whole => whole.clone(),
+    };
+    if statement.is_object() {
+        statement["Sid"] = own["StatementId"].clone();
     }
     statement
 }

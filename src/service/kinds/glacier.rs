@@ -32,6 +32,7 @@ pub static VAULT: Service = Service {
         ),
     },
     terraform: &[TerraformType::with_inline("aws_glacier_vault", "name", "access_policy")],
+    cloudformation: &[],
     restore: Restore::Policy {
         put: |vault, policy| {
             command("glacier set-vault-access-policy", vault)
@@ -63,6 +64,7 @@ pub static LOCK: Service = Service {
         Name::Attribute("vault_name"),
         "policy",
     )],
+    cloudformation: &[],
     restore: Restore::ByHand("a lock that is complete can never be changed"),
     tested: Tested::Scripted,
 };

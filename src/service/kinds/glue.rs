@@ -24,6 +24,7 @@ pub static CATALOG: Service = Service {
         Name::Fixed("catalog"),
         "policy",
     )],
+    cloudformation: &[],
     restore: Restore::Policy {
         put: |_, policy| Command::new("glue put-resource-policy").with("policy-in-json", policy),
         delete: |_| Command::new("glue delete-resource-policy"),

@@ -28,6 +28,15 @@ pub static MANAGED_POLICY: Service = Service {
         TerraformType::with_inline("aws_iam_policy", "name", "policy"),
         TerraformType::irregular("aws_iam_policy_attachment"),
     ],
+    cloudformation: &[
+        CloudFormationType::with_inline(
+            "AWS::IAM::ManagedPolicy",
+            "{ManagedPolicyName}",
+            RefValue::Arn,
+            "PolicyDocument",
+        ),
+        CloudFormationType::irregular("AWS::IAM::ManagedPolicy", &["Roles", "Users", "Groups"]),
+    ],
     restore: Restore::IamDocument,
     tested: Tested::Moto,
 };
@@ -50,6 +59,12 @@ pub static TRUST: Service = Service {
         },
     ),
     terraform: &[],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::IAM::Role",
+        "{RoleName}",
+        RefValue::Name,
+        "AssumeRolePolicyDocument",
+    )],
     restore: Restore::IamDocument,
     tested: Tested::Moto,
 };
@@ -76,6 +91,21 @@ pub static ROLE: Service = Service {
         TerraformType::irregular("aws_iam_role_policy_attachment"),
         TerraformType::irregular("aws_iam_role_policies_exclusive"),
         TerraformType::irregular("aws_iam_role_policy_attachments_exclusive"),
+    ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::IAM::Role", "{RoleName}", RefValue::Name),
+        CloudFormationType::irregular(
+            "AWS::IAM::Role",
+            &["Policies", "ManagedPolicyArns", "PermissionsBoundary"],
+        ),
+        CloudFormationType::irregular(
+            "AWS::IAM::Policy",
+            &["PolicyName", "PolicyDocument", "Roles", "Users", "Groups"],
+        ),
+        CloudFormationType::irregular(
+            "AWS::IAM::RolePolicy",
+            &["PolicyName", "PolicyDocument", "RoleName"],
+        ),
     ],
     restore: Restore::Identity,
     tested: Tested::Moto,
@@ -111,6 +141,18 @@ pub static USER: Service = Service {
         TerraformType::irregular("aws_iam_user_policy_attachments_exclusive"),
         TerraformType::irregular("aws_iam_user_group_membership"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::IAM::User", "{UserName}", RefValue::Name),
+        CloudFormationType::irregular(
+            "AWS::IAM::User",
+            &["Policies", "ManagedPolicyArns", "PermissionsBoundary", "Groups"],
+        ),
+        CloudFormationType::irregular(
+            "AWS::IAM::UserPolicy",
+            &["PolicyName", "PolicyDocument", "UserName"],
+        ),
+        CloudFormationType::irregular("AWS::IAM::UserToGroupAddition", &["GroupName", "Users"]),
+    ],
     restore: Restore::Identity,
     tested: Tested::Moto,
 };
@@ -139,6 +181,14 @@ pub static GROUP: Service = Service {
         TerraformType::irregular("aws_iam_group_policy_attachments_exclusive"),
         TerraformType::irregular("aws_iam_group_membership"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::IAM::Group", "{GroupName}", RefValue::Name),
+        CloudFormationType::irregular("AWS::IAM::Group", &["Policies", "ManagedPolicyArns"]),
+        CloudFormationType::irregular(
+            "AWS::IAM::GroupPolicy",
+            &["PolicyName", "PolicyDocument", "GroupName"],
+        ),
+    ],
     restore: Restore::Identity,
     tested: Tested::Moto,
 };
@@ -160,6 +210,10 @@ pub static OIDC_PROVIDER: Service = Service {
         },
     ),
     terraform: &[TerraformType::resource("aws_iam_openid_connect_provider", "url")],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::IAM::OIDCProvider", "{Url}", RefValue::Arn),
+        CloudFormationType::irregular("AWS::IAM::OIDCProvider", &["ClientIdList"]),
+    ],
     restore: Restore::OidcClients,
     tested: Tested::Moto,
 };

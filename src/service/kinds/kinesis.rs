@@ -40,6 +40,14 @@ pub static STREAM: Service = Service {
         TerraformType::resource("aws_kinesis_stream_consumer", "arn"),
         TerraformType::policy("aws_kinesis_resource_policy", "resource_arn"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::Kinesis::Stream", "{Name}", RefValue::Name),
+        CloudFormationType::policy(
+            "AWS::Kinesis::ResourcePolicy",
+            Whose::Property("ResourceArn"),
+            "ResourcePolicy",
+        ),
+    ],
     restore: Restore::Policy {
         put: |stream, policy| {
             Command::new("kinesis put-resource-policy")

@@ -25,6 +25,10 @@ pub static KEY: Service = Service {
         TerraformType::with_inline("aws_kms_replica_external_key", "id", "policy"),
         TerraformType::policy("aws_kms_key_policy", "key_id"),
     ],
+    cloudformation: &[
+        CloudFormationType::with_inline("AWS::KMS::Key", "{}", RefValue::Name, "KeyPolicy"),
+        CloudFormationType::with_inline("AWS::KMS::ReplicaKey", "{}", RefValue::Name, "KeyPolicy"),
+    ],
     restore: Restore::PolicyOrDefault {
         put: |key, policy| {
             Command::new("kms put-key-policy --policy-name default")

@@ -30,6 +30,7 @@ pub static GRANTS: Service = Service {
         Stating::Some,
         |own| Vec::from_iter(declared_grant(own)),
     )],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: create,
         close: |key, _, id| {

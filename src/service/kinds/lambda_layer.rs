@@ -38,6 +38,15 @@ pub static LAYER_VERSION: Service = Service {
             |own| Vec::from_iter(grant(&own["principal"], &own["organization_id"])),
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::Lambda::LayerVersion", "{LayerName}:{}", RefValue::Arn),
+        CloudFormationType::openings(
+            "AWS::Lambda::LayerVersionPermission",
+            Whose::Property("LayerVersionArn"),
+            &["Principal", "OrganizationId"],
+            |own| Vec::from_iter(grant(&own["Principal"], &own["OrganizationId"])),
+        ),
+    ],
     restore: Restore::Openings {
         open,
         close: |layer, _, sid| Some(call("lambda remove-layer-version-permission", layer, sid?)),

@@ -30,6 +30,12 @@ pub static URL: Service = Service {
         Stating::All,
         |url| Opening::each("AuthType", &url["authorization_type"]),
     )],
+    cloudformation: &[CloudFormationType::openings(
+        "AWS::Lambda::Url",
+        Whose::Qualified("TargetFunctionArn", "Qualifier"),
+        &["AuthType"],
+        |url| Opening::each("AuthType", &url["AuthType"]),
+    )],
     restore: Restore::AllOpenings(set_auth_type),
     tested: Tested::Moto,
 };

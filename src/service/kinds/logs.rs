@@ -30,6 +30,12 @@ pub static ACCOUNT_POLICY: Service = Service {
         Name::Attribute("policy_name"),
         "policy_document",
     )],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::Logs::ResourcePolicy",
+        "{PolicyName}",
+        RefValue::Name,
+        "PolicyDocument",
+    )],
     restore: Restore::Policy {
         put: |own, policy| {
             Command::new("logs put-resource-policy")
@@ -67,6 +73,12 @@ pub static GROUP: Service = Service {
         "policy_document",
     )
     .only_if(|policy| policy["resource_arn"].as_str().is_some_and(|arn| !arn.is_empty()))],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::Logs::LogGroup",
+        "{LogGroupName}",
+        RefValue::Name,
+        "ResourcePolicyDocument",
+    )],
     restore: Restore::ByHand(
         "`aws logs put-resource-policy` and `delete-resource-policy` need the present revision id",
     ),
@@ -97,6 +109,12 @@ pub static DESTINATION: Service = Service {
             "access_policy",
         ),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::Logs::Destination",
+        "{DestinationName}",
+        RefValue::Name,
+        "DestinationPolicy",
+    )],
     restore: Restore::PutOnly(|own, policy| {
         Command::new("logs put-destination-policy")
             .with("destination-name", own.name)

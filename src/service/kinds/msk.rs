@@ -32,6 +32,19 @@ pub static CLUSTER: Service = Service {
         TerraformType::resource("aws_msk_serverless_cluster", "arn"),
         TerraformType::policy("aws_msk_cluster_policy", "cluster_arn"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::MSK::Cluster", "{ClusterName}/{}", RefValue::Arn),
+        CloudFormationType::resource(
+            "AWS::MSK::ServerlessCluster",
+            "{ClusterName}/{}",
+            RefValue::Arn,
+        ),
+        CloudFormationType::policy(
+            "AWS::MSK::ClusterPolicy",
+            Whose::Property("ClusterArn"),
+            "Policy",
+        ),
+    ],
     restore: Restore::Versioned {
         put: |cluster, policy| {
             Command::new("kafka put-cluster-policy")

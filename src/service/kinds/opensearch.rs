@@ -42,6 +42,20 @@ pub static DOMAIN: Service = Service {
             "access_policies",
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::with_inline(
+            "AWS::OpenSearchService::Domain",
+            "{DomainName}",
+            RefValue::Name,
+            "AccessPolicies",
+        ),
+        CloudFormationType::with_inline(
+            "AWS::Elasticsearch::Domain",
+            "{DomainName}",
+            RefValue::Name,
+            "AccessPolicies",
+        ),
+    ],
     restore: Restore::Policy { put: set_policy, delete: |domain| set_policy(domain, "") },
     tested: Tested::Moto,
 };

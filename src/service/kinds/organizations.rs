@@ -30,6 +30,10 @@ pub static SCP: Service = Service {
     policy: Some(Kind::Scp),
     fetch: GUARDRAILS,
     terraform: &[TerraformType::with_inline("aws_organizations_policy", "name", "content")],
+    cloudformation: &[CloudFormationType::irregular(
+        "AWS::Organizations::Policy",
+        &["Name", "Type", "Content", "TargetIds"],
+    )],
     restore: Restore::OrganizationPolicy,
     tested: Tested::Moto,
 };
@@ -49,6 +53,7 @@ pub static SCP_TARGET: Service = Service {
         TerraformType::irregular("aws_organizations_policy_attachment"),
         TerraformType::irregular("aws_organizations_organization"),
     ],
+    cloudformation: &[],
     restore: Restore::Guardrails,
     tested: Tested::Moto,
 };
@@ -63,6 +68,7 @@ pub static RCP: Service = Service {
     policy: Some(Kind::Rcp),
     fetch: GUARDRAILS,
     terraform: &[],
+    cloudformation: &[],
     restore: Restore::OrganizationPolicy,
     tested: Tested::Moto,
 };
@@ -77,6 +83,7 @@ pub static RCP_TARGET: Service = Service {
     policy: Some(Kind::Rcp),
     fetch: GUARDRAILS,
     terraform: &[],
+    cloudformation: &[],
     restore: Restore::Guardrails,
     tested: Tested::Moto,
 };
@@ -99,6 +106,7 @@ pub static OTHER_POLICY: Service = Service {
         },
     ),
     terraform: &[],
+    cloudformation: &[],
     restore: Restore::OrganizationPolicy,
     tested: Tested::Moto,
 };

@@ -78,6 +78,21 @@ pub static SHARE: Service = Service {
             },
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::RAM::ResourceShare", "{}", RefValue::Arn),
+        CloudFormationType::openings(
+            "AWS::RAM::ResourceShare",
+            Whose::Own,
+            &["AllowExternalPrincipals", "PermissionArns", "Principals", "ResourceArns"],
+            template_members,
+        ),
+        CloudFormationType::openings(
+            "AWS::RAM::PrincipalAssociation",
+            Whose::Property("ResourceShareArn"),
+            &["Principal"],
+            |own| Opening::each("Principal", &own["Principal"]),
+        ),
+    ],
     restore: Restore::Openings { open, close },
     tested: Tested::Moto,
 };
@@ -193,4 +208,16 @@ fn command(
         _ => Command::new(setting),
     };
     Some(command.with("resource-share-arn", share.arn))
+}
+
+/// A share allows external principals unless it says otherwise.
+fn template_members(share: &Value) -> Vec<Opening> {
+    let is_closed = share[EXTERNAL] == false || share[EXTERNAL] == "false";
+    [
+        external(&Value::Bool(!is_closed)),
+        Opening::each("Permission", &share["PermissionArns"]),
+        Opening::each("Principal", &share["Principals"]),
+        Opening::each("Resource", &share["ResourceArns"]),
+    ]
+    .concat()
 }

@@ -40,6 +40,7 @@ pub static SNAPSHOT: Service = Service {
         TerraformType::resource("aws_db_snapshot_copy", "target_db_snapshot_identifier"),
         shared_accounts("aws_db_snapshot_copy", "target_db_snapshot_identifier"),
     ],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: |own, opening| modify(of_instance(own), "values-to-add", opening),
         close: |own, opening, _| modify(of_instance(own), "values-to-remove", opening),
@@ -85,6 +86,7 @@ pub static CLUSTER_SNAPSHOT: Service = Service {
         ),
         shared_accounts("aws_rds_cluster_snapshot_copy", "target_db_cluster_snapshot_identifier"),
     ],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: |own, opening| modify(of_cluster(own), "values-to-add", opening),
         close: |own, opening, _| modify(of_cluster(own), "values-to-remove", opening),

@@ -18,6 +18,14 @@ pub static BUCKET: Service = Service {
         TerraformType::with_inline("aws_s3_bucket", "bucket", "policy"),
         TerraformType::policy("aws_s3_bucket_policy", "bucket"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::S3::Bucket", "{BucketName}", RefValue::Name),
+        CloudFormationType::policy(
+            "AWS::S3::BucketPolicy",
+            Whose::Property("Bucket"),
+            "PolicyDocument",
+        ),
+    ],
     restore: Restore::Policy {
         put: |bucket, policy| {
             Command::new("s3api put-bucket-policy")
@@ -50,6 +58,10 @@ pub static BUCKET_ACCESS: Service = Service {
         TerraformType::irregular("aws_s3_bucket_acl"),
         TerraformType::irregular("aws_s3_bucket_public_access_block"),
     ],
+    cloudformation: &[CloudFormationType::irregular(
+        "AWS::S3::Bucket",
+        &["AccessControl", "PublicAccessBlockConfiguration"],
+    )],
     restore: Restore::BucketAccess,
     tested: Tested::Moto,
 };

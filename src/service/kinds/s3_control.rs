@@ -33,6 +33,7 @@ pub static ACCOUNT_BLOCK: Service = Service {
         Stating::Overwriting(ALL_ON),
         declared_settings,
     )],
+    cloudformation: &[],
     restore: Restore::AllOpenings(put_block),
     tested: Tested::Moto,
 };
@@ -110,6 +111,12 @@ pub static ACCESS_POINT: Service = Service {
         TerraformType::with_inline("aws_s3_access_point", "name", "policy"),
         TerraformType::policy("aws_s3control_access_point_policy", "access_point_arn"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::S3::AccessPoint",
+        "{Name}",
+        RefValue::Name,
+        "Policy",
+    )],
     restore: Restore::Policy {
         put: |own, policy| {
             Command::new("s3control put-access-point-policy")
@@ -147,6 +154,12 @@ pub static ACCESS_POINT_BLOCK: Service = Service {
         &["public_access_block_configuration"],
         Stating::AllIfSet,
         own_block,
+    )],
+    cloudformation: &[CloudFormationType::openings(
+        "AWS::S3::AccessPoint",
+        Whose::Own,
+        &["PublicAccessBlockConfiguration"],
+        template_block,
     )],
     restore: Restore::ByHand(
         "an access point keeps the block that it was created with, so it must be created again",
@@ -208,6 +221,14 @@ pub static MULTI_REGION_POINT: Service = Service {
             "details.policy",
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::S3::MultiRegionAccessPoint", "{Name}", RefValue::Name),
+        CloudFormationType::policy(
+            "AWS::S3::MultiRegionAccessPointPolicy",
+            Whose::Property("MrapName"),
+            "Policy",
+        ),
+    ],
     restore: Restore::PutOnly(|own, policy| {
         Command::new("s3control put-multi-region-access-point-policy")
             .with("region", OREGON)
@@ -219,3 +240,12 @@ pub static MULTI_REGION_POINT: Service = Service {
 
 const IN_DETAILS: Name =
     Name::Built(|resource| Some(resource["details"][0]["name"].as_str()?.to_owned()), "details");
+
+/// As [`own_block`], for `AWS::S3::AccessPoint`. A template may have a Boolean as text.
+fn template_block(point: &Value) -> Vec<Opening> {
+    let block = &point["PublicAccessBlockConfiguration"];
+    let on = SETTINGS
+        .into_iter()
+        .filter(|name| block.is_null() || block[name] == true || block[name] == "true");
+    on.map(|setting| Opening::of("Block", setting)).collect()
+}

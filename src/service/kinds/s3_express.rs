@@ -30,6 +30,18 @@ pub static DIRECTORY_BUCKET: Service = Service {
         TerraformType::resource("aws_s3_directory_bucket", "bucket"),
         TerraformType::policy("aws_s3_bucket_policy", "bucket").only_if(is_on_directory_bucket),
     ],
+    cloudformation: &[
+        CloudFormationType::resource(
+            "AWS::S3Express::DirectoryBucket",
+            "{BucketName}",
+            RefValue::Name,
+        ),
+        CloudFormationType::policy(
+            "AWS::S3Express::BucketPolicy",
+            Whose::Property("Bucket"),
+            "PolicyDocument",
+        ),
+    ],
     restore: Restore::Policy {
         put: |bucket, policy| {
             Command::new("s3api put-bucket-policy")

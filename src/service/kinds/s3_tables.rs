@@ -42,6 +42,18 @@ pub static BUCKET: Service = Service {
             "resource_policy",
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::resource(
+            "AWS::S3Tables::TableBucket",
+            "{TableBucketName}",
+            RefValue::Arn,
+        ),
+        CloudFormationType::policy(
+            "AWS::S3Tables::TableBucketPolicy",
+            Whose::Property("TableBucketARN"),
+            "ResourcePolicy",
+        ),
+    ],
     restore: Restore::Policy {
         put: |bucket, policy| {
             Command::new("s3tables put-table-bucket-policy")
@@ -90,6 +102,18 @@ pub static TABLE: Service = Service {
             Declares::Resource { name: IN_NAMESPACE, policy: None },
         ),
         TerraformType::policy_in("aws_s3tables_table_policy", IN_NAMESPACE, "resource_policy"),
+    ],
+    cloudformation: &[
+        CloudFormationType::resource(
+            "AWS::S3Tables::Table",
+            "{TableBucketARN}/{Namespace}/{TableName}",
+            RefValue::Arn,
+        ),
+        CloudFormationType::policy(
+            "AWS::S3Tables::TablePolicy",
+            Whose::Property("TableARN"),
+            "ResourcePolicy",
+        ),
     ],
     restore: Restore::Policy {
         put: |table, policy| {

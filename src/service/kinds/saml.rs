@@ -44,6 +44,15 @@ pub static PROVIDER: Service = Service {
             |own| texts(&own["saml_metadata_document"]).flat_map(signers).collect(),
         ),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::IAM::SAMLProvider", "{Name}", RefValue::Arn),
+        CloudFormationType::openings(
+            "AWS::IAM::SAMLProvider",
+            Whose::Own,
+            &["SamlMetadataDocument"],
+            |own| texts(&own["SamlMetadataDocument"]).flat_map(signers).collect(),
+        ),
+    ],
     restore: Restore::ByHand(
         "give `aws iam update-saml-provider` the metadata that the identity provider publishes",
     ),

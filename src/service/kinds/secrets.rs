@@ -23,6 +23,14 @@ pub static SECRET: Service = Service {
         TerraformType::with_inline("aws_secretsmanager_secret", "name", "policy"),
         TerraformType::policy("aws_secretsmanager_secret_policy", "secret_arn"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::SecretsManager::Secret", "{Name}", RefValue::Arn),
+        CloudFormationType::policy(
+            "AWS::SecretsManager::ResourcePolicy",
+            Whose::Property("SecretId"),
+            "ResourcePolicy",
+        ),
+    ],
     restore: Restore::Policy {
         put: |secret, policy| {
             Command::new("secretsmanager put-resource-policy")

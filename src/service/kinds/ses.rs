@@ -42,6 +42,7 @@ pub static IDENTITY_POLICY: Service = Service {
             "policy",
         ),
     ],
+    cloudformation: &[],
     restore: Restore::Policy {
         put: |own, policy| command("ses put-identity-policy", own).with("policy", policy),
         delete: |own| command("ses delete-identity-policy", own),

@@ -18,6 +18,19 @@ pub static TOPIC: Service = Service {
         TerraformType::with_inline("aws_sns_topic", "name", "policy"),
         TerraformType::policy("aws_sns_topic_policy", "arn"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::SNS::Topic", "{TopicName}", RefValue::Arn),
+        CloudFormationType::policy(
+            "AWS::SNS::TopicPolicy",
+            Whose::Property("Topics"),
+            "PolicyDocument",
+        ),
+        CloudFormationType::policy(
+            "AWS::SNS::TopicInlinePolicy",
+            Whose::Property("TopicArn"),
+            "PolicyDocument",
+        ),
+    ],
     restore: Restore::PolicyOrDefault {
         put: |topic, policy| {
             Command::new("sns set-topic-attributes --attribute-name Policy")

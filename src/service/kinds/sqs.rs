@@ -18,6 +18,19 @@ pub static QUEUE: Service = Service {
         TerraformType::with_inline("aws_sqs_queue", "name", "policy"),
         TerraformType::policy("aws_sqs_queue_policy", "queue_url"),
     ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::SQS::Queue", "{QueueName}", RefValue::QueueUrl),
+        CloudFormationType::policy(
+            "AWS::SQS::QueuePolicy",
+            Whose::Property("Queues"),
+            "PolicyDocument",
+        ),
+        CloudFormationType::policy(
+            "AWS::SQS::QueueInlinePolicy",
+            Whose::Property("Queue"),
+            "PolicyDocument",
+        ),
+    ],
     restore: Restore::Queue,
     tested: Tested::Moto,
 };

@@ -43,6 +43,7 @@ pub static DOCUMENT: Service = Service {
             declared_readers,
         ),
     ],
+    cloudformation: &[],
     restore: Restore::Openings {
         open: |own, opening| modify(own, "account-ids-to-add", opening),
         close: |own, opening, _| modify(own, "account-ids-to-remove", opening),

@@ -16,6 +16,7 @@ pub static PERMISSION_SET: Service = Service {
     policy: Some(Kind::Identity),
     fetch: Fetch::Table { list: List::Calls(&[Listing::new(Step::new(&SSO_ADMIN, "ListPermissionSets", |instance| json!({ "InstanceArn": format!("arn:{}:sso:::instance/{}", instance.partition, instance.name) })), Items::Sparse("/PermissionSets"), |_, arn| Item::named_after(":permissionSet/", arn)).within(&INSTANCES)]), read: Read::Steps(&[Step::new(&SSO_ADMIN, INLINE, about).missing(&["ResourceNotFoundException"]), Step::new(&SSO_ADMIN, MANAGED, about), Step::new(&SSO_ADMIN, REFERENCES, about), Step::new(&SSO_ADMIN, BOUNDARY, about).none(&["ResourceNotFoundException"]).none_if_unsupported()], policies) },
     terraform: &[TerraformType::resource("aws_ssoadmin_permission_set", "arn"), TerraformType::new("aws_ssoadmin_permission_set_inline_policy", Declares::InlinePolicy { target: SET, attribute: "inline_policy" }), TerraformType::new("aws_ssoadmin_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "managed_policy_arn", read: declared_arns }), TerraformType::new("aws_ssoadmin_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "managed_policy_arns", read: declared_arns }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_permissions_boundary_attachment", Declares::Attachments { target: SET, attribute: "permissions_boundary", read: declared_boundary })],
+    cloudformation: &[CloudFormationType::resource("AWS::SSO::PermissionSet", "{}", RefValue::Arn), CloudFormationType { name: "AWS::SSO::PermissionSet", states: States::PermissionSet { properties: &["InlinePolicy", "ManagedPolicies", "CustomerManagedPolicyReferences", "PermissionsBoundary"], read: template_set } }],
     restore: Restore::PermissionSet,
     tested: Tested::Moto,
 };
@@ -112,6 +113,14 @@ pub static ASSIGNMENTS: Service = Service {
             ))
         },
     )],
+    cloudformation: &[CloudFormationType::openings(
+        "AWS::SSO::Assignment",
+        Whose::Property("PermissionSetArn"),
+        &["PrincipalType", "PrincipalId", "TargetId"],
+        |own| {
+            Vec::from_iter(assignment(&own["PrincipalType"], &own["PrincipalId"], &own["TargetId"]))
+        },
+    )],
     restore: Restore::Openings {
         open: |set, opening| assign("sso-admin create-account-assignment", set, opening),
         close: |set, opening, _| assign("sso-admin delete-account-assignment", set, opening),
@@ -168,4 +177,21 @@ fn assign(words: &'static str, set: &Subject<'_>, opening: &Opening) -> Option<C
         .with("principal-type", field.to_uppercase())
         .with("principal-id", id);
     Some(command)
+}
+
+fn template_set(own: &Value) -> PermissionSet {
+    let reference = |policy: &Value| reference_arn(&policy["Name"], &policy["Path"]);
+    let references = own["CustomerManagedPolicyReferences"].as_array().into_iter().flatten();
+    let boundary = &own["PermissionsBoundary"];
+    let of_aws = boundary["ManagedPolicyArn"].as_str().map(str::to_owned);
+    PermissionSet {
+        inline: own
+            .get("InlinePolicy")
+            .map(|policy| policy.as_str().map_or_else(|| policy.to_string(), str::to_owned)),
+        attached: texts(&own["ManagedPolicies"])
+            .map(str::to_owned)
+            .chain(references.filter_map(reference))
+            .collect(),
+        boundary: of_aws.or_else(|| reference(&boundary["CustomerManagedPolicyReference"])),
+    }
 }

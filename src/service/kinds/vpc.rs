@@ -25,6 +25,12 @@ pub static ENDPOINT: Service = Service {
         TerraformType::with_inline("aws_vpc_endpoint", "id", "policy"),
         TerraformType::policy("aws_vpc_endpoint_policy", "vpc_endpoint_id"),
     ],
+    cloudformation: &[CloudFormationType::with_inline(
+        "AWS::EC2::VPCEndpoint",
+        "{}",
+        RefValue::Name,
+        "PolicyDocument",
+    )],
     restore: Restore::Policy {
         put: |own, policy| {
             Command::new("ec2 modify-vpc-endpoint")
@@ -81,6 +87,15 @@ pub static ENDPOINT_SERVICE: Service = Service {
             &["principal_arn"],
             Stating::Some,
             |allowed| Opening::each("Principal", &allowed["principal_arn"]),
+        ),
+    ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::EC2::VPCEndpointService", "{}", RefValue::Name),
+        CloudFormationType::openings(
+            "AWS::EC2::VPCEndpointServicePermissions",
+            Whose::Property("ServiceId"),
+            &["AllowedPrincipals"],
+            |own| Opening::each("Principal", &own["AllowedPrincipals"]),
         ),
     ],
     restore: Restore::Openings {

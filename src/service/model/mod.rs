@@ -2,6 +2,7 @@
 
 mod arn;
 mod calls;
+mod cloudformation;
 mod fetch;
 mod opening;
 mod restore;
@@ -17,6 +18,7 @@ pub use calls::{
     Found, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
     permission_set_instance,
 };
+pub use cloudformation::{CloudFormationType, RefValue, States, Whose};
 pub use fetch::{Actions, Fetch, Fetcher, List, Read};
 pub use opening::{Opening, Share, Shared};
 pub use restore::{Command, Restore};

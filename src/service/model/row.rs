@@ -1,6 +1,6 @@
 //! One row of the service table.
 
-use super::{ArnShape, Fetch, Restore, Share, TerraformType};
+use super::{ArnShape, CloudFormationType, Fetch, Restore, Share, TerraformType};
 use crate::policy::aws::Kind;
 
 pub struct Service {
@@ -17,6 +17,8 @@ pub struct Service {
     pub policy: Option<Kind>,
     pub fetch: Fetch,
     pub terraform: &'static [TerraformType],
+    /// Empty where CloudFormation has no type for it, or another row's type declares it.
+    pub cloudformation: &'static [CloudFormationType],
     pub restore: Restore,
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the coverage page"))]
     pub tested: Tested,

@@ -18,7 +18,9 @@ pub struct Stray {
 enum Sort {
     /// A policy, with its content if that can be read.
     Policy(Option<Content>),
-    /// A template or other document with a policy inside.
+    /// A CloudFormation template among other sources.
+    Template,
+    /// Another document with a policy inside.
     HoldsPolicy,
     /// JSON with no policy. It may be a list of attachments, or a file of Terraform's.
     Json,
@@ -33,6 +35,7 @@ impl Stray {
     pub fn of_document(input: &Input, format: &Format, is_json: bool) -> Option<Self> {
         let sort = match format {
             Format::Policy => Sort::Policy(policy_file::content(input).ok()),
+            Format::Template => Sort::Template,
             Format::HoldsPolicy => Sort::HoldsPolicy,
             _ if is_json => Sort::Json,
             _ => return None,
@@ -71,6 +74,7 @@ impl Stray {
     /// Adds an error or a warning to the inventory. `from_terraform` is what the folder's plans and
     /// states declare, if it has any. Beside those, a policy may be one that Terraform reads.
     pub fn report(self, from_terraform: Option<&[Content]>, inventory: &mut Inventory) {
+        const NAME_IT: &str = "name it as a source of its own";
         const MAP_IT: &str = "map it under [[files]] in poldrift.toml";
         let Self { label, sort } = self;
         let error = match (sort, from_terraform) {
@@ -88,6 +92,14 @@ impl Stray {
                      text that Terraform declares"
                 ));
             }
+            (Sort::Template, Some(_)) => {
+                return inventory.warnings.push(format!(
+                    "{label} is a CloudFormation template, and is not checked; {NAME_IT}"
+                ));
+            }
+            (Sort::Template, None) => format!(
+                "{label} is a CloudFormation template in a policy folder; move it out, and {NAME_IT}"
+            ),
             (Sort::HoldsPolicy, Some(_)) => {
                 return inventory.warnings.push(format!(
                     "{label} holds a policy, and is not checked unless Terraform reads it; to check \

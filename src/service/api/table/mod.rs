@@ -2,6 +2,7 @@
 
 mod apigateway;
 mod backup;
+mod cloudformation;
 mod cloudfront;
 mod cloudtrail;
 mod codeartifact;
@@ -35,6 +36,7 @@ mod partitions;
 
 pub use apigateway::APIGATEWAY;
 pub use backup::BACKUP;
+pub use cloudformation::CLOUDFORMATION;
 pub use cloudfront::CLOUDFRONT;
 pub use cloudtrail::CLOUDTRAIL;
 pub use codeartifact::CODEARTIFACT;
@@ -69,6 +71,7 @@ pub use partitions::PARTITIONS;
 pub static ALL: &[&super::model::Api] = &[
     &APIGATEWAY,
     &BACKUP,
+    &CLOUDFORMATION,
     &CLOUDFRONT,
     &CLOUDTRAIL,
     &CODEARTIFACT,

@@ -12,8 +12,6 @@ use crate::util::json::Node;
 
 const BLOCKS: [&str; 4] =
     ["block_public_acls", "ignore_public_acls", "block_public_policy", "restrict_public_buckets"];
-/// The canonical user through which EC2 reads machine images.
-const EC2_READER: &str = "6aa5a366c34c1cbe25dc49211496e913e0351eb0e8c37aa3477e40942ec6b97c";
 
 impl InventoryBuilder<'_, '_> {
     /// What the bucket's own attributes say. It gets a finding only if they are declared, or if a
@@ -26,7 +24,7 @@ impl InventoryBuilder<'_, '_> {
         let declared = ["acl", "grant"].into_iter().find(|attribute| is_declared(attribute));
         let Some(values) = self.plan.values_for(id, declared.unwrap_or("grant")) else { return };
         let grants = match declared {
-            Some("acl") => canned(&values.text("acl").unwrap_or_default()),
+            Some("acl") => Grant::canned(&values.text("acl").unwrap_or_default()),
             None if self.plan.stage == PlanStage::Declared => BTreeSet::new(),
             _ => copied_grants(values),
         };
@@ -75,7 +73,7 @@ impl InventoryBuilder<'_, '_> {
                     && !values.is_unknown("access_control_policy");
                 let listed =
                     self.plan.values_for(id, "access_control_policy").and_then(listed_grants);
-                let named = values.text("acl").map(|name| canned(&name));
+                let named = values.text("acl").map(|name| Grant::canned(&name));
                 part.grants = if prefers_grants { listed.or(named) } else { named.or(listed) };
                 let gaps = [
                     ("acl", values.is_unknown("acl")),
@@ -153,18 +151,6 @@ fn block<'v, 'a: 'v>(values_for: impl Fn(&str) -> Option<&'v Values<'a>>) -> Pub
         block_public_policy,
         restrict_public_buckets,
     }
-}
-
-fn canned(name: &str) -> BTreeSet<Grant> {
-    let grants: &[(&str, &str)] = match name {
-        "public-read" => &[("AllUsers", "READ")],
-        "public-read-write" => &[("AllUsers", "READ"), ("AllUsers", "WRITE")],
-        "authenticated-read" => &[("AuthenticatedUsers", "READ")],
-        "log-delivery-write" => &[("LogDelivery", "WRITE"), ("LogDelivery", "READ_ACP")],
-        "aws-exec-read" => &[(EC2_READER, "READ")],
-        _ => &[],
-    };
-    grants.iter().map(|(grantee, permission)| Grant::new(grantee, permission)).collect()
 }
 
 fn grantee(block: &Values<'_>) -> Option<String> {

@@ -1,13 +1,11 @@
 //! Makes the two sides of a plan pair as a reader would pair them.
 
-use std::collections::BTreeSet;
-
-use crate::inventory::aws::{AwsInventory, Claim, Content, Target, TargetType};
+use crate::inventory::aws::{AwsInventory, Content, Target};
 
 pub fn pair(before: &mut AwsInventory, after: &mut AwsInventory) {
     follow_replacements(before, after);
-    judge_through_holders(before, after);
-    judge_through_holders(after, before);
+    before.judge_through_holders(after);
+    after.judge_through_holders(before);
 }
 
 /// A replacement under a new name is no change in access just because its policy names it.
@@ -37,28 +35,6 @@ fn follow_replacements(before: &mut AwsInventory, after: &AwsInventory) {
                 .is_some_and(|old| old.name != target.name)
         {
             entry.notes.extend(entry.arn.take().map(|old| format!("it replaces {old}")));
-        }
-    }
-}
-
-/// A policy that only `side` has gets no finding of its own if something there holds it.
-fn judge_through_holders(side: &mut AwsInventory, other: &AwsInventory) {
-    let mut held = BTreeSet::new();
-    for entry in side.entries.values() {
-        if let Some(identity) = entry.content.as_identity() {
-            held.extend(identity.attached.items.keys().cloned());
-            held.extend(identity.boundary.items.keys().cloned());
-        }
-        if let Some(level) = entry.content.as_guardrails() {
-            held.extend(level.attached.items.keys().cloned());
-        }
-    }
-    for policy in held {
-        if policy.target_type != TargetType::Group
-            && !other.entries.contains_key(&policy)
-            && let Some(entry) = side.entries.get_mut(&policy)
-        {
-            entry.claim = Claim::Reference;
         }
     }
 }

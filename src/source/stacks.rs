@@ -1,0 +1,37 @@
+//! Tells a folder that holds CloudFormation stacks from a policy folder.
+
+use std::path::Path;
+
+use super::cloudformation::{App, assembly};
+use super::detect::{self, Format};
+use super::input::{Input, label};
+use super::{folder, layout, walk};
+use crate::util::Problem;
+
+/// The stacks in a cloud assembly, or in a folder that has templates and no other source.
+pub fn in_folder(path: &Path) -> Result<Option<App>, Problem> {
+    let manifest = Input::read(&path.join(assembly::MANIFEST));
+    if manifest.is_ok_and(|manifest| detect::is_assembly_manifest(&manifest)) {
+        tracing::info!("{} is taken for a cloud assembly", path.display());
+        return assembly::read(path).map(Some);
+    } else if path.join(folder::manifest::FILE_NAME).exists() {
+        return Ok(None);
+    }
+    let (mut templates, mut broken) = (Vec::new(), None);
+    for (file, relative) in walk::files(path)? {
+        let Ok(input) = Input::read(&file) else { return Ok(None) };
+        match detect::format(&input) {
+            Format::Template => templates.push((input, file, relative)),
+            _ if layout::parse(&relative).is_some() => return Ok(None),
+            Format::Other | Format::Report => {}
+            Format::Unparsed(problem) => broken = broken.or(Some(problem)),
+            _ => return Ok(None),
+        }
+    }
+    if templates.is_empty() {
+        return Ok(None);
+    }
+    tracing::info!("{} is taken for a folder of templates", path.display());
+    // A file that cannot be parsed may be one more template.
+    broken.map_or_else(|| App::of_templates(label(path), &templates).map(Some), Err)
+}
