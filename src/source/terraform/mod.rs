@@ -20,6 +20,7 @@ mod options;
 mod plan;
 mod policy_document;
 mod reading;
+mod stacks;
 mod stage;
 #[cfg(test)]
 mod tests;

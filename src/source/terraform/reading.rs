@@ -9,7 +9,7 @@ use super::plan::{
     Action, ByInstance, File, Form, HOW_TO_PLAN, Instance, InstanceId, References, Usage,
 };
 use super::stage::{PlanStage, StageReader};
-use super::{attributes, aws, azure};
+use super::{attributes, aws, azure, stacks};
 use crate::inventory::{Bearing, Inventory, OtherChange, Risk, Timeline};
 use crate::source::input::Input;
 use crate::util::Problem;
@@ -76,9 +76,19 @@ pub fn timeline(
     let current = for_live.then(|| inventory(PlanStage::Current));
     let other_changes = reading.other_changes();
     after.warnings.extend(warning(&file));
-    after.warnings.extend(reading.finish()?);
-    after.secrets = file.secrets.0;
-    Ok((Timeline { before, after, drift, other_changes }, current))
+    let mut timeline = Timeline { before, after, drift, other_changes };
+    for (id, instance) in file.instances.iter() {
+        if &*instance.resource_type == stacks::STACK_TYPE
+            && instance.is_changed()
+            && !instance.is_data
+        {
+            let stages = sides.map(|stage| reading.at(stage));
+            stacks::add(&mut timeline, stages.each_ref(), id, accounts[id].as_deref(), for_live);
+        }
+    }
+    timeline.after.warnings.extend(reading.finish()?);
+    timeline.after.secrets.extend(file.secrets.0);
+    Ok((timeline, current))
 }
 
 fn source_folders(input: &Input, options: &Options) -> Vec<PathBuf> {

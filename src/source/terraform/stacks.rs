@@ -16,7 +16,13 @@ const HIDDEN: &str = "****";
 
 /// Adds what the apply does inside one stack. A template that the plan does not show, or that
 /// cannot be evaluated, stays `unchecked`.
-pub fn add(timeline: &mut Timeline, stages: Pair<&StageReader<'_, '_>>, id: InstanceId, account: Option<&str>, for_live: bool) {
+pub fn add(
+    timeline: &mut Timeline,
+    stages: Pair<&StageReader<'_, '_>>,
+    id: InstanceId,
+    account: Option<&str>,
+    for_live: bool,
+) {
     let [_, plan] = stages;
     let origin = plan.origin(id);
     match inside(stages, id, account) {
@@ -24,7 +30,10 @@ pub fn add(timeline: &mut Timeline, stages: Pair<&StageReader<'_, '_>>, id: Inst
             if for_live {
                 // The cloud cannot be asked for a symbol.
                 for (target, entry) in inner.sides().flat_map(|side| &mut side.aws.entries) {
-                    let mut parts = [Some(&target.name), target.account.as_ref(), target.region.as_ref()].into_iter().flatten();
+                    let mut parts =
+                        [Some(&target.name), target.account.as_ref(), target.region.as_ref()]
+                            .into_iter()
+                            .flatten();
                     entry.unnamed |= parts.any(|part| cloudformation::has_symbol(part));
                 }
             }
@@ -39,24 +48,41 @@ pub fn add(timeline: &mut Timeline, stages: Pair<&StageReader<'_, '_>>, id: Inst
     }
 }
 
-fn inside(stages: Pair<&StageReader<'_, '_>>, id: InstanceId, account: Option<&str>) -> Result<Option<Timeline>, Problem> {
+fn inside(
+    stages: Pair<&StageReader<'_, '_>>,
+    id: InstanceId,
+    account: Option<&str>,
+) -> Result<Option<Timeline>, Problem> {
     let [before, after] = stages.map(|plan| side(plan, id, account));
-    let (Some((old, old_parameters)), Some((new, new_parameters))) = (before?, after?) else { return Ok(None) };
+    let (Some((old, old_parameters)), Some((new, new_parameters))) = (before?, after?) else {
+        return Ok(None);
+    };
     cloudformation::timeline([&old, &new], [&old_parameters, &new_parameters]).map(Some)
 }
 
 /// The stack at one stage, with its parameters. `None` if its template is not shown.
-fn side(plan: &StageReader<'_, '_>, id: InstanceId, account: Option<&str>) -> Result<Option<(App, Vec<Parameter>)>, Problem> {
+fn side(
+    plan: &StageReader<'_, '_>,
+    id: InstanceId,
+    account: Option<&str>,
+) -> Result<Option<(App, Vec<Parameter>)>, Problem> {
     let instance = plan.instance(id);
     let label = format!("{}.{BODY} in {}", instance.address, plan.file.label);
     let Some(values) = plan.values(id) else { return Ok(Some((App::new(label), Vec::new()))) };
     // With a URL, the body is only a copy of what was deployed last.
-    let has_url = values.is_unknown("template_url") || values.text("template_url").is_some_and(|url| !url.is_empty());
+    let has_url = values.is_unknown("template_url")
+        || values.text("template_url").is_some_and(|url| !url.is_empty());
     let text = values.text(BODY).map(String::from).or_else(|| plan.evaluated_text(id, BODY));
     let (Some(text), false) = (text, has_url || values.is_sensitive(BODY)) else { return Ok(None) };
     let mut app = App::of_text(&Input { label, text })?;
-    let name = values.text("name").map_or_else(|| instance.address.replace(|letter: char| !letter.is_alphanumeric(), "-"), String::from);
-    let environment = Environment { account: account.map(str::to_owned), region: values.text("region").map(String::from) };
+    let name = values.text("name").map_or_else(
+        || instance.address.replace(|letter: char| !letter.is_alphanumeric(), "-"),
+        String::from,
+    );
+    let environment = Environment {
+        account: account.map(str::to_owned),
+        region: values.text("region").map(String::from),
+    };
     app.name_lone_template(&name, &environment);
     // The provider computes the attribute where the configuration leaves it out.
     let may_be_set = plan.file.configuration.is_none() || plan.file.names(instance, PARAMETERS);
@@ -72,7 +98,9 @@ fn parameters(values: &Values<'_>, app: &App, may_be_set: bool) -> Vec<Parameter
             Some(PLACEHOLDER) => parameters.push(Parameter::unknown(key, "after the apply")),
             Some(HIDDEN) => parameters.push(Parameter::unknown(key, "as it is deployed")),
             Some(value) => parameters.push(Parameter::new(key, value.to_owned())),
-            None if given == PLACEHOLDER && may_be_set => parameters.push(Parameter::unknown(key, "after the apply")),
+            None if given == PLACEHOLDER && may_be_set => {
+                parameters.push(Parameter::unknown(key, "after the apply"))
+            }
             None => {}
         }
     }
@@ -96,7 +124,13 @@ fn leave_other_attributes(changes: &mut Vec<OtherChange>, stack: &Origin) {
 /// A finding points at the stack's block, and names the resource inside it.
 fn unite(timeline: &mut Timeline, mut inner: Timeline, stack: &Origin) {
     let move_into_stack = |origin: &mut Origin| {
-        let address = stack.address.iter().chain(&origin.address).map(String::as_str).collect::<Vec<_>>().join("/");
+        let address = stack
+            .address
+            .iter()
+            .chain(&origin.address)
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join("/");
         *origin = Origin { address: Some(address), ..stack.clone() };
     };
     for entry in inner.sides().flat_map(|side| side.aws.entries.values_mut()) {
@@ -117,7 +151,9 @@ fn keep_parameters_unchecked(timeline: &mut Timeline, plan: &StageReader<'_, '_>
     let sides = Time::BOTH.map(|time| plan.instance(id).at(time));
     let attribute = Attribute {
         name: PARAMETERS.to_owned(),
-        values: sides.map(|values| values.map(|values| values.json(PARAMETERS, PLACEHOLDER)).unwrap_or_default()),
+        values: sides.map(|values| {
+            values.map(|values| values.json(PARAMETERS, PLACEHOLDER)).unwrap_or_default()
+        }),
         // Which of them are `NoEcho`, only the template tells.
         is_sensitive: true,
         inputs: String::new(),
