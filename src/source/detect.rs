@@ -154,12 +154,11 @@ fn tagged_yaml(input: &Input) -> Option<Format> {
         Ok(root) => {
             Node::parse(&root.to_string()).is_ok_and(is_template).then_some(Format::Template)
         }
-        // The first error was about a tag, and this is the one to mend.
-        Err(problem) => input
-            .text
-            .lines()
-            .any(|line| line.starts_with("Resources:"))
-            .then_some(Format::Unparsed(problem)),
+        // Its reader then names the fault, and not the first tag.
+        Err(_) => {
+            let has_resources = input.text.lines().any(|line| line.starts_with("Resources:"));
+            has_resources.then_some(Format::Template)
+        }
     }
 }
 

@@ -267,8 +267,8 @@ pub fn settle_pair(before: &mut Draft, after: &mut Draft) {
         }
         let pools = entries.map(identities);
         let is_same = pools[Which::First] == pools[Which::Second] && has_same_frame(entries);
-        let is_doubted =
-            !all_doubts.is_empty() && !(is_same && doubts[Which::First] == doubts[Which::Second]);
+        let is_unchanged = is_same && doubts[Which::First] == doubts[Which::Second];
+        let is_doubted = !is_unchanged && !all_doubts.is_empty();
         for (which, side) in [(Which::First, &mut *before), (Which::Second, &mut *after)] {
             let Some(entry) = side.aws.entries.get_mut(target) else { continue };
             let is_shared = |own: &Statement| pools[which.other()].contains(&own.identity);
