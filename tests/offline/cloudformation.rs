@@ -286,7 +286,7 @@ fn what_gets_no_verdict_is_unchecked_when_it_changes() {
         let run = edit(&template, "old", "new", "--fail-on wider").exits(1);
         assert!(matches!(&statuses(&run)[..], [only] if only.ends_with("unchecked")), "{template}");
     }
-    edit(&resource("AWS::EC2::VPC", json!({ "CidrBlock": "old" })), "old", "new", "")
+    edit(&resource("AWS::ApiGateway::Resource", json!({ "ParentId": "old" })), "old", "new", "")
         .finds(&[])
         .exits(0);
 }

@@ -27,11 +27,11 @@ const DIGEST: char = '#';
 /// in an ARN, a pattern or JSON.
 pub fn unknown(subject: &str) -> String {
     let mut symbol = String::from(OPEN);
-    for letter in subject.chars() {
-        if letter.is_ascii_alphanumeric() || " -_.".contains(letter) {
-            symbol.push(letter);
+    for byte in subject.bytes() {
+        if byte.is_ascii_alphanumeric() || b" -_.".contains(&byte) {
+            symbol.push(char::from(byte));
         } else {
-            let _ = write!(symbol, "%{:02X}", u32::from(letter));
+            let _ = write!(symbol, "%{byte:02X}");
         }
     }
     symbol.push(CLOSE);

@@ -56,8 +56,6 @@ const GRANTING_PROPERTIES: &[&str] = &[
     "DestinationPolicy",
     "GuardrailPolicies",
     "NamespaceResourcePolicy",
-    "ParentId",
-    "ParentIds",
     "Permissions",
     "PermissionsPolicyDocument",
     "Policy",
@@ -151,6 +149,7 @@ pub fn granting_properties<'a>(
                 || AUTHORIZATION_PROPERTIES.contains(&name.as_str())
                 || (type_name == "AWS::IAM::InstanceProfile" && *name == "Roles")
                 || (type_name.starts_with("AWS::ApiGateway") && *name == "BodyS3Location")
+                || (type_name.starts_with("AWS::Organizations::") && name.starts_with("ParentId"))
                 || holds_policy(written)
         })
         .collect();
