@@ -16,6 +16,18 @@ _poldrift() {
             ",$1")
                 cmd="poldrift"
                 ;;
+            poldrift,accept)
+                cmd="poldrift__subcmd__accept"
+                ;;
+            poldrift,adopt)
+                cmd="poldrift__subcmd__adopt"
+                ;;
+            poldrift,audit)
+                cmd="poldrift__subcmd__audit"
+                ;;
+            poldrift,can)
+                cmd="poldrift__subcmd__can"
+                ;;
             poldrift,check)
                 cmd="poldrift__subcmd__check"
                 ;;
@@ -30,6 +42,9 @@ _poldrift() {
                 ;;
             poldrift,fmt)
                 cmd="poldrift__subcmd__fmt"
+                ;;
+            poldrift,log)
+                cmd="poldrift__subcmd__log"
                 ;;
             poldrift,man)
                 cmd="poldrift__subcmd__man"
@@ -46,6 +61,9 @@ _poldrift() {
             poldrift,report)
                 cmd="poldrift__subcmd__report"
                 ;;
+            poldrift,who-can)
+                cmd="poldrift__subcmd__who__subcmd__can"
+                ;;
             *)
                 ;;
         esac
@@ -53,7 +71,7 @@ _poldrift() {
 
     case "${cmd}" in
         poldrift)
-            opts="-h -V --config --no-config --definitions --color --help --version check plan diff pull eval fmt report permissions completions man"
+            opts="-v -h -V --config --no-config --definitions --color --verbose --help --version check plan diff pull audit can who-can eval fmt report accept adopt log permissions completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -92,25 +110,22 @@ _poldrift() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        poldrift__subcmd__check)
-            opts="-q -h --resource --against --unmanaged --fix-script --prune --module --no-module --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+        poldrift__subcmd__accept)
+            opts="-v -h --reason --expires --same-cause --state --report --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --resource)
+                --reason)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --against)
-                    COMPREPLY=()
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o plusdirs
-                    fi
+                --expires)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --fix-script)
+                --state)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
                         oldifs="$IFS"
@@ -125,6 +140,68 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --report)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__adopt)
+            opts="-v -h --against --same-cause --show-sensitive --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --against)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
                 --module)
                     COMPREPLY=()
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
@@ -133,10 +210,109 @@ _poldrift() {
                     return 0
                     ;;
                 --kind)
-                    COMPREPLY=($(compgen -W "azure-assignment azure-definition azure-exemption azure-initiative ecr efs identity kms lambda oidc org-policy rcp remediation-roles s3 s3-access scp secret sns sqs trust" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --account)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --assume-role)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-cloud)
+                    COMPREPLY=($(compgen -W "public us-government china bleu" -- "${cur}"))
+                    return 0
+                    ;;
+                --azure-scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__audit)
+            opts="-q -v -h --against --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --against)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -185,7 +361,11 @@ _poldrift() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "any wider public external admin deny-lifted missing-role never" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --warn-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --state)
@@ -208,7 +388,299 @@ _poldrift() {
                     return 0
                     ;;
                 --notify-format)
-                    COMPREPLY=($(compgen -W "json slack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "json slack teams" -- "${cur}"))
+                    return 0
+                    ;;
+                --notify-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__can)
+            opts="-v -h --request --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --request)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --assume-role)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-cloud)
+                    COMPREPLY=($(compgen -W "public us-government china bleu" -- "${cur}"))
+                    return 0
+                    ;;
+                --azure-scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__check)
+            opts="-q -v -h --resource --against --unmanaged --fix-script --prune --who --trail --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --resource)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --fix-script)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --trail)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --module)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --account)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --region)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --shard)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --assume-role)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-cloud)
+                    COMPREPLY=($(compgen -W "public us-government china bleu" -- "${cur}"))
+                    return 0
+                    ;;
+                --azure-scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameters)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json markdown sarif junit html github" -- "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --fail-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --warn-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --notify)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --notify-format)
+                    COMPREPLY=($(compgen -W "json slack teams" -- "${cur}"))
+                    return 0
+                    ;;
+                --notify-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -245,7 +717,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__completions)
-            opts="-h --config --no-config --definitions --color --help bash elvish fish powershell zsh"
+            opts="-v -h --config --no-config --definitions --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -285,14 +757,14 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__diff)
-            opts="-q -h --kind --resource --account --grants-only --target --region --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+            opts="-q -v -h --kind --resource --account --grants-only --target --region --trail --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --kind)
-                    COMPREPLY=($(compgen -W "identity trust scp rcp s3 efs sns sqs kms ecr secret lambda" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "identity trust scp rcp s3 efs sns sqs kms ecr secret lambda dynamodb events logs logs-destination apigateway vpc-endpoint s3-access-point s3-multi-region opensearch backup kinesis glue ecr-registry ses codeartifact org-delegation s3express s3tables msk glacier glacier-lock" -- "${cur}"))
                     return 0
                     ;;
                 --resource)
@@ -311,6 +783,36 @@ _poldrift() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --trail)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameters)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json markdown sarif junit html github" -- "${cur}"))
                     return 0
@@ -320,7 +822,11 @@ _poldrift() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "any wider public external admin deny-lifted missing-role never" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --warn-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --state)
@@ -343,7 +849,11 @@ _poldrift() {
                     return 0
                     ;;
                 --notify-format)
-                    COMPREPLY=($(compgen -W "json slack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "json slack teams" -- "${cur}"))
+                    return 0
+                    ;;
+                --notify-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -380,7 +890,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__eval)
-            opts="-h --request --kind --resource --account --grants-only --format --show-sensitive --config --no-config --definitions --color --help"
+            opts="-v -h --request --kind --resource --account --grants-only --format --show-sensitive --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -402,7 +912,7 @@ _poldrift() {
                     return 0
                     ;;
                 --kind)
-                    COMPREPLY=($(compgen -W "identity trust scp rcp s3 efs sns sqs kms ecr secret lambda" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "identity trust scp rcp s3 efs sns sqs kms ecr secret lambda dynamodb events logs logs-destination apigateway vpc-endpoint s3-access-point s3-multi-region opensearch backup kinesis glue ecr-registry ses codeartifact org-delegation s3express s3tables msk glacier glacier-lock" -- "${cur}"))
                     return 0
                     ;;
                 --resource)
@@ -451,7 +961,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__fmt)
-            opts="-h --check --config --no-config --definitions --color --help"
+            opts="-v -h --check --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -490,8 +1000,71 @@ _poldrift() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        poldrift__subcmd__log)
+            opts="-v -h --state --since --format --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --state)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         poldrift__subcmd__man)
-            opts="-h --config --no-config --definitions --color --help"
+            opts="-v -h --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -531,14 +1104,22 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__permissions)
-            opts="-h --kind --unmanaged --config --no-config --definitions --color --help"
+            opts="-v -h --kind --unmanaged --organization --assume-role --format --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --kind)
-                    COMPREPLY=($(compgen -W "azure-assignment azure-definition azure-exemption azure-initiative ecr efs identity kms lambda oidc org-policy rcp remediation-roles s3 s3-access scp secret sns sqs trust" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
+                    return 0
+                    ;;
+                --assume-role)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "policy stackset terraform" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -575,7 +1156,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__plan)
-            opts="-q -h --live --against --within --module --no-module --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+            opts="-q -v -h --live --against --within --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -611,10 +1192,14 @@ _poldrift() {
                     return 0
                     ;;
                 --kind)
-                    COMPREPLY=($(compgen -W "azure-assignment azure-definition azure-exemption azure-initiative ecr efs identity kms lambda oidc org-policy rcp remediation-roles s3 s3-access scp secret sns sqs trust" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -654,6 +1239,29 @@ _poldrift() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --stack)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --parameters)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json markdown sarif junit html github" -- "${cur}"))
                     return 0
@@ -663,7 +1271,11 @@ _poldrift() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "any wider public external admin deny-lifted missing-role never" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --warn-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --state)
@@ -686,7 +1298,11 @@ _poldrift() {
                     return 0
                     ;;
                 --notify-format)
-                    COMPREPLY=($(compgen -W "json slack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "json slack teams" -- "${cur}"))
+                    return 0
+                    ;;
+                --notify-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --config)
@@ -723,17 +1339,21 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__pull)
-            opts="-q -h --force --quiet --kind --target --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --help"
+            opts="-q -v -h --force --quiet --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --kind)
-                    COMPREPLY=($(compgen -W "azure-assignment azure-definition azure-exemption azure-initiative ecr efs identity kms lambda oidc org-policy rcp remediation-roles s3 s3-access scp secret sns sqs trust" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "ami ami-block apigateway azure-assignment azure-definition azure-exemption azure-hierarchy azure-initiative backup codeartifact dynamodb ebs-block ebs-snapshot ecr ecr-registry efs eks events glacier glacier-lock glue identity kinesis kms kms-grant lambda lambda-layer lambda-url logs logs-destination msk oidc opensearch org-delegation org-policy ram rcp rds-snapshot remediation-roles role-assignment role-definition s3 s3-access s3-access-point s3-access-point-block s3-account-block s3-multi-region s3express s3tables saml scp secret ses sns sqs ssm-document sso sso-assignment trust vpc-endpoint vpc-endpoint-service" -- "${cur}"))
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -807,7 +1427,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__report)
-            opts="-q -h --format --output --fail-on --allow-unknown --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --config --no-config --definitions --color --help"
+            opts="-q -v -h --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -822,7 +1442,11 @@ _poldrift() {
                     return 0
                     ;;
                 --fail-on)
-                    COMPREPLY=($(compgen -W "any wider public external admin deny-lifted missing-role never" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --warn-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
                     return 0
                     ;;
                 --state)
@@ -845,7 +1469,90 @@ _poldrift() {
                     return 0
                     ;;
                 --notify-format)
-                    COMPREPLY=($(compgen -W "json slack" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "json slack teams" -- "${cur}"))
+                    return 0
+                    ;;
+                --notify-on)
+                    COMPREPLY=($(compgen -W "any wider risky public external admin escalation broad-data deny-lifted missing-role never" -- "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__who__subcmd__can)
+            opts="-v -h --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --against)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --profile)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --assume-role)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-endpoint)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --azure-cloud)
+                    COMPREPLY=($(compgen -W "public us-government china bleu" -- "${cur}"))
+                    return 0
+                    ;;
+                --azure-scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --config)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_poldrift_global_optspecs
-    string join \n config= no-config definitions= color= h/help V/version
+    string join \n config= no-config definitions= color= v/verbose h/help V/version
 end
 
 function __fish_poldrift_needs_command
@@ -30,45 +30,95 @@ complete -c poldrift -n "__fish_poldrift_needs_command" -l color -d 'When to col
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_needs_command" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_needs_command" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_needs_command" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_needs_command" -s V -l version -d 'Print version'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "check" -d 'Compare the live policies with those that are declared'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "plan" -d 'Say what a Terraform apply will do to access, offline'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "diff" -d 'Compare two policy files, folders or snapshots'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "pull" -d 'Write the live policies to a folder, as a snapshot'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "audit" -d 'List what is public, what outsiders can reach, and who is or can become administrator'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "can" -d 'Decide one request through every layer: SCPs, RCPs, boundary, both policies and blocks'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "who-can" -d 'List everyone who can make a request, directly or by assuming roles'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "eval" -d 'Print what a policy answers to one request, and the statements that decide it'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "fmt" -d 'Rewrite policies in canonical form, keeping their meaning and Sids'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "report" -d 'Merge saved JSON reports, and print them in any format'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "accept" -d 'Let findings pass the gate, by adding them to the settings with a reason'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "adopt" -d 'Write the live side of some findings into the policy folder, and nothing else'
+complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "log" -d 'Print what appeared, changed and was resolved, from a state file'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "permissions" -d 'Print the least IAM policy that reading the cloud takes'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "completions" -d 'Print the completions for a shell'
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "man" -d 'Print the man page'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l resource -d 'What a single policy file is attached to' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l against -d 'Compare with this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fix-script -d 'Write, and do not run, a script of AWS CLI calls that restores what is declared' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l trail -d 'Read CloudTrail\'s files from this folder, and do not ask CloudTrail; it implies --who' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l module -d 'The folder of the plan\'s .tf files, which tell what is "(known after apply)" [default: the current one, if they match]' -r -f -a "(__fish_complete_directories)"
-complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
+azure-hierarchy\t''
 azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
 ecr\t''
+ecr-registry\t''
 efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
 identity\t''
+kinesis\t''
 kms\t''
+kms-grant\t''
 lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
 oidc\t''
+opensearch\t''
+org-delegation\t''
 org-policy\t''
+ram\t''
 rcp\t''
+rds-snapshot\t''
 remediation-roles\t''
+role-assignment\t''
+role-definition\t''
 s3\t''
 s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
 scp\t''
 secret\t''
+ses\t''
 sns\t''
 sqs\t''
-trust\t''"
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l exclude -d 'Leave out the targets that match, as for --target; the report counts them' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l account -d 'Only these accounts' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l region -d 'Only these regions, and what has none; the first is the current one, and `all` is every enabled one' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
@@ -79,6 +129,9 @@ us-government\t''
 china\t''
 bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l stack -d 'The stack of a template; of an assembly, only this stack; for `check`, with no files, this deployed stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l parameter -d 'The value of a parameter; STACK:KEY=VALUE is for one stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l parameters -d 'A file of parameters, as the AWS CLI or CodePipeline takes it' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l format -d 'The format on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -87,18 +140,44 @@ junit\t''
 html\t''
 github\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l output -d 'Also write the report to a file; may be repeated' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l fail-on -d 'Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]' -r -f -a "any\t''
 wider\t''
+risky\t''
 public\t''
 external\t''
 admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l warn-on -d 'Mark these findings as warnings, without failing; takes the values of --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
 deny-lifted\t''
 missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
-complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
-slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify-format -d 'What to post; json is the report, cut down to the news [default: by the webhook\'s host]' -r -f -a "json\t''
+slack\t''
+teams\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l notify-on -d 'Post only errors, and the news that this would fail as --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l color -d 'When to colour the output' -r -f -a "auto\t''
@@ -106,42 +185,88 @@ always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l unmanaged -d 'Also list what is declared nowhere'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l prune -d 'Let the script remove what no source declares'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l who -d 'Name who made each change, from CloudTrail'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l no-module -d 'Read no .tf files'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l ignore-masked -d 'Let a gain pass if an SCP, RCP, boundary or block is proved to stop it'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l show-sensitive -d 'Do not mask sensitive values'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s q -l quiet -d 'Print nothing on a clean run'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l all -d 'In text, show every finding, and not only the 50 worst changes'
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l no-config -d 'Read no settings'
-complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l against -d 'Read from this snapshot what the plan does not hold' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l within -d 'Let a wider policy pass if all that it grants lies inside this one' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l module -d 'The folder of the plan\'s .tf files, which tell what is "(known after apply)" [default: the current one, if they match]' -r -f -a "(__fish_complete_directories)"
-complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
+azure-hierarchy\t''
 azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
 ecr\t''
+ecr-registry\t''
 efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
 identity\t''
+kinesis\t''
 kms\t''
+kms-grant\t''
 lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
 oidc\t''
+opensearch\t''
+org-delegation\t''
 org-policy\t''
+ram\t''
 rcp\t''
+rds-snapshot\t''
 remediation-roles\t''
+role-assignment\t''
+role-definition\t''
 s3\t''
 s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
 scp\t''
 secret\t''
+ses\t''
 sns\t''
 sqs\t''
-trust\t''"
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l exclude -d 'Leave out the targets that match, as for --target; the report counts them' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l account -d 'Only these accounts' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l region -d 'Only these regions, and what has none; the first is the current one, and `all` is every enabled one' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
@@ -152,6 +277,9 @@ us-government\t''
 china\t''
 bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l stack -d 'The stack of a template; of an assembly, only this stack; for `check`, with no files, this deployed stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l parameter -d 'The value of a parameter; STACK:KEY=VALUE is for one stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l parameters -d 'A file of parameters, as the AWS CLI or CodePipeline takes it' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l format -d 'The format on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -160,18 +288,44 @@ junit\t''
 html\t''
 github\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l output -d 'Also write the report to a file; may be repeated' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l fail-on -d 'Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]' -r -f -a "any\t''
 wider\t''
+risky\t''
 public\t''
 external\t''
 admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l warn-on -d 'Mark these findings as warnings, without failing; takes the values of --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
 deny-lifted\t''
 missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
-complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
-slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify-format -d 'What to post; json is the report, cut down to the news [default: by the webhook\'s host]' -r -f -a "json\t''
+slack\t''
+teams\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l notify-on -d 'Post only errors, and the news that this would fail as --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l color -d 'When to colour the output' -r -f -a "auto\t''
@@ -182,12 +336,15 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l no-module -d 
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l ignore-masked -d 'Let a gain pass if an SCP, RCP, boundary or block is proved to stop it'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l show-sensitive -d 'Do not mask sensitive values'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s q -l quiet -d 'Print nothing on a clean run'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l all -d 'In text, show every finding, and not only the 50 worst changes'
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l no-config -d 'Read no settings'
-complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l kind -d 'The kind of policy' -r -f -a "identity\t''
 trust\t''
 scp\t''
@@ -199,11 +356,36 @@ sqs\t''
 kms\t''
 ecr\t''
 secret\t''
-lambda\t''"
+lambda\t''
+dynamodb\t''
+events\t''
+logs\t''
+logs-destination\t''
+apigateway\t''
+vpc-endpoint\t''
+s3-access-point\t''
+s3-multi-region\t''
+opensearch\t''
+backup\t''
+kinesis\t''
+glue\t''
+ecr-registry\t''
+ses\t''
+codeartifact\t''
+org-delegation\t''
+s3express\t''
+s3tables\t''
+msk\t''
+glacier\t''
+glacier-lock\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l resource -d 'What the policy is attached to; it implies the kind where it can' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l account -d 'The account that owns it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l target -d 'Of two folders, only targets whose ARN, id or name matches; `*` and `?` are wildcards' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l region -d 'Of two folders, only these regions, and what has none' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l trail -d 'Of two snapshots, name who made each change, from CloudTrail\'s files in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l stack -d 'The stack of a template; of an assembly, only this stack; for `check`, with no files, this deployed stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l parameter -d 'The value of a parameter; STACK:KEY=VALUE is for one stack' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l parameters -d 'A file of parameters, as the AWS CLI or CodePipeline takes it' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l format -d 'The format on standard output' -r -f -a "text\t''
 json\t''
 markdown\t''
@@ -212,18 +394,44 @@ junit\t''
 html\t''
 github\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l output -d 'Also write the report to a file; may be repeated' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l fail-on -d 'Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]' -r -f -a "any\t''
 wider\t''
+risky\t''
 public\t''
 external\t''
 admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l warn-on -d 'Mark these findings as warnings, without failing; takes the values of --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
 deny-lifted\t''
 missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
-complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
-slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify-format -d 'What to post; json is the report, cut down to the news [default: by the webhook\'s host]' -r -f -a "json\t''
+slack\t''
+teams\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l notify-on -d 'Post only errors, and the news that this would fail as --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l color -d 'When to colour the output' -r -f -a "auto\t''
@@ -231,35 +439,80 @@ always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l grants-only -d 'Treat an explicit Deny as no answer, and so compare only what is granted'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l ignore-masked -d 'Let a gain pass if an SCP, RCP, boundary or block is proved to stop it'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l show-sensitive -d 'Do not mask sensitive values'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s q -l quiet -d 'Print nothing on a clean run'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l all -d 'In text, show every finding, and not only the 50 worst changes'
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l no-config -d 'Read no settings'
-complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
+azure-hierarchy\t''
 azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
 ecr\t''
+ecr-registry\t''
 efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
 identity\t''
+kinesis\t''
 kms\t''
+kms-grant\t''
 lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
 oidc\t''
+opensearch\t''
+org-delegation\t''
 org-policy\t''
+ram\t''
 rcp\t''
+rds-snapshot\t''
 remediation-roles\t''
+role-assignment\t''
+role-definition\t''
 s3\t''
 s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
 scp\t''
 secret\t''
+ses\t''
 sns\t''
 sqs\t''
-trust\t''"
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l exclude -d 'Leave out the targets that match, as for --target; the report counts them' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l account -d 'Only these accounts' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l region -d 'Only these regions, and what has none; the first is the current one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l region -d 'Only these regions, and what has none; the first is the current one, and `all` is every enabled one' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
@@ -280,7 +533,196 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s q -l quiet -d
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l against -d 'Audit this snapshot, as if it were a SOURCE' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-hierarchy\t''
+azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
+ecr\t''
+ecr-registry\t''
+efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
+identity\t''
+kinesis\t''
+kms\t''
+kms-grant\t''
+lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
+oidc\t''
+opensearch\t''
+org-delegation\t''
+org-policy\t''
+ram\t''
+rcp\t''
+rds-snapshot\t''
+remediation-roles\t''
+role-assignment\t''
+role-definition\t''
+s3\t''
+s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
+scp\t''
+secret\t''
+ses\t''
+sns\t''
+sqs\t''
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l exclude -d 'Leave out the targets that match, as for --target; the report counts them' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l account -d 'Only these accounts' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l region -d 'Only these regions, and what has none; the first is the current one, and `all` is every enabled one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''
+markdown\t''
+sarif\t''
+junit\t''
+html\t''
+github\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l output -d 'Also write the report to a file; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l fail-on -d 'Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l warn-on -d 'Mark these findings as warnings, without failing; takes the values of --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l notify-format -d 'What to post; json is the report, cut down to the news [default: by the webhook\'s host]' -r -f -a "json\t''
+slack\t''
+teams\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l notify-on -d 'Post only errors, and the news that this would fail as --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l ignore-masked -d 'Let a gain pass if an SCP, RCP, boundary or block is proved to stop it'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -s q -l quiet -d 'Print nothing on a clean run'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l all -d 'In text, show every finding, and not only the 50 worst changes'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l request -d 'A JSON object with principal, action, resource and perhaps context, such as a witness' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l context -d 'A context key of the request; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l against -d 'Answer from this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l context -d 'A context key of the request; may be repeated' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l against -d 'Answer from this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l show-sensitive -d 'Do not mask sensitive values'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l request -d 'A JSON object with action and resource, and perhaps principal and context, such as a witness' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l kind -d 'The kind of policy' -r -f -a "identity\t''
 trust\t''
@@ -293,7 +735,28 @@ sqs\t''
 kms\t''
 ecr\t''
 secret\t''
-lambda\t''"
+lambda\t''
+dynamodb\t''
+events\t''
+logs\t''
+logs-destination\t''
+apigateway\t''
+vpc-endpoint\t''
+s3-access-point\t''
+s3-multi-region\t''
+opensearch\t''
+backup\t''
+kinesis\t''
+glue\t''
+ecr-registry\t''
+ses\t''
+codeartifact\t''
+org-delegation\t''
+s3express\t''
+s3tables\t''
+msk\t''
+glacier\t''
+glacier-lock\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l resource -d 'What the policy is attached to; it implies the kind where it can' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l account -d 'The account that owns it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l format -d 'The format on standard output' -r -f -a "text\t''
@@ -306,6 +769,7 @@ never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l grants-only -d 'Treat an explicit Deny as no answer'
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l show-sensitive -d 'Do not mask sensitive values'
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
@@ -314,6 +778,7 @@ always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l check -d 'Change nothing: name the files that are not canonical, and exit 1 if there are any'
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l format -d 'The format on standard output' -r -f -a "text\t''
 json\t''
@@ -323,57 +788,248 @@ junit\t''
 html\t''
 github\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l output -d 'Also write the report to a file; may be repeated' -r
-complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l fail-on -d 'Which findings exit 1 [default: any; for `plan`, wider]' -r -f -a "any\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l fail-on -d 'Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]' -r -f -a "any\t''
 wider\t''
+risky\t''
 public\t''
 external\t''
 admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l warn-on -d 'Mark these findings as warnings, without failing; takes the values of --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
 deny-lifted\t''
 missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l state -d 'Remember findings in this file, and tell new, changed, still open and resolved ones apart' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify -d 'Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK' -r -f
-complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify-format -d 'What to post [default: slack for Slack\'s host, otherwise json]' -r -f -a "json\t'The JSON report, cut down to the news'
-slack\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify-format -d 'What to post; json is the report, cut down to the news [default: by the webhook\'s host]' -r -f -a "json\t''
+slack\t''
+teams\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l notify-on -d 'Post only errors, and the news that this would fail as --fail-on' -r -f -a "any\t''
+wider\t''
+risky\t''
+public\t''
+external\t''
+admin\t''
+escalation\t''
+broad-data\t''
+deny-lifted\t''
+missing-role\t''
+never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l allow-unknown -d 'Let unknown and unchecked findings pass, unless what is known of them fails'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l ignore-masked -d 'Let a gain pass if an SCP, RCP, boundary or block is proved to stop it'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l show-spelling -d 'Also print the stored text of a policy that differs only in spelling'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l show-sensitive -d 'Do not mask sensitive values'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s q -l quiet -d 'Print nothing on a clean run'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l only-new -d 'Fail and print only on news'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l all -d 'In text, show every finding, and not only the 50 worst changes'
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l no-config -d 'Read no settings'
-complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l kind -d 'Only these kinds' -r -f -a "azure-assignment\t''
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l reason -d 'Why the findings are acceptable' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l expires -d 'The last day on which the acceptance holds, such as 2027-03-31' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l state -d 'Look the whole fingerprints up in this state file' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l report -d 'Look the whole fingerprints up in this JSON report' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l same-cause -d 'Also accept the findings that the same change to a shared policy or group caused'
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l against -d 'Take the live side from this snapshot, and do not read the cloud' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l module -d 'The folder of the plan\'s .tf files, which tell what is "(known after apply)" [default: the current one, if they match]' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
 azure-definition\t''
 azure-exemption\t''
+azure-hierarchy\t''
 azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
 ecr\t''
+ecr-registry\t''
 efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
 identity\t''
+kinesis\t''
 kms\t''
+kms-grant\t''
 lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
 oidc\t''
+opensearch\t''
+org-delegation\t''
 org-policy\t''
+ram\t''
 rcp\t''
+rds-snapshot\t''
 remediation-roles\t''
+role-assignment\t''
+role-definition\t''
 s3\t''
 s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
 scp\t''
 secret\t''
+ses\t''
 sns\t''
 sqs\t''
-trust\t''"
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l target -d 'Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l exclude -d 'Leave out the targets that match, as for --target; the report counts them' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l account -d 'Only these accounts' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l region -d 'Only these regions, and what has none; the first is the current one, and `all` is every enabled one' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l shard -d 'Only one of N shares of the accounts; `report` merges the results' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l profile -d 'The AWS profiles to read with; the first gives the current account' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l assume-role -d 'The role to assume in each account that no profile reaches' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l timeout -d 'How long to wait for one reply' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l azure-endpoint -d 'Azure Resource Manager\'s URL, where it is not the cloud\'s own' -r -f
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l azure-cloud -d 'The Azure cloud [default: public]' -r -f -a "public\t''
+us-government\t''
+china\t''
+bleu\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l azure-scope -d 'A management group, subscription or other scope to list, with all that is below it' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l same-cause -d 'Also adopt the findings that the same change to a shared policy or group caused'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l show-sensitive -d 'Do not mask sensitive values in a policy that is printed'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l no-module -d 'Read no .tf files'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l organization -d 'Reach every account of the organization [role: OrganizationAccountAccessRole]'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l azure-managed-identity -d 'Sign in as this machine\'s managed identity'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l state -d 'The state file of `check --state`' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l since -d 'Only what happened in this time, such as 30d, 12h or 2w, or since this date' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l format -d 'The format on standard output' -r -f -a "text\t''
+json\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -s h -l help -d 'Print help'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l kind -d 'Only these kinds' -r -f -a "ami\t''
+ami-block\t''
+apigateway\t''
+azure-assignment\t''
+azure-definition\t''
+azure-exemption\t''
+azure-hierarchy\t''
+azure-initiative\t''
+backup\t''
+codeartifact\t''
+dynamodb\t''
+ebs-block\t''
+ebs-snapshot\t''
+ecr\t''
+ecr-registry\t''
+efs\t''
+eks\t''
+events\t''
+glacier\t''
+glacier-lock\t''
+glue\t''
+identity\t''
+kinesis\t''
+kms\t''
+kms-grant\t''
+lambda\t''
+lambda-layer\t''
+lambda-url\t''
+logs\t''
+logs-destination\t''
+msk\t''
+oidc\t''
+opensearch\t''
+org-delegation\t''
+org-policy\t''
+ram\t''
+rcp\t''
+rds-snapshot\t''
+remediation-roles\t''
+role-assignment\t''
+role-definition\t''
+s3\t''
+s3-access\t''
+s3-access-point\t''
+s3-access-point-block\t''
+s3-account-block\t''
+s3-multi-region\t''
+s3express\t''
+s3tables\t''
+saml\t''
+scp\t''
+secret\t''
+ses\t''
+sns\t''
+sqs\t''
+ssm-document\t''
+sso\t''
+sso-assignment\t''
+trust\t''
+vpc-endpoint\t''
+vpc-endpoint-service\t''"
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l assume-role -d 'The role to assume in other accounts, and its name in a template [default there: PoldriftReader]' -r
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l format -d 'A policy for whoever runs poldrift, or a template of a read-only role for each account' -r -f -a "policy\t''
+stackset\t''
+terraform\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l unmanaged -d 'With sources: also what `--unmanaged` and `pull` take'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l organization -d 'Also what reaching every account of the organization takes'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
@@ -381,6 +1037,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l color 
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l config -d 'The settings [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l definitions -d 'A folder of Azure definitions and initiatives that others refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
@@ -388,4 +1045,5 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l color -d 'When
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l no-config -d 'Read no settings'
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -s v -l verbose -d 'Say on standard error what each source was taken for, and each retry; twice, also each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -s h -l help -d 'Print help'

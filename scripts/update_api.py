@@ -164,6 +164,7 @@ def operation_row(service: str, model: Any, name: str, settings: dict[str, Any])
         "action": text(settings.get("action", f"{signing_name(service, model)}:{name}")),
         "method": text(operation.http["method"]),
         "path": text(operation.http["requestUri"]),
+        "needs_checksum": "true" if operation.http_checksum_required else "false",
         "paging": optional(paging(service, operation, settings)),
         "input": block(Shapes(model.protocol, is_request=True).members(operation.input_shape)),
         "output": block(Shapes(model.protocol, is_request=False).members(operation.output_shape)),

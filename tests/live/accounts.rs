@@ -27,10 +27,10 @@ fn two_accounts(ids: [&str; 2]) -> ([Account; 2], crate::support::Room) {
 #[test]
 fn other_accounts_are_reached_by_role_or_profile_and_never_by_mistake() {
     let (accounts, room) = two_accounts(["600000000000", "600000000001"]);
-    let both = ["identity app wider"; 2];
+    let both = ["identity app wider broad-data"; 2];
     room.json("check policies")
         .exits(2)
-        .finds(&["identity app wider", "identity app error"])
+        .finds(&["identity app wider broad-data", "identity app error"])
         .says("--assume-role");
     room.run("check policies --account 600000000001")
         .exits(2)

@@ -139,7 +139,7 @@ fn rewritten_twins_are_quiet_and_real_edits_are_not() {
         &efs,
         "s3 twins narrower",
         "sns alerts wider admin",
-        "identity app wider admin",
+        "identity app wider admin escalation",
     ]);
     room.run("check policies --fail-on never").exits(0);
     room.run("check policies --fail-on wider --kind s3").exits(0);

@@ -141,8 +141,8 @@ fn verbose_output_names_requests_and_retries_and_no_secret() {
     room.write("policies/ecr/app.json", "null");
     let refused = AtomicUsize::new(0);
     let proxy = Server::proxy(move |request| {
-        let is_first =
-            request.signed_for().1 == "ecr" && refused.fetch_add(1, Ordering::Relaxed) % 2 == 0;
+        let is_first = request.signed_for().1 == "ecr"
+            && refused.fetch_add(1, Ordering::Relaxed).is_multiple_of(2);
         is_first.then(|| request.refusal(503, "ServiceUnavailable"))
     });
     room.set("AWS_ENDPOINT_URL", &proxy.url);

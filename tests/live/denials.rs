@@ -170,6 +170,9 @@ fn a_service_that_the_account_cannot_have_is_no_error_unless_it_is_asked_for() {
         _ => None,
     });
     room.set("AWS_ENDPOINT_URL", &proxy.url);
-    room.run("pull policies --timeout 300").exits(0).says("not offered").says("kinesis in us-east-1");
+    room.run("pull policies --timeout 300")
+        .exits(0)
+        .says("not offered")
+        .says("kinesis in us-east-1");
     room.run("pull policies --kind kinesis").exits(2).says("not offered to this account");
 }

@@ -78,7 +78,7 @@ fn one_bad_reply_is_one_error_and_keeps_the_other_findings() {
         run.exits(2).says(message).finds(&[
             "s3 bad-calm error",
             "s3 bad-open wider public external",
-            "identity app wider",
+            "identity app wider broad-data",
         ]);
     }
 }

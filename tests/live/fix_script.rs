@@ -43,8 +43,10 @@ fn the_script_restores_what_is_declared_and_prunes_only_on_request() {
     stranger.set("AWS_DEFAULT_REGION", "us-east-1");
     run_script(&stranger).exits(1).says(&format!("Skipped account {}", account.id));
     run_script(&room).exits(0);
-    room.json("check policies --fix-script fix.sh --prune")
-        .finds(&["identity runner wider admin", "lambda fn wider public external"]);
+    room.json("check policies --fix-script fix.sh --prune").finds(&[
+        "identity runner wider admin escalation broad-data",
+        "lambda fn wider public external",
+    ]);
     run_script(&room).exits(0);
     room.run("check policies").exits(0);
     assert!(!room.path("pwned").exists());

@@ -37,7 +37,8 @@ fn pull_then_check_is_clean_and_a_later_edit_shows() {
         room.read("one/aws/iam/policy/AWSLambdaBasicExecutionRole.json")
             .contains("logs:PutLogEvents")
     );
-    assert_eq!(room.json("check one --unmanaged").finds(&[]).exits(0).findings().len(), 12);
+    // Twelve resources, the account's block, and four settings in each of the two regions.
+    assert_eq!(room.json("check one --unmanaged").finds(&[]).exits(0).findings().len(), 21);
     room.json("check policies --against one").finds(&[]).exits(0);
 
     account.call("iam.delete_role_policy", json!({ "RoleName": "runner", "PolicyName": "own" }));

@@ -124,13 +124,12 @@ fn each_kind_is_pulled_found_opened_and_restored() {
     assert_eq!(script.matches("by hand").count(), 5, "{script}");
     room.set("HTTP_PROXY", &server.url);
     room.set("NO_PROXY", "");
+    // With a custom endpoint, the CLI would first ask for a session on the directory bucket.
+    room.set("AWS_S3_DISABLE_EXPRESS_SESSION_AUTH", "true");
     server.take();
     let mut calls = room.command(tools::python_bin().join("python"));
     Run::of(calls.arg(repository().join("tests/support/run_calls.py")).arg("fix.sh"), "").exits(0);
-    assert_eq!(
-        server.take().len(),
-        script.lines().filter(|line| line.starts_with("aws ")).count() - 1
-    );
+    assert_eq!(server.take().len(), script.lines().filter(|line| line.starts_with("aws ")).count());
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn the_examples_in_the_manual_print_what_it_says() {
     assert!(!sessions.is_empty());
     for (command, expected) in sessions.iter().map(|session| session.split_once('\n').unwrap()) {
         let arguments = command
-            .strip_prefix("$ cargo run -q -- ")
+            .strip_prefix("$ cargo run -q --no-default-features -- ")
             .or(command.strip_prefix("$ poldrift "))
             .unwrap();
         assert_eq!(room.run(arguments).stdout, expected);

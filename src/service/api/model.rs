@@ -44,6 +44,8 @@ pub struct Operation {
     pub method: &'static str,
     /// With a `{label}` for each member whose place is [`Place::Path`].
     pub path: &'static str,
+    /// Whether the service refuses a request that has no checksum of its body.
+    pub needs_checksum: bool,
     pub paging: Option<Paging>,
     pub input: &'static [Member],
     /// Every field of an XML reply. Of a JSON reply, only the fields that must be renamed.

@@ -13,6 +13,22 @@ use crate::source::input::{Input, without_comments};
 use crate::util::Problem;
 use crate::util::json::{Node, TextError};
 
+/// The top-level keys that a template may have.
+const SECTIONS: [&str; 12] = [
+    "AWSTemplateFormatVersion",
+    "Description",
+    "Metadata",
+    "Parameters",
+    "Rules",
+    "Mappings",
+    "Conditions",
+    "Transform",
+    "Globals",
+    "Hooks",
+    "Resources",
+    "Outputs",
+];
+
 /// The macro that adds `Fn::ForEach` and its like, which are evaluated here.
 const LANGUAGE_EXTENSIONS: &str = "AWS::LanguageExtensions";
 
@@ -37,7 +53,10 @@ impl Template {
             None => {}
         }
         // The CDK leaves the key out for a stack that has no resources.
-        if !body.is_object() || !(body["Resources"].is_object() || body["Resources"].is_null()) {
+        let has_only_sections = body
+            .as_object()
+            .is_some_and(|members| members.keys().all(|key| SECTIONS.contains(&key.as_str())));
+        if !(body["Resources"].is_object() || (body["Resources"].is_null() && has_only_sections)) {
             let hint = "list the resources under `Resources`, by their logical ids";
             return Err(Problem::about(&input.label, "is not a template", hint));
         }

@@ -41,6 +41,10 @@ pub fn build(api: &Api, operation: &Operation, input: &Value) -> Result<HttpRequ
     }
     request.set_method(operation.method)?;
     request.set_uri(path)?;
+    if operation.needs_checksum {
+        // These operations only read and have no body, so this is the CRC-32 of no bytes.
+        request.headers_mut().insert("x-amz-checksum-crc32", "AAAAAA==");
+    }
     for &(name, value) in api.headers {
         request.headers_mut().insert(name, value);
     }

@@ -23,6 +23,7 @@ pub static APIGATEWAY: Api = Api {
             action: "apigateway:GET",
             method: "GET",
             path: "/restapis",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "position",
                 reply_token: "/position",

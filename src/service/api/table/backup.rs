@@ -21,6 +21,7 @@ pub static BACKUP: Api = Api {
             action: "backup:GetBackupVaultAccessPolicy",
             method: "GET",
             path: "/backup-vaults/{backupVaultName}/access-policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("BackupVaultName", "backupVaultName", Path, Json),
@@ -32,6 +33,7 @@ pub static BACKUP: Api = Api {
             action: "backup:ListBackupVaults",
             method: "GET",
             path: "/backup-vaults/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -22,6 +22,7 @@ pub static CLOUDFORMATION: Api = Api {
             action: "cloudformation:DescribeStacks",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -99,6 +100,7 @@ pub static CLOUDFORMATION: Api = Api {
             action: "cloudformation:GetTemplate",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("StackName", "StackName", Body, Text),
@@ -115,6 +117,7 @@ pub static CLOUDFORMATION: Api = Api {
             action: "cloudformation:ListExports",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -138,6 +141,7 @@ pub static CLOUDFORMATION: Api = Api {
             action: "cloudformation:ListStackResources",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -49,6 +49,7 @@ pub static CLOUDFRONT: Api = Api {
             action: "cloudfront:ListCloudFrontOriginAccessIdentities",
             method: "GET",
             path: "/2020-05-31/origin-access-identity/cloudfront",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/CloudFrontOriginAccessIdentityList/NextMarker",

@@ -23,6 +23,7 @@ pub static CLOUDTRAIL: Api = Api {
             action: "cloudtrail:LookupEvents",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

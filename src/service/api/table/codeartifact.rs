@@ -21,6 +21,7 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:GetDomainPermissionsPolicy",
             method: "GET",
             path: "/v1/domain/permissions/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("domain", "domain", Query, Json),
@@ -33,6 +34,7 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:GetRepositoryPermissionsPolicy",
             method: "GET",
             path: "/v1/repository/permissions/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("domain", "domain", Query, Json),
@@ -46,6 +48,7 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:ListDomains",
             method: "POST",
             path: "/v1/domains",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -63,6 +66,7 @@ pub static CODEARTIFACT: Api = Api {
             action: "codeartifact:ListRepositories",
             method: "POST",
             path: "/v1/repositories",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",

@@ -22,6 +22,7 @@ pub static DYNAMODB: Api = Api {
             action: "dynamodb:GetResourcePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("ResourceArn", "ResourceArn", Body, Json),
@@ -33,6 +34,7 @@ pub static DYNAMODB: Api = Api {
             action: "dynamodb:ListTables",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "ExclusiveStartTableName",
                 reply_token: "/LastEvaluatedTableName",

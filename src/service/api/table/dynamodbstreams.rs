@@ -22,6 +22,7 @@ pub static DYNAMODBSTREAMS: Api = Api {
             action: "dynamodb:ListStreams",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "ExclusiveStartStreamArn",
                 reply_token: "/LastEvaluatedStreamArn",

@@ -22,6 +22,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeImageAttribute",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("Attribute", "Attribute", Body, Text),
@@ -108,6 +109,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeImages",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -243,6 +245,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeRegions",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("RegionNames", "RegionName", Body, Repeated(&Text)),
@@ -269,6 +272,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeSnapshotAttribute",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("Attribute", "Attribute", Body, Text),
@@ -292,6 +296,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeSnapshots",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -350,6 +355,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpointServiceConfigurations",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -408,6 +414,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpointServicePermissions",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -444,6 +451,7 @@ pub static EC2: Api = Api {
             action: "ec2:DescribeVpcEndpoints",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -523,6 +531,7 @@ pub static EC2: Api = Api {
             action: "ec2:GetImageBlockPublicAccessState",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),
@@ -537,6 +546,7 @@ pub static EC2: Api = Api {
             action: "ec2:GetSnapshotBlockPublicAccessState",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),

@@ -21,6 +21,7 @@ pub static ECR: Api = Api {
             action: "ecr:DescribeRepositories",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -40,6 +41,7 @@ pub static ECR: Api = Api {
             action: "ecr:GetRegistryPolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[],
             output: &[],
@@ -49,6 +51,7 @@ pub static ECR: Api = Api {
             action: "ecr:GetRepositoryPolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("registryId", "registryId", Body, Json),

@@ -23,6 +23,7 @@ pub static EKS: Api = Api {
             action: "eks:DescribeAccessEntry",
             method: "GET",
             path: "/clusters/{name}/access-entries/{principalArn}",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("clusterName", "name", Path, Json),
@@ -35,6 +36,7 @@ pub static EKS: Api = Api {
             action: "eks:ListAccessEntries",
             method: "GET",
             path: "/clusters/{name}/access-entries",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -54,6 +56,7 @@ pub static EKS: Api = Api {
             action: "eks:ListAssociatedAccessPolicies",
             method: "GET",
             path: "/clusters/{name}/access-entries/{principalArn}/access-policies",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -73,6 +76,7 @@ pub static EKS: Api = Api {
             action: "eks:ListClusters",
             method: "GET",
             path: "/clusters",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",

@@ -24,6 +24,7 @@ pub static EVENTS: Api = Api {
             action: "events:ListEventBuses",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -24,6 +24,7 @@ pub static GLACIER: Api = Api {
             action: "glacier:GetVaultAccessPolicy",
             method: "GET",
             path: "/{accountId}/vaults/{vaultName}/access-policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("accountId", "accountId", Path, Json),
@@ -38,6 +39,7 @@ pub static GLACIER: Api = Api {
             action: "glacier:GetVaultLock",
             method: "GET",
             path: "/{accountId}/vaults/{vaultName}/lock-policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("accountId", "accountId", Path, Json),
@@ -50,6 +52,7 @@ pub static GLACIER: Api = Api {
             action: "glacier:ListVaults",
             method: "GET",
             path: "/{accountId}/vaults",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "marker",
                 reply_token: "/Marker",

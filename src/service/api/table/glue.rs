@@ -21,6 +21,7 @@ pub static GLUE: Api = Api {
             action: "glue:GetResourcePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("ResourceArn", "ResourceArn", Body, Json),

@@ -49,6 +49,7 @@ pub static IAM: Api = Api {
             action: "iam:GetSAMLProvider",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("SAMLProviderArn", "SAMLProviderArn", Body, Text),
@@ -89,6 +90,7 @@ pub static IAM: Api = Api {
             action: "iam:ListSAMLProviders",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[],
             output: &[

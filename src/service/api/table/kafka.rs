@@ -28,6 +28,7 @@ pub static KAFKA: Api = Api {
             action: "kafka:GetClusterPolicy",
             method: "GET",
             path: "/v1/clusters/{clusterArn}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("ClusterArn", "clusterArn", Path, Json),
@@ -42,6 +43,7 @@ pub static KAFKA: Api = Api {
             action: "kafka:ListClustersV2",
             method: "GET",
             path: "/api/v2/clusters",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -22,6 +22,7 @@ pub static KINESIS: Api = Api {
             action: "kinesis:GetResourcePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("ResourceARN", "ResourceARN", Body, Json),
@@ -34,6 +35,7 @@ pub static KINESIS: Api = Api {
             action: "kinesis:ListStreamConsumers",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -54,6 +56,7 @@ pub static KINESIS: Api = Api {
             action: "kinesis:ListStreams",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -21,6 +21,7 @@ pub static KMS: Api = Api {
             action: "kms:DescribeKey",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("KeyId", "KeyId", Body, Json),
@@ -33,6 +34,7 @@ pub static KMS: Api = Api {
             action: "kms:GetKeyPolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("KeyId", "KeyId", Body, Json),
@@ -45,6 +47,7 @@ pub static KMS: Api = Api {
             action: "kms:ListAliases",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",
@@ -63,6 +66,7 @@ pub static KMS: Api = Api {
             action: "kms:ListGrants",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",
@@ -84,6 +88,7 @@ pub static KMS: Api = Api {
             action: "kms:ListKeys",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",

@@ -21,6 +21,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:GetFunction",
             method: "GET",
             path: "/2015-03-31/functions/{FunctionName}",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("FunctionName", "FunctionName", Path, Json),
@@ -33,6 +34,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:GetFunctionConfiguration",
             method: "GET",
             path: "/2015-03-31/functions/{FunctionName}/configuration",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("FunctionName", "FunctionName", Path, Json),
@@ -45,6 +47,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:GetFunctionUrlConfig",
             method: "GET",
             path: "/2021-10-31/functions/{FunctionName}/url",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("FunctionName", "FunctionName", Path, Json),
@@ -57,6 +60,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:GetLayerVersionPolicy",
             method: "GET",
             path: "/2018-10-31/layers/{LayerName}/versions/{VersionNumber}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("LayerName", "LayerName", Path, Json),
@@ -69,6 +73,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:GetPolicy",
             method: "GET",
             path: "/2015-03-31/functions/{FunctionName}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("FunctionName", "FunctionName", Path, Json),
@@ -81,6 +86,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListAliases",
             method: "GET",
             path: "/2015-03-31/functions/{FunctionName}/aliases",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",
@@ -100,6 +106,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListFunctions",
             method: "GET",
             path: "/2015-03-31/functions",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",
@@ -119,6 +126,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListLayerVersions",
             method: "GET",
             path: "/2018-10-31/layers/{LayerName}/versions",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",
@@ -139,6 +147,7 @@ pub static LAMBDA: Api = Api {
             action: "lambda:ListLayers",
             method: "GET",
             path: "/2018-10-31/layers",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/NextMarker",

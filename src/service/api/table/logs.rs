@@ -23,6 +23,7 @@ pub static LOGS: Api = Api {
             action: "logs:DescribeDestinations",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -41,6 +42,7 @@ pub static LOGS: Api = Api {
             action: "logs:DescribeResourcePolicies",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",

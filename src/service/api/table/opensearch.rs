@@ -24,6 +24,7 @@ pub static OPENSEARCH: Api = Api {
             action: "es:DescribeDomains",
             method: "POST",
             path: "/2021-01-01/opensearch/domain-info",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("DomainNames", "DomainNames", Body, Json),
@@ -35,6 +36,7 @@ pub static OPENSEARCH: Api = Api {
             action: "es:ListDomainNames",
             method: "GET",
             path: "/2021-01-01/domain",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("EngineType", "engineType", Query, Json),

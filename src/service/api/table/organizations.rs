@@ -49,6 +49,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:DescribeOrganization",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[],
             output: &[],
@@ -58,6 +59,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:DescribePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("PolicyId", "PolicyId", Body, Json),
@@ -69,6 +71,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:DescribeResourcePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[],
             output: &[],
@@ -78,6 +81,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListAccountsForParent",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -96,6 +100,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListOrganizationalUnitsForParent",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -114,6 +119,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListPolicies",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -132,6 +138,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListPoliciesForTarget",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -151,6 +158,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListRoots",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -168,6 +176,7 @@ pub static ORGANIZATIONS: Api = Api {
             action: "organizations:ListTargetsForPolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -22,6 +22,7 @@ pub static RAM: Api = Api {
             action: "ram:GetResourceShareAssociations",
             method: "POST",
             path: "/getresourceshareassociations",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -44,6 +45,7 @@ pub static RAM: Api = Api {
             action: "ram:GetResourceShares",
             method: "POST",
             path: "/getresourceshares",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",
@@ -68,6 +70,7 @@ pub static RAM: Api = Api {
             action: "ram:ListResourceSharePermissions",
             method: "POST",
             path: "/listresourcesharepermissions",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "nextToken",
                 reply_token: "/nextToken",

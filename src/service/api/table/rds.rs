@@ -22,6 +22,7 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBClusterSnapshotAttributes",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("DBClusterSnapshotIdentifier", "DBClusterSnapshotIdentifier", Body, Text),
@@ -41,6 +42,7 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBClusterSnapshots",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/Marker",
@@ -105,6 +107,7 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBSnapshotAttributes",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("DBSnapshotIdentifier", "DBSnapshotIdentifier", Body, Text),
@@ -124,6 +127,7 @@ pub static RDS: Api = Api {
             action: "rds:DescribeDBSnapshots",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "Marker",
                 reply_token: "/Marker",

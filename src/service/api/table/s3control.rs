@@ -34,6 +34,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:GetAccessPoint",
             method: "GET",
             path: "/v20180820/accesspoint/{name}",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("AccountId", "x-amz-account-id", Header, Text),
@@ -65,6 +66,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:GetAccessPointPolicy",
             method: "GET",
             path: "/v20180820/accesspoint/{name}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("AccountId", "x-amz-account-id", Header, Text),
@@ -79,6 +81,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:GetMultiRegionAccessPointPolicy",
             method: "GET",
             path: "/v20180820/mrap/instances/{name+}/policy",
+            needs_checksum: true,
             paging: None,
             input: &[
                 member("AccountId", "x-amz-account-id", Header, Text),
@@ -100,6 +103,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:GetAccountPublicAccessBlock",
             method: "GET",
             path: "/v20180820/configuration/publicAccessBlock",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("AccountId", "x-amz-account-id", Header, Text),
@@ -118,6 +122,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:ListAccessPoints",
             method: "GET",
             path: "/v20180820/accesspoint",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -154,6 +159,7 @@ pub static S3CONTROL: Api = Api {
             action: "s3:ListMultiRegionAccessPoints",
             method: "GET",
             path: "/v20180820/mrap/instances",
+            needs_checksum: true,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -34,6 +34,7 @@ pub static S3EXPRESS: Api = Api {
             action: "s3express:GetBucketPolicy",
             method: "GET",
             path: "/{Bucket}?policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("Bucket", "Bucket", Path, Text),
@@ -48,6 +49,7 @@ pub static S3EXPRESS: Api = Api {
             action: "s3express:ListAllMyDirectoryBuckets",
             method: "GET",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "ContinuationToken",
                 reply_token: "/ContinuationToken",

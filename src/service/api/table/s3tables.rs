@@ -21,6 +21,7 @@ pub static S3TABLES: Api = Api {
             action: "s3tables:GetTableBucketPolicy",
             method: "GET",
             path: "/buckets/{tableBucketARN}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("tableBucketARN", "tableBucketARN", Path, Json),
@@ -32,6 +33,7 @@ pub static S3TABLES: Api = Api {
             action: "s3tables:GetTablePolicy",
             method: "GET",
             path: "/tables/{tableBucketARN}/{namespace}/{name}/policy",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("tableBucketARN", "tableBucketARN", Path, Json),
@@ -45,6 +47,7 @@ pub static S3TABLES: Api = Api {
             action: "s3tables:ListTableBuckets",
             method: "GET",
             path: "/buckets",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "continuationToken",
                 reply_token: "/continuationToken",
@@ -64,6 +67,7 @@ pub static S3TABLES: Api = Api {
             action: "s3tables:ListTables",
             method: "GET",
             path: "/tables/{tableBucketARN}",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "continuationToken",
                 reply_token: "/continuationToken",

@@ -26,6 +26,7 @@ pub static SECRETSMANAGER: Api = Api {
             action: "secretsmanager:GetResourcePolicy",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("SecretId", "SecretId", Body, Json),
@@ -38,6 +39,7 @@ pub static SECRETSMANAGER: Api = Api {
             action: "secretsmanager:ListResourcePolicies",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -56,6 +58,7 @@ pub static SECRETSMANAGER: Api = Api {
             action: "secretsmanager:ListSecrets",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -21,6 +21,7 @@ pub static SESV2: Api = Api {
             action: "ses:GetEmailIdentityPolicies",
             method: "GET",
             path: "/v2/email/identities/{EmailIdentity}/policies",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("EmailIdentity", "EmailIdentity", Path, Json),
@@ -32,6 +33,7 @@ pub static SESV2: Api = Api {
             action: "ses:ListEmailIdentities",
             method: "POST",
             path: "/v2/email/list-identities",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

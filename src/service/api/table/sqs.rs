@@ -24,6 +24,7 @@ pub static SQS: Api = Api {
             action: "sqs:GetQueueAttributes",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("QueueUrl", "QueueUrl", Body, Json),
@@ -36,6 +37,7 @@ pub static SQS: Api = Api {
             action: "sqs:GetQueueUrl",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("QueueName", "QueueName", Body, Json),
@@ -48,6 +50,7 @@ pub static SQS: Api = Api {
             action: "sqs:ListQueues",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

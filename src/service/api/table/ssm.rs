@@ -22,6 +22,7 @@ pub static SSM: Api = Api {
             action: "ssm:DescribeDocumentPermission",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -41,6 +42,7 @@ pub static SSM: Api = Api {
             action: "ssm:ListDocuments",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",

@@ -22,6 +22,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:GetInlinePolicyForPermissionSet",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("InstanceArn", "InstanceArn", Body, Json),
@@ -34,6 +35,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:GetPermissionsBoundaryForPermissionSet",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: None,
             input: &[
                 member("InstanceArn", "InstanceArn", Body, Json),
@@ -46,6 +48,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListAccountAssignments",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -66,6 +69,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListAccountsForProvisionedPermissionSet",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -86,6 +90,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListCustomerManagedPolicyReferencesInPermissionSet",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -105,6 +110,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListInstances",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -123,6 +129,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListManagedPoliciesInPermissionSet",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
@@ -142,6 +149,7 @@ pub static SSO_ADMIN: Api = Api {
             action: "sso:ListPermissionSets",
             method: "POST",
             path: "/",
+            needs_checksum: false,
             paging: Some(Paging {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
