@@ -91,7 +91,9 @@ pub fn module_plans(folder: &Path) {
     plan("noop").exits(0).finds(&[]);
     plan("unblock")
         .exits(1)
-        .finds(&["s3-access example-mod-bare wider public external deny-lifted"]);
+        .finds(&["s3-access example-mod-bare wider public external deny-lifted",
+// This setting turns the bucket's ACLs on.
+"aws_s3_bucket_ownership_controls module.bare.aws_s3_bucket_ownership_controls.this[0] unchecked"]);
     assert!(plan("first").verdicts().iter().all(|verdict| !verdict.contains("public")));
     assert_eq!(
         plan("tag-and-leak").finding("s3", "example-mod-assets")["tags"],

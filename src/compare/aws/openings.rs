@@ -163,7 +163,9 @@ fn tag_gains(
     let Some(identity) = cx.referred(Which::Second, &whole).and_then(Content::as_identity) else {
         let noun = whole.target_type.row().noun;
         comparison.status = Status::Undecided;
-        comparison.evidence.doubts_are_bounded = false;
+        // Who is let in is known, so only the tags of what an identity can do are open.
+        comparison.evidence.possible_tags = vec![Tag::Admin, Tag::Escalation, Tag::BroadData];
+        comparison.evidence.doubts_are_bounded = true;
         return comparison.note(format!(
             "it lets someone new hold a {noun} whose policies are not at hand; declare that too, or \
              read it with --live"
