@@ -122,7 +122,7 @@ fn terragrunt_units_are_judged_in_one_run() {
     shell(&room, &recipe("docs/recipes/terragrunt.sh"))
         .exits(1)
         .says("WIDER, PUBLIC")
-        .says("open/main.tf");
+        .says("\n  open/.terragrunt-cache/");
 }
 
 #[test]
