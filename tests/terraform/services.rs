@@ -41,6 +41,8 @@ fn each_opening_out_of_band_is_found_and_a_script_closes_it() {
     // Moto lacks the first version of SES's calls, and MSK's needs a shell for its variable.
     shell(&room, "sed -e '/^aws ses /d' -e '/^aws kafka /d' fix.sh > calls.sh && python run_calls.py calls.sh").exits(0);
     let left = [
+        // Moto adds the statements of a bus policy to those that are there, where AWS replaces them.
+        "events wider public external",
         "msk wider public external",
         "ram unmanaged",
         "saml unmanaged external admin",
