@@ -49,6 +49,9 @@ pub struct Report {
     /// Whether it was read from saved reports, and not made by this run.
     #[serde(skip)]
     pub is_saved: bool,
+    /// The AWS regions in which this run looked for what is declared nowhere.
+    #[serde(skip)]
+    pub regions_listed: Vec<String>,
     #[serde(default)]
     pub coverage: Coverage,
     /// Findings by status. Accepted ones count under `accepted` instead.
@@ -69,6 +72,7 @@ impl Report {
             time: None,
             rerun: None,
             is_saved: false,
+            regions_listed: Vec::new(),
             coverage: Coverage::default(),
             summary: BTreeMap::new(),
             findings,

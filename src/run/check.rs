@@ -111,6 +111,9 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     if request.unmanaged {
         report.coverage.note_gaps(selection, &declared.aws, &found.aws);
     }
+    if request.unmanaged && request.against.is_none() {
+        report.regions_listed = Vec::from_iter(cloud::regions_listed(&found));
+    }
     if let Some(snapshot) = &request.against {
         report.warnings.extend(cloud::what_snapshot_lacks(
             snapshot,

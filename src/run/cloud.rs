@@ -1,5 +1,6 @@
 //! The side that is found rather than declared: the cloud, or a folder that stands in for it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -92,6 +93,12 @@ fn environment_region() -> Option<String> {
     ["AWS_REGION", "AWS_DEFAULT_REGION"]
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|region| !region.is_empty()))
+}
+
+/// The AWS regions in which something was listed.
+pub fn regions_listed(found: &Inventory) -> BTreeSet<String> {
+    let areas = found.aws.listed.iter().flat_map(|areas| areas.keys());
+    areas.filter_map(|area| area.region.clone()).collect()
 }
 
 /// The regions to list.

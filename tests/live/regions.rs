@@ -21,6 +21,7 @@ fn all_is_every_enabled_region() {
     room.write("policies/sqs/near.json", "null");
     account.call("sqs.create_queue", json!({ "QueueName": "near" }));
     room.json("check policies --unmanaged --kind sqs").finds(&[]);
+    room.run("check policies --unmanaged --kind sqs").says("Regions read: us-east-1 (");
     let run = room.json("check policies --unmanaged --kind sqs --region all");
     let report = run.finds(&["sqs far unmanaged public external"]).report();
     let regions = report["coverage"]["regions"].as_array().unwrap();

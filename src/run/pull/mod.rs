@@ -125,14 +125,13 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         };
         errors.push(format!("could not read {}{others}: {error}", places[0]));
     }
-    let areas = found.aws.listed.iter().flat_map(BTreeMap::keys);
     let has_aws = !found.aws.entries.is_empty();
     Ok(Pulled {
         audit: has_aws.then(|| super::audit::preview(&found, config)),
         files: files - update.left_alone.len(),
         changes: (!is_first).then_some(update.changes),
         left_alone: update.left_alone,
-        regions: areas.filter_map(|area| area.region.clone()).collect(),
+        regions: cloud::regions_listed(&found),
         errors,
         warnings,
     })
