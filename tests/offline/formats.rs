@@ -5,26 +5,10 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Room, Run, allow, fixture, grant, policy, repository, tools};
+use crate::support::{Room, Run, allow, assert_file, fixture, grant, policy, repository, tools};
 
 const EXAMPLE: &str = "check examples/policies --against examples/snapshot";
 const FORMATS: [&str; 7] = ["text", "json", "markdown", "sarif", "junit", "html", "github"];
-
-/// A snapshot crate would change the features of a shared dependency, and so build the SDKs twice.
-#[track_caller]
-fn assert_file(path: &std::path::Path, actual: &str) {
-    if std::env::var_os("UPDATE_EXPECT").is_some() {
-        std::fs::write(path, actual).unwrap();
-    }
-    let expected = std::fs::read_to_string(path).unwrap();
-    let difference =
-        similar::TextDiff::from_lines(expected.as_str(), actual).unified_diff().to_string();
-    assert!(
-        expected == actual,
-        "{} is stale; UPDATE_EXPECT=1 rewrites it\n{difference}",
-        path.display()
-    );
-}
 
 fn example() -> Room {
     let room = Room::new();
@@ -73,27 +57,6 @@ fn each_format_matches_its_snapshot() {
             fixture(&format!("reports/{format}.txt")).as_ref(),
             &shown.replace(env!("CARGO_PKG_VERSION"), "VERSION"),
         );
-    }
-}
-
-#[test]
-fn the_examples_in_the_manual_print_what_it_says() {
-    let room = example();
-    let readme = ["README.md", "docs/cron.md"]
-        .map(|page| std::fs::read_to_string(repository().join(page)).unwrap())
-        .concat();
-    let sessions: Vec<_> = readme
-        .split("```console\n")
-        .skip(1)
-        .map(|block| block.split("```").next().unwrap())
-        .collect();
-    assert!(!sessions.is_empty());
-    for (command, expected) in sessions.iter().map(|session| session.split_once('\n').unwrap()) {
-        let arguments = command
-            .strip_prefix("$ cargo run -q --no-default-features -- ")
-            .or(command.strip_prefix("$ poldrift "))
-            .unwrap();
-        assert_eq!(room.run(arguments).stdout, expected);
     }
 }
 

@@ -15,6 +15,7 @@ mod folders;
 mod formats;
 mod landing_zones;
 mod left_out;
+mod manual;
 mod outsiders;
 mod permissions;
 mod plan;

@@ -6,6 +6,7 @@ pub mod arm;
 pub mod azure_estate;
 pub mod drift;
 pub mod http;
+pub mod manual;
 pub mod moto;
 pub mod plans;
 pub mod tools;
@@ -39,6 +40,24 @@ pub fn read_lines(path: impl AsRef<Path>) -> Vec<Value> {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
+}
+
+/// Holds a file to `actual`, or rewrites it under `UPDATE_EXPECT=1`.
+///
+/// A snapshot crate would change the features of a shared dependency, and so build the SDKs twice.
+#[track_caller]
+pub fn assert_file(path: &Path, actual: &str) {
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        std::fs::write(path, actual).unwrap();
+    }
+    let expected = std::fs::read_to_string(path).unwrap();
+    let difference =
+        similar::TextDiff::from_lines(expected.as_str(), actual).unified_diff().to_string();
+    assert!(
+        expected == actual,
+        "{} is stale; UPDATE_EXPECT=1 rewrites it\n{difference}",
+        path.display()
+    );
 }
 
 pub fn policy(statements: Value) -> Value {
