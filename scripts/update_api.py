@@ -241,6 +241,19 @@ def region_prefixes(partition: dict[str, Any]) -> list[str]:
     return ["".join(choice) for choice in itertools.product(*parts)]
 
 
+def absent_regions(service: str, model: Any) -> str | None:
+    """Returns the regions for which botocore lists no endpoint, or None if it lists none anywhere."""
+    known = loader.load_data("endpoints")["partitions"]
+    listings = [(partition, partition["services"].get(model.endpoint_prefix)) for partition in known]
+    if service == S3_EXPRESS or not any(listing for _, listing in listings):
+        return None
+    absent = []
+    for partition, listing in listings:
+        if listing is None or listing.get("isRegionalized", True):
+            absent += [region for region in partition["regions"] if region not in (listing or {}).get("endpoints", {})]
+    return block([text(region) for region in absent])
+
+
 def protocol(model: Any) -> str:
     if model.protocol == "json":
         version, target = model.metadata["jsonVersion"], model.metadata["targetPrefix"]
@@ -262,6 +275,7 @@ def api_file(service: str, operations: dict[str, Any]) -> str:
         "protocol": protocol(model),
         "headers": block([f"({text(name)}, {text(value)})" for name, value in headers.items()]),
         "endpoints": block(endpoint_rows(service)),
+        "absent_from": optional(absent_regions(service, model)),
         "operations": block([operation_row(service, model, *entry) for entry in sorted(operations.items())]),
     }
     return f"use crate::service::api::terms::*;\n\npub static {constant(service)}: Api = {structure('Api', fields)};\n"

@@ -12,6 +12,7 @@ use super::region_client::RegionClient;
 use crate::inventory::aws::{
     DeployedParameter, DeployedResource, DeployedStack, Environment, StackDetail,
 };
+use crate::service::Items;
 use crate::service::api::CLOUDFORMATION;
 
 /// What CloudFormation shows in place of a `NoEcho` value.
@@ -47,7 +48,7 @@ impl Aws {
                 .logins
                 .client(environment.account.as_deref(), environment.region.as_deref())
                 .await?;
-            client.list_sparse(&CLOUDFORMATION, "ListExports", json!({}), "/Exports").await
+            client.list(&CLOUDFORMATION, "ListExports", json!({}), Items::Sparse("/Exports")).await
         });
         pairs(
             &exports.map_err(|failure| failure.during("cannot read the exports of stacks"))?,
@@ -87,7 +88,8 @@ async fn read(
             }
             reply => reply?,
         };
-    let described = answer.items("/Stacks")?.pop().ok_or_else(|| answer.malformed())?;
+    let described =
+        answer.items(Items::List("/Stacks"))?.pop().ok_or_else(|| answer.malformed())?;
     if EMPTY_STATES.contains(&described.text("/StackStatus")?) {
         return Ok(None);
     }
@@ -116,10 +118,10 @@ fn described_stack(described: &Answer) -> Reply<DeployedStack> {
     let mut stack = DeployedStack {
         name: described.text("/StackName")?.to_owned(),
         id: described.text("/StackId")?.to_owned(),
-        outputs: pairs(&described.sparse_items("/Outputs")?, "/OutputKey", "/OutputValue")?,
+        outputs: pairs(&described.items(Items::Sparse("/Outputs"))?, "/OutputKey", "/OutputValue")?,
         ..DeployedStack::default()
     };
-    for parameter in described.sparse_items("/Parameters")? {
+    for parameter in described.items(Items::Sparse("/Parameters"))? {
         let key = parameter.text("/ParameterKey")?.to_owned();
         let value = parameter.optional_text("/ParameterValue")?.unwrap_or_default().to_owned();
         if value == HIDDEN {
@@ -139,7 +141,12 @@ async fn resources(
     let input = json!({ "StackName": stack });
     let mut resources = BTreeMap::new();
     for row in client
-        .list_sparse(&CLOUDFORMATION, "ListStackResources", input, "/StackResourceSummaries")
+        .list(
+            &CLOUDFORMATION,
+            "ListStackResources",
+            input,
+            Items::Sparse("/StackResourceSummaries"),
+        )
         .await?
     {
         // A resource that is being created, or that failed to be, has no physical id.

@@ -8,6 +8,7 @@ use crate::service::share;
 pub const RAM_POLICY: &str = "AWS_RAM";
 
 /// A name that a listing gave.
+#[derive(Clone)]
 pub struct Listed {
     pub name: String,
     pub arn: Option<String>,

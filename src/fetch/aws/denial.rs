@@ -33,13 +33,20 @@ pub fn is_by_scp(aws_message: &str) -> bool {
     aws_message.contains(SCP)
 }
 
+/// Whether a Deny in the policy of the resource itself is the reason.
+pub fn is_by_own_deny(aws_message: &str) -> bool {
+    aws_message.contains("explicit deny in a resource-based policy")
+}
+
 /// The end of a message about a denial: AWS's reason, if it gave one, and advice that fits it.
 /// The start of AWS's message is dropped, because it names the resource.
 pub fn reason_and_advice(aws_message: &str) -> String {
     let Some(start) = REASON_STARTS.iter().find_map(|start| aws_message.rfind(start)) else {
         return format!("; {GRANT_IT}");
     };
-    let reason = aws_message[start..].trim_end_matches(['.', ' ']);
+    // EC2 goes on with an encoded text, which differs for each request.
+    let sentence = aws_message[start..].split(". ").next().unwrap_or_default();
+    let reason = sentence.trim_end_matches(['.', ' ']);
     let advice = match ADVICE.iter().find(|(kind, _)| reason.contains(kind)) {
         Some((_, advice)) => advice,
         None if reason.contains("explicit deny") => "take the action out of this role's Deny",

@@ -11,6 +11,8 @@ use aws_smithy_types::date_time::{DateTime, Format};
 
 use super::{denial, refusal};
 use crate::fetch::MAX_REPLY_BYTES;
+use crate::service::TargetType;
+use crate::service::api::Presence;
 use crate::util::text::shortened;
 
 pub type Reply<T> = Result<T, Failure>;
@@ -22,6 +24,8 @@ pub enum Class {
     Transient,
     /// No connection could be made, or it broke.
     Unreachable,
+    /// The service has never answered, and AWS lists no endpoint of it in the region.
+    NotInRegion,
     TimedOut,
     Denied,
     /// No credentials are configured.
@@ -57,6 +61,8 @@ pub struct Subject {
     pub caller: String,
     /// Where the request goes, if not to AWS.
     pub endpoint: Option<String>,
+    /// Whether the request's region has the service.
+    pub presence: Presence,
 }
 
 const DENIED: [&str; 5] = [
@@ -134,12 +140,20 @@ impl Failure {
 
     pub fn unreachable(error: &(dyn Error + 'static), subject: &Subject) -> Self {
         let (endpoint, cause) = (subject.endpoint.as_deref().unwrap_or("AWS"), root_cause(error));
+        let hint = match subject.presence {
+            Presence::Present => "check the network, the region and AWS_ENDPOINT_URL",
+            Presence::Absent | Presence::Unknown => {
+                "the region may not have this service; if it has, check the network"
+            }
+        };
+        Self::new(Class::Unreachable, format!("cannot reach {endpoint} ({cause}); {hint}"))
+    }
+
+    pub fn not_for_this_fetcher(target_type: TargetType) -> Self {
+        let noun = target_type.row().noun;
         Self::new(
-            Class::Unreachable,
-            format!(
-                "cannot reach {endpoint} ({cause}); check the network, the region and \
-                 AWS_ENDPOINT_URL"
-            ),
+            Class::Final,
+            format!("a {noun} is not read this way; please report this as a bug"),
         )
     }
 
@@ -194,7 +208,7 @@ impl Failure {
 
     /// For a reply that refuses the request, or that could not be understood.
     pub fn of_reply(reply: &HttpResponse, subject: &Subject) -> Self {
-        let Subject { action, caller, endpoint } = subject;
+        let Subject { action, caller, endpoint, .. } = subject;
         if reply.status().is_success() {
             return Self::malformed(action);
         }

@@ -11,6 +11,7 @@ use super::region_client::RegionClient;
 use super::{iam, s3};
 use crate::inventory::aws::{AwsInventory, TargetType};
 use crate::policy::aws::{Policy, Principal};
+use crate::service::Items;
 use crate::service::api::CLOUDFRONT;
 
 type Owners = Vec<(String, String)>;
@@ -99,9 +100,9 @@ async fn canonical_users(logins: &Logins, account: &str) -> Owners {
 
 async fn origin_access_identities(client: &RegionClient, partition: &str) -> Reply<Owners> {
     let operation = "ListCloudFrontOriginAccessIdentities";
-    let items = "/CloudFrontOriginAccessIdentityList/Items";
+    let items = Items::Sparse("/CloudFrontOriginAccessIdentityList/Items");
     let mut owners = Vec::new();
-    for identity in client.list_sparse(&CLOUDFRONT, operation, json!({}), items).await? {
+    for identity in client.list(&CLOUDFRONT, operation, json!({}), items).await? {
         let user = format!("CloudFront Origin Access Identity {}", identity.text("/Id")?);
         let arn = format!("arn:{partition}:iam::cloudfront:user/{user}");
         owners.push((identity.text("/S3CanonicalUserId")?.to_owned(), arn));

@@ -6,11 +6,14 @@ use super::content::{Listed, RAM_POLICY, policy, scheduled_for_deletion, with_sh
 use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::Items;
 use crate::service::api::KMS;
 
+const PENDING_DELETION: [&str; 2] = ["PendingDeletion", "PendingReplicaDeletion"];
+
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
-    let keys = client.list(&KMS, "ListKeys", json!({}), "/Keys").await?;
-    let aliases = client.list(&KMS, "ListAliases", json!({}), "/Aliases").await?;
+    let keys = client.list(&KMS, "ListKeys", json!({}), Items::List("/Keys")).await?;
+    let aliases = client.list(&KMS, "ListAliases", json!({}), Items::List("/Aliases")).await?;
     let mut owned_by_aws = foldhash::HashSet::default();
     let mut names = foldhash::HashMap::default();
     for alias in &aliases {
@@ -37,8 +40,21 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
     let Some(own) = unless(get("default").await, &["NotFoundException"])? else {
         return Ok(Content::Missing.into());
     };
-    if is_pending_deletion(client, id).await? {
-        return Ok(scheduled_for_deletion());
+    let mut notes = Vec::new();
+    match client.send(&KMS, "DescribeKey", json!({ "KeyId": id })).await {
+        Err(failure) if failure.class == Class::Denied => {
+            client.warn(
+                "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
+                 use; allow that action",
+            );
+            notes.push("whether the key is pending deletion is not known".to_owned());
+        }
+        described => {
+            // Such a key still answers with its policy, though nobody can use it.
+            if PENDING_DELETION.contains(&described?.text("/KeyMetadata/KeyState")?) {
+                return Ok(scheduled_for_deletion());
+            }
+        }
     }
     let no_share = ["NotFoundException", "ValidationException", "UnsupportedOperationException"];
     let shares = match unless(get(RAM_POLICY).await, &no_share)? {
@@ -46,22 +62,7 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
         Some(shared) if shared != own => vec![(RAM_POLICY.to_owned(), shared)],
         _ => Vec::new(),
     };
-    Ok(with_shares(policy(&own), shares))
-}
-
-/// Such a key still answers with its policy, though nobody can use it.
-async fn is_pending_deletion(client: &RegionClient, id: &str) -> Reply<bool> {
-    match client.send(&KMS, "DescribeKey", json!({ "KeyId": id })).await {
-        Err(failure) if failure.class == Class::Denied => {
-            client.warn(
-                "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
-                 use; allow that action",
-            );
-            Ok(false)
-        }
-        reply => {
-            let state = ["PendingDeletion", "PendingReplicaDeletion"];
-            Ok(state.contains(&reply?.text("/KeyMetadata/KeyState")?))
-        }
-    }
+    let mut entry = with_shares(policy(&own), shares);
+    entry.notes.extend(notes);
+    Ok(entry)
 }

@@ -9,19 +9,20 @@ use super::content::{Listed, policy};
 use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::Items;
 use crate::service::api::LAMBDA;
 
 const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let input = json!({ "FunctionVersion": "ALL" });
-    let versions = client.list(&LAMBDA, "ListFunctions", input, "/Functions").await?;
+    let versions = client.list(&LAMBDA, "ListFunctions", input, Items::List("/Functions")).await?;
     let (mut functions, mut qualified) = (BTreeSet::new(), Vec::new());
     for version in &versions {
         let name = version.text("/FunctionName")?;
         functions.insert(name);
         if let Some(number) = version.optional_text("/Version")?
-            && !number.starts_with('$')
+            && number != "$LATEST"
         {
             qualified.push(format!("{name}:{number}"));
         }
@@ -35,7 +36,10 @@ pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
 /// A function that was deleted just now has none.
 async fn aliases(client: &RegionClient, function: &str) -> Reply<Vec<String>> {
     let input = json!({ "FunctionName": function });
-    let aliases = unless(client.list(&LAMBDA, "ListAliases", input, "/Aliases").await, NOT_FOUND)?;
+    let aliases = unless(
+        client.list(&LAMBDA, "ListAliases", input, Items::List("/Aliases")).await,
+        NOT_FOUND,
+    )?;
     aliases
         .iter()
         .flatten()
@@ -43,18 +47,31 @@ async fn aliases(client: &RegionClient, function: &str) -> Reply<Vec<String>> {
         .collect()
 }
 
-pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
-    let input = match name.split_once(':') {
+fn about(name: &str) -> Value {
+    match name.split_once(':') {
         Some((function, qualifier)) => json!({ "FunctionName": function, "Qualifier": qualifier }),
         None => json!({ "FunctionName": name }),
-    };
-    if let Some(reply) = unless(client.send(&LAMBDA, "GetPolicy", input.clone()).await, NOT_FOUND)?
-    {
-        return Ok(policy(reply.text("/Policy")?).into());
     }
+}
+
+/// Reads a function, version or alias that is known to be there. No listing tells which of them
+/// have a policy, so each takes this one call.
+pub async fn read_listed(client: &RegionClient, name: &str) -> Reply<Entry> {
+    match unless(client.send(&LAMBDA, "GetPolicy", about(name)).await, NOT_FOUND)? {
+        Some(reply) => Ok(policy(reply.text("/Policy")?).into()),
+        None => Ok(Content::NoPolicy.into()),
+    }
+}
+
+pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
+    let entry = read_listed(client, name).await?;
     // Lambda gives the same error for no policy and for no function.
-    let function = unless(confirm_exists(client, input).await, NOT_FOUND)?;
-    Ok(function.map_or(Content::Missing, |()| Content::NoPolicy).into())
+    if entry.content == Content::NoPolicy
+        && unless(confirm_exists(client, about(name)).await, NOT_FOUND)?.is_none()
+    {
+        return Ok(Content::Missing.into());
+    }
+    Ok(entry)
 }
 
 async fn confirm_exists(client: &RegionClient, input: Value) -> Reply<()> {

@@ -168,7 +168,7 @@ impl Aws {
             .filter(|account| self.logins.obstacle(account).is_none());
         let mut accounts: BTreeSet<_> =
             self.logins.named_accounts().map(String::as_str).chain(declared).collect();
-        if self.logins.route().organization {
+        if self.logins.reads_organization() {
             let organization = self
                 .organization()
                 .await

@@ -17,7 +17,8 @@ use super::failure::{Class, Failure, Reply, Subject};
 use super::sdk::SdkClient;
 use super::transport::{Body, Call, Lane, Quotas, Traffic};
 use crate::fetch::MAX_PAGES;
-use crate::service::api::{Api, Operation};
+use crate::service::Items;
+use crate::service::api::{Api, Operation, Presence};
 
 /// Whose credentials a client has.
 pub enum Caller {
@@ -29,7 +30,7 @@ pub enum Caller {
 }
 
 impl Caller {
-    fn in_words(&self) -> String {
+    pub fn in_words(&self) -> String {
         match self {
             Self::Default => "the AWS credentials".to_owned(),
             Self::Profile(name) => format!("the credentials of profile {name}"),
@@ -96,10 +97,15 @@ impl RegionClient {
     /// Sends one operation of the table.
     pub async fn send(&self, api: &'static Api, name: &str, input: Value) -> Reply<Answer> {
         let operation = operation(api, name)?;
-        let (action, endpoint) = (operation.action, custom_url(&self.config, api.id));
+        let subject = Subject {
+            action: operation.action,
+            caller: self.caller.in_words(),
+            endpoint: custom_url(&self.config, api.id),
+            presence: api.presence_in(self.region()),
+        };
         let send = || self.table_client.invoke(api, operation, input);
-        let value = self.run(api.name, action, endpoint, body_of(api, operation), send).await?;
-        Ok(Answer { value, action })
+        let value = self.run(api.name, subject, body_of(api, operation), send).await?;
+        Ok(Answer { value, action: operation.action })
     }
 
     /// Every page of an operation of the table.
@@ -130,28 +136,16 @@ impl RegionClient {
         .await
     }
 
-    /// The items of the list that each page has at `pointer`.
+    /// The items of all pages.
     pub async fn list(
         &self,
         api: &'static Api,
         name: &str,
         input: Value,
-        pointer: &str,
+        items: Items,
     ) -> Reply<Vec<Answer>> {
         let pages = self.send_paged(api, name, input).await?;
-        Ok(pages.iter().map(|page| page.items(pointer)).collect::<Reply<Vec<_>>>()?.concat())
-    }
-
-    /// As [`Self::list`], for a service that leaves an empty list out.
-    pub async fn list_sparse(
-        &self,
-        api: &'static Api,
-        name: &str,
-        input: Value,
-        pointer: &str,
-    ) -> Reply<Vec<Answer>> {
-        let pages = self.send_paged(api, name, input).await?;
-        Ok(pages.iter().map(|page| page.sparse_items(pointer)).collect::<Reply<Vec<_>>>()?.concat())
+        Ok(pages.iter().map(|page| page.items(items)).collect::<Reply<Vec<_>>>()?.concat())
     }
 
     /// The client of an SDK crate, whose requests must go through [`Self::call`].
@@ -171,8 +165,13 @@ impl RegionClient {
         E: Error + 'static,
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
-        let endpoint = self.config.endpoint_url().map(str::to_owned);
-        self.run(service_of(action), action, endpoint, Body::of_sdk_action(action), send).await
+        let subject = Subject {
+            action,
+            caller: self.caller.in_words(),
+            endpoint: self.config.endpoint_url().map(str::to_owned),
+            presence: Presence::Present,
+        };
+        self.run(service_of(action), subject, Body::of_sdk_action(action), send).await
     }
 
     /// The items of all pages of an SDK crate's request. `split` gives those of one page, or
@@ -197,8 +196,7 @@ impl RegionClient {
     async fn run<T, E, F>(
         &self,
         service: &'static str,
-        action: &'static str,
-        endpoint: Option<String>,
+        subject: Subject,
         body: Body,
         send: impl FnOnce() -> F,
     ) -> Reply<T>
@@ -207,15 +205,14 @@ impl RegionClient {
         F: Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     {
         let lane = Arc::clone(self.lanes.borrow_mut().entry(service).or_default());
-        let mut timeout = self.traffic.timeout;
+        let (action, mut timeout) = (subject.action, self.traffic.timeout);
         if action == "iam:GetAccountAuthorizationDetails" {
             // IAM assembles a page of the bulk read slowly.
             timeout *= 3;
         }
-        let subject = Subject { action, caller: self.caller.in_words(), endpoint };
         self.traffic.progress.inc_length(1);
         self.quotas.wait(action, self.region()).await;
-        let reply = Call::new(subject, body, lane, timeout).run(&self.traffic, send).await;
+        let reply = Call::new(subject, body, lane, timeout, &self.traffic).run(send).await;
         self.traffic.progress.inc(1);
         if let Err(failure) = &reply
             && matches!(failure.class, Class::Denied | Class::UnknownCredentials)

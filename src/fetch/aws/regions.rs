@@ -9,6 +9,7 @@ use super::failure::{Class, Failure, Reply};
 use super::login::Logins;
 use super::region_client::RegionClient;
 use crate::inventory::aws::{AwsInventory, Content};
+use crate::service::Items;
 use crate::service::api::EC2;
 
 /// An SCP that denies this many services is taken to deny the region.
@@ -18,7 +19,7 @@ const SERVICES_OF_A_DENIED_REGION: usize = 3;
 pub async fn enabled(logins: &Logins, account: &str) -> Reply<Vec<String>> {
     let client = logins.client(Some(account), None).await?;
     let mut names = Vec::new();
-    for region in client.list(&EC2, "DescribeRegions", json!({}), "/Regions").await? {
+    for region in client.list(&EC2, "DescribeRegions", json!({}), Items::List("/Regions")).await? {
         if region.optional_text("/OptInStatus")? != Some("not-opted-in") {
             names.push(region.text("/RegionName")?.to_owned());
         }
@@ -37,6 +38,11 @@ pub fn merge_refusals(logins: &Logins, inventory: &mut AwsInventory) {
                 message.clone_from(&merged);
             }
         };
+        // The kinds that a run may pass over belong to the one message too.
+        inventory.refused.retain(|area, _| {
+            area.region.as_deref() != Some(client.region())
+                || area.account.as_deref().is_some_and(|account| account != client.account())
+        });
         for (area, error) in inventory.listed.iter_mut().flatten() {
             if let Some(message) = error {
                 merge(area.region.as_deref(), message);

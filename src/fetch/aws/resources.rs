@@ -1,7 +1,7 @@
 //! Resources that are listed and read one by one, each as its row of the service table says.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use futures_util::future::{join_all, try_join_all};
@@ -11,7 +11,7 @@ use super::content::Listed;
 use super::failure::{Class, Failure, Reply};
 use super::login::Logins;
 use super::table::{Calls, Failed, Reading};
-use super::{efs, kms, lambda, oidc, s3, secrets, sns, sqs};
+use super::{denial, efs, kms, lambda, oidc, s3, secrets, sns, sqs};
 use crate::inventory::Selection;
 use crate::inventory::aws::{Area, AwsInventory, Content, Entry, Extent, Refusal, Target};
 use crate::service::{Fetch, Fetcher, List, Read};
@@ -19,57 +19,66 @@ use crate::service::{Fetch, Fetcher, List, Read};
 /// The targets of an area, by name.
 type Listing = Result<Rc<BTreeMap<String, Listed>>, Failed>;
 
-/// `wanted` gives each target with its bucket's region, where that is known.
+/// Each target with its bucket's region, where that is known.
+type Wanted = BTreeMap<Target, Option<String>>;
+
+/// Reads the `wanted` targets, and all that the selection has in the `listed` areas.
 pub async fn read(
     logins: &Logins,
-    mut wanted: BTreeMap<Target, Option<String>>,
-    areas: Vec<Area>,
+    wanted: Wanted,
+    listed: BTreeSet<Area>,
     selection: Option<&Selection>,
 ) -> AwsInventory {
-    let reader = Reader { logins, listings: RefCell::default() };
-    let mut inventory = AwsInventory::default();
-    let mut known_as = BTreeMap::new();
-    let listings = join_all(areas.iter().map(|area| reader.listing(area))).await;
-    for (area, listing) in areas.iter().zip(listings) {
-        let error = listing.as_ref().err().map(|failed| note(&mut inventory, area, failed));
-        inventory.listed.get_or_insert_default().insert(area.clone(), error);
-        // What AWS keeps is nobody's to declare, and is not worth a call each.
-        for listed in listing.iter().flat_map(|all| all.values()).filter(|one| !one.aws_owned) {
-            let target = area.target(&listed.name);
-            let entry = Entry::from(Content::TextNotGiven).with_arn(listed.arn.as_deref());
-            if selection
-                .is_none_or(|selected| selected.has(&target, &entry, logins.home.partition()))
-            {
-                known_as.extend(listed.known_as.clone().map(|name| (target.clone(), name)));
-                let region = wanted.entry(target).or_default();
-                *region = listed.region.clone().or(region.take());
-            }
-        }
+    let reader = Reader { logins, selection, listed: &listed, listings: RefCell::default() };
+    let mut by_area: BTreeMap<_, _> =
+        listed.iter().map(|area| (area.clone(), Wanted::new())).collect();
+    for (target, region) in wanted {
+        by_area.entry(Area::of(&target)).or_default().insert(target, region);
     }
-    let reads =
-        wanted.iter().map(|(target, region)| Box::pin(reader.read(target, region.as_deref())));
-    for (target, reply) in wanted.keys().zip(join_all(reads).await) {
-        let entry = reply.unwrap_or_else(|failed| {
-            Content::ReadFailed(note(&mut inventory, &Area::of(target), &failed)).into()
-        });
-        inventory
-            .entries
-            .insert(target.clone(), Entry { known_as: known_as.remove(target), ..entry });
+    // Each area goes at its own pace, so that a slow listing holds up no other area's reads.
+    let areas = by_area.into_iter().map(|(area, wanted)| reader.read_area(area, wanted));
+    let mut inventory = AwsInventory::default();
+    for AreaRead { area, listing, entries, failures } in join_all(areas).await {
+        inventory.entries.extend(entries);
+        if let Some(listing) = listing {
+            inventory.listed.get_or_insert_default().insert(area.clone(), listing.err());
+        }
+        // One failure of another sort, and the area is not merely closed to these credentials.
+        let refusals: Option<BTreeSet<_>> = failures.iter().map(refusal).collect();
+        if let Some(refusals) = refusals.filter(|refusals| !refusals.is_empty()) {
+            inventory.refused.insert(area, refusals);
+        }
     }
     inventory
 }
 
-/// Records a failure that says that the area is closed to these credentials. Returns its message.
-fn note(inventory: &mut AwsInventory, area: &Area, Failed { failure, action }: &Failed) -> String {
-    let refusal = match failure.class {
-        Class::Denied => action.map(Refusal::Denied),
-        Class::Unsupported | Class::Unreachable => action.map(|_| Refusal::NotOffered),
-        _ => None,
-    };
-    if let Some(refusal) = refusal {
-        inventory.refused.entry(area.clone()).or_default().insert(refusal);
+/// What came of reading one area.
+struct AreaRead {
+    area: Area,
+    /// `None` if the area was not to be listed.
+    listing: Option<Result<(), String>>,
+    entries: Vec<(Target, Entry)>,
+    failures: Vec<Failed>,
+}
+
+/// The refusal, if the failure says that a whole area is closed to these credentials. A resource
+/// whose own policy shuts the reader out is not that: it may be hiding whom it lets in.
+fn refusal(Failed { failure, action }: &Failed) -> Option<Refusal> {
+    let action = (*action)?;
+    match failure.class {
+        Class::Denied if denial::is_by_own_deny(&failure.aws_message) => None,
+        Class::Denied if denial::is_by_scp(&failure.aws_message) => {
+            Some(Refusal::DeniedByScp(action))
+        }
+        Class::Denied => Some(Refusal::Denied(action)),
+        Class::Unsupported | Class::Unreachable | Class::NotInRegion => Some(Refusal::NotOffered),
+        Class::Throttled
+        | Class::Transient
+        | Class::TimedOut
+        | Class::NoCredentials
+        | Class::UnknownCredentials
+        | Class::Final => None,
     }
-    failure.message.clone()
 }
 
 pub fn no_region() -> Failure {
@@ -83,18 +92,58 @@ fn ensure_region(area: &Area) -> Reply<()> {
     Ok(())
 }
 
-/// IAM and Organizations are read a whole account at a time, before this file is asked.
-fn not_one_by_one() -> Failure {
-    Failure::new(Class::Final, "this type is not read one by one; please report this as a bug")
-}
-
 struct Reader<'a> {
     logins: &'a Logins,
+    selection: Option<&'a Selection>,
+    listed: &'a BTreeSet<Area>,
     /// An area is listed once, however many targets and types need its listing.
     listings: RefCell<BTreeMap<Area, Rc<OnceCell<Listing>>>>,
 }
 
 impl Reader<'_> {
+    async fn read_area(&self, area: Area, mut wanted: Wanted) -> AreaRead {
+        let (mut listing, mut failures) = (None, Vec::new());
+        if self.listed.contains(&area) {
+            listing = Some(match self.listing(&area).await {
+                Ok(all) => {
+                    self.add_selected(&area, &all, &mut wanted);
+                    Ok(())
+                }
+                Err(failed) => {
+                    failures.push(failed.clone());
+                    Err(failed.failure.message)
+                }
+            });
+        }
+        let reads =
+            wanted.iter().map(|(target, region)| Box::pin(self.read(target, region.as_deref())));
+        let replies = join_all(reads).await;
+        let mut entries = Vec::new();
+        for (target, reply) in wanted.into_keys().zip(replies) {
+            let entry = reply.unwrap_or_else(|failed| {
+                failures.push(failed.clone());
+                Content::ReadFailed(failed.failure.message).into()
+            });
+            let listed = listing.as_ref().and_then(|_| self.already_listed(&target));
+            let known_as = listed.and_then(|listed| listed.known_as);
+            entries.push((target, Entry { known_as, ..entry }));
+        }
+        AreaRead { area, listing, entries, failures }
+    }
+
+    fn add_selected(&self, area: &Area, all: &BTreeMap<String, Listed>, wanted: &mut Wanted) {
+        let partition = self.logins.home.partition();
+        // What AWS keeps is nobody's to declare, and is not worth a call each.
+        for listed in all.values().filter(|one| !one.aws_owned) {
+            let target = area.target(&listed.name);
+            let entry = Entry::from(Content::TextNotGiven).with_arn(listed.arn.as_deref());
+            if self.selection.is_none_or(|selected| selected.has(&target, &entry, partition)) {
+                let region = wanted.entry(target).or_default();
+                *region = listed.region.clone().or(region.take());
+            }
+        }
+    }
+
     async fn listing(&self, area: &Area) -> Listing {
         let cell = Rc::clone(self.listings.borrow_mut().entry(area.clone()).or_default());
         let list = async || {
@@ -136,7 +185,9 @@ impl Reader<'_> {
             Fetcher::Secrets => secrets::list(&client).await,
             Fetcher::Lambda => lambda::list(&client).await,
             Fetcher::Oidc => oidc::list(&client).await,
-            Fetcher::Iam | Fetcher::Organizations => Err(not_one_by_one()),
+            Fetcher::Iam | Fetcher::Organizations => {
+                Err(Failure::not_for_this_fetcher(area.target_type))
+            }
         }
     }
 
@@ -149,7 +200,7 @@ impl Reader<'_> {
             }
             Fetch::Table { read, .. } => read,
         };
-        if let Some(content) = self.already_listed(&area, &target.name) {
+        if let Some(content) = self.already_listed(target).and_then(|listed| listed.content) {
             return Ok(content.into());
         }
         let reading = Calls { logins: self.logins, area: &area }.read(read, &target.name).await?;
@@ -160,13 +211,18 @@ impl Reader<'_> {
                 None if matches!(read, Read::ListedOrNone) => content,
                 None => Content::Missing,
             },
+            Reading::DeniedIfListed(denied) => match self.listing(&area).await {
+                Ok(all) if !all.contains_key(&target.name) => Content::Missing,
+                Ok(_) | Err(_) => return Err(denied),
+            },
         };
         Ok(content.into())
     }
 
-    /// The content that a listing gave, if one was made. This never makes a call.
-    fn already_listed(&self, area: &Area, name: &str) -> Option<Content> {
-        self.listings.borrow().get(area)?.get()?.as_ref().ok()?.get(name)?.content.clone()
+    /// What a listing said of the target, if one was made. This never makes a call.
+    fn already_listed(&self, target: &Target) -> Option<Listed> {
+        let listings = self.listings.borrow();
+        listings.get(&Area::of(target))?.get()?.as_ref().ok()?.get(&target.name).cloned()
     }
 
     async fn read_with(
@@ -185,9 +241,14 @@ impl Reader<'_> {
             Fetcher::Sqs => sqs::read(&*client.await?, name).await,
             Fetcher::Kms => kms::read(&*client.await?, name).await,
             Fetcher::Secrets => secrets::read(&*client.await?, name).await,
+            Fetcher::Lambda if self.already_listed(target).is_some() => {
+                lambda::read_listed(&*client.await?, name).await
+            }
             Fetcher::Lambda => lambda::read(&*client.await?, name).await,
             Fetcher::Oidc => oidc::read(&*client.await?, &arn).await,
-            Fetcher::Iam | Fetcher::Organizations => Err(not_one_by_one()),
+            Fetcher::Iam | Fetcher::Organizations => {
+                Err(Failure::not_for_this_fetcher(target.target_type))
+            }
         }
     }
 }

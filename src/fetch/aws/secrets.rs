@@ -6,13 +6,16 @@ use super::content::{Listed, RAM_POLICY, optional, scheduled_for_deletion, with_
 use super::failure::{Class, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::Items;
 use crate::service::api::SECRETSMANAGER;
 
 const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
 
 pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
     let mut listed = Vec::new();
-    for secret in client.list(&SECRETSMANAGER, "ListSecrets", json!({}), "/SecretList").await? {
+    for secret in
+        client.list(&SECRETSMANAGER, "ListSecrets", json!({}), Items::List("/SecretList")).await?
+    {
         let arn = secret.optional_text("/ARN")?.map(str::to_owned);
         listed.push(Listed { arn, ..Listed::named(secret.text("/Name")?) });
     }
@@ -37,7 +40,9 @@ pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
     let arn = own.text("/ARN")?;
     let text = own.optional_text("/ResourcePolicy")?;
     let mut shares = Vec::new();
-    for name in other_policy_names(client, arn).await? {
+    let listed = other_policy_names(client, arn).await?;
+    // Only AWS adds policies beside the default, and RAM's is the only one that it documents.
+    for name in listed.clone().unwrap_or_else(|| vec![RAM_POLICY.to_owned()]) {
         let input = json!({ "SecretId": arn, "PolicyName": name });
         let reply = client.send(&SECRETSMANAGER, "GetResourcePolicy", input).await;
         // An endpoint that knows no named policies gives the default again.
@@ -47,20 +52,28 @@ pub async fn read(client: &RegionClient, name: &str) -> Reply<Entry> {
             shares.push((name, reply.text("/ResourcePolicy")?.to_owned()));
         }
     }
-    Ok(with_shares(optional(text), shares).with_arn(Some(arn)))
+    let mut entry = with_shares(optional(text), shares).with_arn(Some(arn));
+    if listed.is_none() {
+        entry.notes.push(format!("only the policies named default and {RAM_POLICY} were read"));
+    }
+    Ok(entry)
 }
 
-/// The policies that the secret may have beside its own. Sharing it adds one.
-async fn other_policy_names(client: &RegionClient, arn: &str) -> Reply<Vec<String>> {
+/// The policies that the secret may have beside its own. Sharing it adds one. `None` if the
+/// credentials may not list them.
+async fn other_policy_names(client: &RegionClient, arn: &str) -> Reply<Option<Vec<String>>> {
     let input = json!({ "SecretId": arn });
-    match client.list(&SECRETSMANAGER, "ListResourcePolicies", input, "/ResourcePolicies").await {
-        Err(failure) if failure.class == Class::Unsupported => Ok(Vec::new()),
+    match client
+        .list(&SECRETSMANAGER, "ListResourcePolicies", input, Items::List("/ResourcePolicies"))
+        .await
+    {
+        Err(failure) if failure.class == Class::Unsupported => Ok(Some(Vec::new())),
         Err(failure) if failure.class == Class::Denied => {
             client.warn(
                 "secretsmanager:ListResourcePolicies is denied, so of each secret only its own \
                  policy and that of a RAM share were read; allow that action to rule out others",
             );
-            Ok(vec![RAM_POLICY.to_owned()])
+            Ok(None)
         }
         policies => {
             let mut names = Vec::new();
@@ -68,7 +81,7 @@ async fn other_policy_names(client: &RegionClient, arn: &str) -> Reply<Vec<Strin
                 names.push(policy.text("/PolicyName")?.to_owned());
             }
             names.retain(|name| name != "default");
-            Ok(names)
+            Ok(Some(names))
         }
     }
 }

@@ -6,6 +6,7 @@ use super::content::{Listed, optional};
 use super::failure::{Class, Failure, Reply, unless};
 use super::region_client::RegionClient;
 use crate::inventory::aws::{Content, Entry};
+use crate::service::Items;
 use crate::service::api::SQS;
 
 const NOT_FOUND: &[&str] = &["QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue"];
@@ -16,7 +17,7 @@ pub async fn list(client: &RegionClient) -> Reply<Vec<Listed>> {
 
 async fn names(client: &RegionClient, prefix: Option<&str>) -> Reply<Vec<Listed>> {
     let input = json!({ "QueueNamePrefix": prefix });
-    let urls = client.list_sparse(&SQS, "ListQueues", input, "/QueueUrls").await?;
+    let urls = client.list(&SQS, "ListQueues", input, Items::Sparse("/QueueUrls")).await?;
     urls.iter().map(|url| Ok(Listed::named(name_in(url.text("")?)))).collect()
 }
 

@@ -13,7 +13,8 @@ use crate::inventory::aws::{
 };
 use crate::policy::aws::arn::partition_of_region;
 use crate::service::{
-    Found, Input, Item, Listing, Opening, PERMISSION_SET_INLINE, Read, Replies, Step, Subject,
+    Denial, Found, Input, Item, Listing, Opening, PERMISSION_SET_INLINE, Read, Replies, Step,
+    Subject,
 };
 
 /// A failure, with the IAM action that met it where a row names that.
@@ -33,11 +34,20 @@ fn malformed(step: &Step) -> Failed {
     Failure::malformed(step.action().unwrap_or(step.operation)).into()
 }
 
+/// Whether a failure is only the service's way to say that there is nothing of what is asked for.
+fn says_none(step: &Step, failure: &Failure) -> bool {
+    (failure.is(step.none) && !failure.is(step.missing))
+        || (step.none_if_unsupported && failure.class == Class::Unsupported)
+        || (step.denial == Denial::MeansNone && failure.class == Class::Denied)
+}
+
 /// What reading one target gave.
 pub enum Reading {
     Content(Content),
     /// The target has this content if it is there at all, which only the listing tells.
     IfListed(Content),
+    /// The service denies the call for a target that is not there, too.
+    DeniedIfListed(Failed),
 }
 
 /// The calls about one area.
@@ -86,12 +96,7 @@ impl Calls<'_> {
         let client = self.logins.client(self.area.account.as_deref(), region).await?;
         let requests = inputs.into_iter().map(async |input| {
             match client.send_paged(step.api, step.operation, input).await {
-                Err(failure) if failure.is(step.none) && !failure.is(step.missing) => {
-                    Ok(Vec::new())
-                }
-                Err(failure) if step.none_if_unsupported && failure.class == Class::Unsupported => {
-                    Ok(Vec::new())
-                }
+                Err(failure) if says_none(step, &failure) => Ok(Vec::new()),
                 reply => reply.map_err(|failure| Failed { failure, action: step.action() }),
             }
         });
@@ -100,6 +105,11 @@ impl Calls<'_> {
     }
 
     pub async fn list(&self, listing: &Listing) -> Result<Vec<Listed>, Failed> {
+        let is_alone =
+            self.account() == self.logins.current_account() && !self.logins.reads_organization();
+        if listing.is_for_lone_account && !is_alone {
+            return Ok(Vec::new());
+        }
         let outer = match listing.within {
             Some(outer) => Box::pin(self.list(outer)).await?,
             None => vec![Listed::named("")],
@@ -114,6 +124,7 @@ impl Calls<'_> {
         let pages = match self.send(step, &subject, &Replies::default()).await {
             // What it lists within was deleted a moment ago.
             Err(failed) if failed.failure.is(step.missing) => Vec::new(),
+            Err(failed) if failed.failure.class == Class::NotInRegion => Vec::new(),
             pages => pages?,
         };
         let mut listed = Vec::new();
@@ -140,6 +151,12 @@ impl Calls<'_> {
                 Err(failed) if failed.failure.is(step.none) => is_in_doubt = true,
                 Err(failed) if failed.failure.is(step.missing) => {
                     return Ok(Reading::Content(Content::Missing));
+                }
+                Err(failed)
+                    if step.denial == Denial::MayMeanMissing
+                        && failed.failure.class == Class::Denied =>
+                {
+                    return Ok(Reading::DeniedIfListed(failed));
                 }
                 Err(failed) => return Err(failed),
             }

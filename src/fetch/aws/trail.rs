@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Aws;
 use super::failure::Reply;
+use crate::service::Items;
 use crate::service::api::CLOUDTRAIL;
 
 /// CloudTrail answers two calls a second in each account and region.
@@ -37,7 +38,7 @@ impl Aws {
             for _ in 0..MAX_PAGES {
                 let page = client.send(&CLOUDTRAIL, "LookupEvents", input.clone()).await?;
                 tokio::time::sleep(PAUSE).await;
-                for event in page.sparse_items("/Events")? {
+                for event in page.items(Items::Sparse("/Events"))? {
                     records.push(event.text("/CloudTrailEvent")?.to_owned());
                 }
                 match page.optional_text("/NextToken")? {

@@ -43,6 +43,8 @@ pub struct Area {
 pub enum Refusal {
     /// The credentials lack this IAM action.
     Denied(&'static str),
+    /// A service control policy denies this IAM action.
+    DeniedByScp(&'static str),
     /// The region or the endpoint does not have the service.
     NotOffered,
 }

@@ -82,7 +82,8 @@ impl Excused {
 
     /// One warning for each sort of reason.
     pub fn warnings(&self) -> Vec<String> {
-        let [mut denied, mut not_offered, mut uncovered] = [const { BTreeSet::new() }; 3];
+        let [mut denied, mut by_scp, mut not_offered, mut uncovered] =
+            [const { BTreeSet::new() }; 4];
         for (area, refusals) in &self.0 {
             let kind = area.target_type.row().kind;
             if refusals.is_empty() {
@@ -91,6 +92,9 @@ impl Excused {
             for refusal in refusals {
                 match (refusal, &area.region) {
                     (Refusal::Denied(action), _) => denied.insert(format!("{kind} ({action})")),
+                    (Refusal::DeniedByScp(action), _) => {
+                        by_scp.insert(format!("{kind} ({action})"))
+                    }
                     (Refusal::NotOffered, Some(region)) => {
                         not_offered.insert(format!("{kind} in {region}"))
                     }
@@ -103,6 +107,11 @@ impl Excused {
                 denied,
                 "not read, since an action is denied",
                 "`poldrift permissions` prints the policy that is needed",
+            ),
+            (
+                by_scp,
+                "not read, since a service control policy denies an action",
+                "exempt this role in the SCP, or name the kinds to read with --kind",
             ),
             (
                 not_offered,

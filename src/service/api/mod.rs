@@ -19,7 +19,8 @@ mod table;
 mod terms;
 
 pub use model::{
-    Api, Area, Endpoint, Member, Operation, Paging, Partition, Place, Protocol, Shape, Variant,
+    Api, Area, Endpoint, Member, Operation, Paging, Partition, Place, Presence, Protocol, Shape,
+    Variant,
 };
 pub use table::*;
 

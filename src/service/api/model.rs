@@ -13,10 +13,30 @@ pub struct Api {
     pub headers: &'static [(&'static str, &'static str)],
     /// The first row that fits a region and a variant holds.
     pub endpoints: &'static [Endpoint],
+    /// The regions that did not have the service when the table was made. `None` if botocore does
+    /// not tell.
+    pub absent_from: Option<&'static [&'static str]>,
     pub operations: &'static [Operation],
 }
 
+/// Whether a region has a service.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Present,
+    /// It may have come since the table was made, so it is still asked.
+    Absent,
+    Unknown,
+}
+
 impl Api {
+    pub fn presence_in(&self, region: &str) -> Presence {
+        match self.absent_from {
+            None => Presence::Unknown,
+            Some(regions) if regions.contains(&region) => Presence::Absent,
+            Some(_) => Presence::Present,
+        }
+    }
+
     pub fn operation(&self, name: &str) -> Option<&'static Operation> {
         self.operations.iter().find(|operation| operation.name == name)
     }

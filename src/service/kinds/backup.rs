@@ -26,7 +26,8 @@ pub static VAULT: Service = Service {
                 "GetBackupVaultAccessPolicy",
                 |vault| json!({ "BackupVaultName": vault.name }),
             )
-            .none_or_missing(&["ResourceNotFoundException"]),
+            .none_or_missing(&["ResourceNotFoundException"])
+            .if_denied(Denial::MayMeanMissing),
             "/Policy",
         ),
     },

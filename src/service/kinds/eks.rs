@@ -181,7 +181,8 @@ fn open(cluster: &Subject<'_>, opening: &Opening) -> Option<Command> {
     let command = if let Some(policy) = opening.get("Policy") {
         let scope = match opening.get("Namespaces") {
             Some(_) => {
-                json!({ "type": "namespace", "namespaces": Value::from_iter(opening.list("Namespaces")) })
+                let namespaces = Value::from_iter(opening.list("Namespaces"));
+                json!({ "type": "namespace", "namespaces": namespaces })
             }
             None => json!({ "type": "cluster" }),
         };
@@ -214,7 +215,8 @@ fn template_entry(own: &Value) -> Vec<Opening> {
     let principal = &own["PrincipalArn"];
     let mut openings = entry(principal, &own["Type"], &own["KubernetesGroups"]).unwrap_or_default();
     for policy in own["AccessPolicies"].as_array().into_iter().flatten() {
-        let scope = json!({ "type": policy["AccessScope"]["Type"], "namespaces": policy["AccessScope"]["Namespaces"] });
+        let scope = &policy["AccessScope"];
+        let scope = json!({ "type": scope["Type"], "namespaces": scope["Namespaces"] });
         openings.extend(association(principal, &policy["PolicyArn"], &scope));
     }
     openings

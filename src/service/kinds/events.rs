@@ -98,7 +98,11 @@ fn template_statement(own: &Value, bus: &str) -> Value {
             &json!({
                 "principal": own["Principal"],
                 "action": own["Action"],
-                "condition": [{ "type": condition["Type"], "key": condition["Key"], "value": condition["Value"] }],
+                "condition": [{
+                    "type": condition["Type"],
+                    "key": condition["Key"],
+                    "value": condition["Value"],
+                }],
             }),
             bus,
         ),

@@ -2,6 +2,10 @@
 
 use crate::service::model::*;
 
+const fn by_iam(read: &'static [&'static str], list: &'static [&'static str]) -> Fetch {
+    Fetch::Code(Fetcher::Iam, Actions { service: "iam", read, list })
+}
+
 pub static MANAGED_POLICY: Service = Service {
     kind: "identity",
     noun: "managed policy",
@@ -10,19 +14,15 @@ pub static MANAGED_POLICY: Service = Service {
     arn: ArnShape::new("iam::{account}:policy/{name}").with(Naming::AfterPath),
     holds: Holds::Policy,
     policy: Some(Kind::Identity),
-    fetch: Fetch::Code(
-        Fetcher::Iam,
-        Actions {
-            service: "iam",
-            read: &[
-                "GetAccountSummary",
-                "GetAccountAuthorizationDetails",
-                "GetPolicy",
-                "GetPolicyVersion",
-                "ListPolicies",
-            ],
-            list: &[],
-        },
+    fetch: by_iam(
+        &[
+            "GetAccountSummary",
+            "GetAccountAuthorizationDetails",
+            "GetPolicy",
+            "GetPolicyVersion",
+            "ListPolicies",
+        ],
+        &[],
     ),
     terraform: &[
         TerraformType::with_inline("aws_iam_policy", "name", "policy"),
@@ -50,13 +50,9 @@ pub static TRUST: Service = Service {
     arn: ArnShape::new("iam::{account}:role/{name}").with(Naming::AfterPath),
     holds: Holds::Policy,
     policy: Some(Kind::Trust),
-    fetch: Fetch::Code(
-        Fetcher::Iam,
-        Actions {
-            service: "iam",
-            read: &["GetAccountSummary", "GetAccountAuthorizationDetails", "GetRole"],
-            list: &["ListRoles"],
-        },
+    fetch: by_iam(
+        &["GetAccountSummary", "GetAccountAuthorizationDetails", "GetRole"],
+        &["ListRoles"],
     ),
     terraform: &[],
     cloudformation: &[CloudFormationType::with_inline(
@@ -69,21 +65,29 @@ pub static TRUST: Service = Service {
     tested: Tested::Moto,
 };
 
-pub static ROLE: Service = Service {
+/// What the rows of roles, users and groups have in common.
+const IDENTITY: Service = Service {
     kind: "identity",
-    noun: "role",
-    folder: "iam/role",
+    noun: "identity",
+    folder: "iam",
     extent: Extent::Account,
-    arn: ArnShape::new("iam::{account}:role/{name}").with(Naming::AfterPath),
+    arn: ArnShape::new("iam::{account}:{name}"),
     holds: Holds::Identity,
     policy: Some(Kind::Identity),
-    fetch: Fetch::Code(
-        Fetcher::Iam,
-        Actions {
-            service: "iam",
-            read: &["GetRole", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"],
-            list: &["ListRoles"],
-        },
+    fetch: by_iam(&[], &[]),
+    terraform: &[],
+    cloudformation: &[],
+    restore: Restore::Identity,
+    tested: Tested::Moto,
+};
+
+pub static ROLE: Service = Service {
+    noun: "role",
+    folder: "iam/role",
+    arn: ArnShape::new("iam::{account}:role/{name}").with(Naming::AfterPath),
+    fetch: by_iam(
+        &["GetRole", "ListRolePolicies", "GetRolePolicy", "ListAttachedRolePolicies"],
+        &["ListRoles"],
     ),
     terraform: &[
         TerraformType::with_inline("aws_iam_role", "name", "assume_role_policy"),
@@ -107,31 +111,22 @@ pub static ROLE: Service = Service {
             &["PolicyName", "PolicyDocument", "RoleName"],
         ),
     ],
-    restore: Restore::Identity,
-    tested: Tested::Moto,
+    ..IDENTITY
 };
 
 pub static USER: Service = Service {
-    kind: "identity",
     noun: "user",
     folder: "iam/user",
-    extent: Extent::Account,
     arn: ArnShape::new("iam::{account}:user/{name}").with(Naming::AfterPath),
-    holds: Holds::Identity,
-    policy: Some(Kind::Identity),
-    fetch: Fetch::Code(
-        Fetcher::Iam,
-        Actions {
-            service: "iam",
-            read: &[
-                "GetUser",
-                "ListUserPolicies",
-                "GetUserPolicy",
-                "ListAttachedUserPolicies",
-                "ListGroupsForUser",
-            ],
-            list: &["ListUsers"],
-        },
+    fetch: by_iam(
+        &[
+            "GetUser",
+            "ListUserPolicies",
+            "GetUserPolicy",
+            "ListAttachedUserPolicies",
+            "ListGroupsForUser",
+        ],
+        &["ListUsers"],
     ),
     terraform: &[
         TerraformType::resource("aws_iam_user", "name"),
@@ -153,25 +148,16 @@ pub static USER: Service = Service {
         ),
         CloudFormationType::irregular("AWS::IAM::UserToGroupAddition", &["GroupName", "Users"]),
     ],
-    restore: Restore::Identity,
-    tested: Tested::Moto,
+    ..IDENTITY
 };
 
 pub static GROUP: Service = Service {
-    kind: "identity",
     noun: "group",
     folder: "iam/group",
-    extent: Extent::Account,
     arn: ArnShape::new("iam::{account}:group/{name}").with(Naming::AfterPath),
-    holds: Holds::Identity,
-    policy: Some(Kind::Identity),
-    fetch: Fetch::Code(
-        Fetcher::Iam,
-        Actions {
-            service: "iam",
-            read: &["ListGroupPolicies", "GetGroupPolicy", "ListAttachedGroupPolicies"],
-            list: &["ListGroups"],
-        },
+    fetch: by_iam(
+        &["ListGroupPolicies", "GetGroupPolicy", "ListAttachedGroupPolicies"],
+        &["ListGroups"],
     ),
     terraform: &[
         TerraformType::resource("aws_iam_group", "name"),
@@ -189,8 +175,7 @@ pub static GROUP: Service = Service {
             &["PolicyName", "PolicyDocument", "GroupName"],
         ),
     ],
-    restore: Restore::Identity,
-    tested: Tested::Moto,
+    ..IDENTITY
 };
 
 pub static OIDC_PROVIDER: Service = Service {

@@ -78,7 +78,12 @@ fn permission(properties: &Value, function: &str) -> Value {
         Principal::Service(_) => json!({ "Service": principal }),
         _ => json!({ "AWS": principal }),
     };
-    let mut statement = json!({ "Effect": "Allow", "Principal": principal, "Action": properties["Action"], "Resource": function });
+    let mut statement = json!({
+        "Effect": "Allow",
+        "Principal": principal,
+        "Action": properties["Action"],
+        "Resource": function,
+    });
     for (property, (_, operator, key)) in PERMISSION_PROPERTIES.into_iter().zip(CONDITIONS) {
         if let Some(value) =
             properties.get(property).map(text).filter(|own| !own.is_empty() && own != "false")

@@ -50,7 +50,8 @@ static AUTH: Share = Share::new(r#"{"AuthType": "AWS_IAM"}"#, |opening, function
 });
 
 fn is_version(name: &str) -> bool {
-    name.split_once(':').is_some_and(|(_, qualifier)| qualifier.parse::<u64>().is_ok())
+    let qualifier = name.split_once(':').map(|(_, qualifier)| qualifier);
+    qualifier.is_some_and(|own| own.starts_with('$') || own.parse::<u64>().is_ok())
 }
 
 fn about(function: &Subject<'_>) -> Value {

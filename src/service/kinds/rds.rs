@@ -28,9 +28,8 @@ pub static SNAPSHOT: Service = Service {
             )
             .missing(&["DBSnapshotNotFound"])],
             |_, replies| {
-                restorers(
-                    &replies.one("DescribeDBSnapshotAttributes")["DBSnapshotAttributesResult"]["DBSnapshotAttributes"],
-                )
+                let reply = replies.one("DescribeDBSnapshotAttributes");
+                restorers(&reply["DBSnapshotAttributesResult"]["DBSnapshotAttributes"])
             },
         ),
     },
@@ -70,10 +69,9 @@ pub static CLUSTER_SNAPSHOT: Service = Service {
             )
             .missing(&["DBClusterSnapshotNotFoundFault"])],
             |_, replies| {
-                restorers(
-                    &replies.one("DescribeDBClusterSnapshotAttributes")["DBClusterSnapshotAttributesResult"]
-                        ["DBClusterSnapshotAttributes"],
-                )
+                let reply = replies.one("DescribeDBClusterSnapshotAttributes");
+                let result = &reply["DBClusterSnapshotAttributesResult"];
+                restorers(&result["DBClusterSnapshotAttributes"])
             },
         ),
     },

@@ -26,15 +26,16 @@ pub static BUCKET: Service = Service {
             "PolicyDocument",
         ),
     ],
-    restore: Restore::Policy {
-        put: |bucket, policy| {
-            Command::new("s3api put-bucket-policy")
-                .with("bucket", bucket.name)
-                .with("policy", policy)
-        },
-        delete: |bucket| Command::new("s3api delete-bucket-policy").with("bucket", bucket.name),
-    },
+    restore: RESTORE_POLICY,
     tested: Tested::Moto,
+};
+
+/// Directory buckets take the same commands.
+pub const RESTORE_POLICY: Restore = Restore::Policy {
+    put: |bucket, policy| {
+        Command::new("s3api put-bucket-policy").with("bucket", bucket.name).with("policy", policy)
+    },
+    delete: |bucket| Command::new("s3api delete-bucket-policy").with("bucket", bucket.name),
 };
 
 /// A bucket's ACL and public access block.

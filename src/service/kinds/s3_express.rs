@@ -42,14 +42,7 @@ pub static DIRECTORY_BUCKET: Service = Service {
             "PolicyDocument",
         ),
     ],
-    restore: Restore::Policy {
-        put: |bucket, policy| {
-            Command::new("s3api put-bucket-policy")
-                .with("bucket", bucket.name)
-                .with("policy", policy)
-        },
-        delete: |bucket| Command::new("s3api delete-bucket-policy").with("bucket", bucket.name),
-    },
+    restore: super::s3::RESTORE_POLICY,
     tested: Tested::Scripted,
 };
 

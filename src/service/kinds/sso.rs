@@ -14,9 +14,58 @@ pub static PERMISSION_SET: Service = Service {
     arn: ArnShape::new("sso:::permissionSet/{name}"),
     holds: Holds::Identity,
     policy: Some(Kind::Identity),
-    fetch: Fetch::Table { list: List::Calls(&[Listing::new(Step::new(&SSO_ADMIN, "ListPermissionSets", |instance| json!({ "InstanceArn": format!("arn:{}:sso:::instance/{}", instance.partition, instance.name) })), Items::Sparse("/PermissionSets"), |_, arn| Item::named_after(":permissionSet/", arn)).within(&INSTANCES)]), read: Read::Steps(&[Step::new(&SSO_ADMIN, INLINE, about).missing(&["ResourceNotFoundException"]), Step::new(&SSO_ADMIN, MANAGED, about), Step::new(&SSO_ADMIN, REFERENCES, about), Step::new(&SSO_ADMIN, BOUNDARY, about).none(&["ResourceNotFoundException"]).none_if_unsupported()], policies) },
-    terraform: &[TerraformType::resource("aws_ssoadmin_permission_set", "arn"), TerraformType::new("aws_ssoadmin_permission_set_inline_policy", Declares::InlinePolicy { target: SET, attribute: "inline_policy" }), TerraformType::new("aws_ssoadmin_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "managed_policy_arn", read: declared_arns }), TerraformType::new("aws_ssoadmin_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "managed_policy_arns", read: declared_arns }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachment", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_customer_managed_policy_attachments_exclusive", Declares::Attachments { target: SET, attribute: "customer_managed_policy_reference", read: declared_references }), TerraformType::new("aws_ssoadmin_permissions_boundary_attachment", Declares::Attachments { target: SET, attribute: "permissions_boundary", read: declared_boundary })],
-    cloudformation: &[CloudFormationType::resource("AWS::SSO::PermissionSet", "{}", RefValue::Arn), CloudFormationType { name: "AWS::SSO::PermissionSet", states: States::PermissionSet { properties: &["InlinePolicy", "ManagedPolicies", "CustomerManagedPolicyReferences", "PermissionsBoundary"], read: template_set } }],
+    fetch: Fetch::Table {
+        list: List::Calls(&[
+            SETS.within(&OWN_INSTANCES),
+            Listing { step: LIST_SETS.if_denied(Denial::MeansNone), ..SETS }
+                .within(&OTHERS_INSTANCES)
+                .only_in_lone_account(),
+        ]),
+        read: Read::Steps(
+            &[
+                Step::new(&SSO_ADMIN, INLINE, about).missing(NOT_FOUND),
+                Step::new(&SSO_ADMIN, MANAGED, about),
+                Step::new(&SSO_ADMIN, REFERENCES, about),
+                Step::new(&SSO_ADMIN, BOUNDARY, about).none(NOT_FOUND).none_if_unsupported(),
+            ],
+            policies,
+        ),
+    },
+    terraform: &[
+        TerraformType::resource("aws_ssoadmin_permission_set", "arn"),
+        TerraformType::new(
+            "aws_ssoadmin_permission_set_inline_policy",
+            Declares::InlinePolicy { target: SET, attribute: "inline_policy" },
+        ),
+        attachments("aws_ssoadmin_managed_policy_attachment", "managed_policy_arn", declared_arns),
+        attachments(
+            "aws_ssoadmin_managed_policy_attachments_exclusive",
+            "managed_policy_arns",
+            declared_arns,
+        ),
+        attachments(
+            "aws_ssoadmin_customer_managed_policy_attachment",
+            "customer_managed_policy_reference",
+            declared_references,
+        ),
+        attachments(
+            "aws_ssoadmin_customer_managed_policy_attachments_exclusive",
+            "customer_managed_policy_reference",
+            declared_references,
+        ),
+        attachments(
+            "aws_ssoadmin_permissions_boundary_attachment",
+            "permissions_boundary",
+            declared_boundary,
+        ),
+    ],
+    cloudformation: &[
+        CloudFormationType::resource("AWS::SSO::PermissionSet", "{}", RefValue::Arn),
+        CloudFormationType {
+            name: "AWS::SSO::PermissionSet",
+            states: States::PermissionSet { properties: &PROPERTIES, read: template_set },
+        },
+    ],
     restore: Restore::PermissionSet,
     tested: Tested::Moto,
 };
@@ -26,16 +75,48 @@ const INLINE: &str = "GetInlinePolicyForPermissionSet";
 const MANAGED: &str = "ListManagedPoliciesInPermissionSet";
 const REFERENCES: &str = "ListCustomerManagedPolicyReferencesInPermissionSet";
 const BOUNDARY: &str = "GetPermissionsBoundaryForPermissionSet";
+const NOT_FOUND: &[&str] = &["ResourceNotFoundException"];
+const PROPERTIES: [&str; 4] =
+    ["InlinePolicy", "ManagedPolicies", "CustomerManagedPolicyReferences", "PermissionsBoundary"];
 
-static INSTANCES: Listing =
-    Listing::new(Step::plain(&SSO_ADMIN, "ListInstances"), Items::List("/Instances"), instance);
+const LIST_SETS: Step = Step::new(&SSO_ADMIN, "ListPermissionSets", |instance| {
+    let arn = format!("arn:{}:sso:::instance/{}", instance.partition, instance.name);
+    json!({ "InstanceArn": arn })
+});
+const SETS: Listing = Listing::new(LIST_SETS, Items::Sparse("/PermissionSets"), |_, arn| {
+    Item::named_after(":permissionSet/", arn)
+});
 
-/// Every member of an organization is told of its instance, which only the owner need read.
+const LIST_INSTANCES: Step = Step::plain(&SSO_ADMIN, "ListInstances");
+static OWN_INSTANCES: Listing =
+    Listing::new(LIST_INSTANCES, Items::List("/Instances"), |own, one| {
+        if is_of_another(own, one) { Some(Item::Other) } else { instance(own, one) }
+    });
+/// Every member of an organization is told of its instance. Besides the owner, only a delegated
+/// administrator may read that instance, and only trying tells whether an account is one.
+static OTHERS_INSTANCES: Listing =
+    Listing::new(LIST_INSTANCES, Items::List("/Instances"), |own, one| {
+        if is_of_another(own, one) { instance(own, one) } else { Some(Item::Other) }
+    });
+
+fn is_of_another(own: &Subject<'_>, instance: &Value) -> bool {
+    instance["OwnerAccountId"].as_str().is_some_and(|owner| owner != own.account)
+}
+
+/// An instance is also listed in each region that it is replicated to, with the same sets.
 fn instance(own: &Subject<'_>, instance: &Value) -> Option<Item> {
-    if instance["OwnerAccountId"].as_str().is_some_and(|owner| owner != own.account) {
+    if instance["PrimaryRegion"].as_str().is_some_and(|primary| primary != own.region) {
         return Some(Item::Other);
     }
     Item::named_after(":instance/", &instance["InstanceArn"])
+}
+
+const fn attachments(
+    type_name: &'static str,
+    attribute: &'static str,
+    read: fn(&Value) -> PermissionSet,
+) -> TerraformType {
+    TerraformType::new(type_name, Declares::Attachments { target: SET, attribute, read })
 }
 
 fn about(set: &Subject<'_>) -> Value {
@@ -94,7 +175,7 @@ pub static ASSIGNMENTS: Service = Service {
         list: List::SideOf(&PERMISSION_SET.fetch, |_| true),
         read: Read::Steps(
             &[
-                Step::new(&SSO_ADMIN, ACCOUNTS, about).missing(&["ResourceNotFoundException"]),
+                Step::new(&SSO_ADMIN, ACCOUNTS, about).missing(NOT_FOUND),
                 Step::each(&SSO_ADMIN, "ListAccountAssignments", in_each_account),
             ],
             assignments,

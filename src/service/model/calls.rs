@@ -22,8 +22,20 @@ pub struct Step {
     pub missing: &'static [&'static str],
     /// Whether an emulator that lacks the operation is taken to say "none".
     pub none_if_unsupported: bool,
+    pub denial: Denial,
     /// The only region that serves the operation, if there is one.
     pub region: Option<&'static str>,
+}
+
+/// What "access denied" says when it is the answer to a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// The credentials may not make the call.
+    MeansDenied,
+    /// That, or the target is not there. The listing tells which.
+    MayMeanMissing,
+    /// The account has no part in what is asked for.
+    MeansNone,
 }
 
 pub enum Input {
@@ -45,6 +57,7 @@ impl Step {
             none: &[],
             missing: &[],
             none_if_unsupported: false,
+            denial: Denial::MeansDenied,
             region: None,
         }
     }
@@ -79,12 +92,18 @@ impl Step {
         Self { none_if_unsupported: true, ..self }
     }
 
+    pub const fn if_denied(self, denial: Denial) -> Self {
+        Self { denial, ..self }
+    }
+
     pub const fn in_region(self, region: &'static str) -> Self {
         Self { region: Some(region), ..self }
     }
 
+    /// Whether some answer leaves open if the target is there.
     pub fn is_ambiguous(&self) -> bool {
-        self.none.iter().any(|code| self.missing.contains(code))
+        self.denial == Denial::MayMeanMissing
+            || self.none.iter().any(|code| self.missing.contains(code))
     }
 
     /// A test asserts that the generated table has every operation that a row names.
@@ -100,6 +119,9 @@ pub struct Listing {
     pub item: fn(&Subject<'_>, &Value) -> Option<Item>,
     /// The listing for each of whose items the request is made, as for each layer's versions.
     pub within: Option<&'static Listing>,
+    /// Whether it finds what another account owns. It is then made only for the current account,
+    /// and not when the whole organization is read, since that takes in the owner.
+    pub is_for_lone_account: bool,
 }
 
 /// Where a page has its items, as a JSON pointer.
@@ -132,11 +154,15 @@ impl Listing {
         items: Items,
         item: fn(&Subject<'_>, &Value) -> Option<Item>,
     ) -> Self {
-        Self { step, items, item, within: None }
+        Self { step, items, item, within: None, is_for_lone_account: false }
     }
 
     pub const fn within(self, outer: &'static Self) -> Self {
         Self { within: Some(outer), ..self }
+    }
+
+    pub const fn only_in_lone_account(self) -> Self {
+        Self { is_for_lone_account: true, ..self }
     }
 }
 

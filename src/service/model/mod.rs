@@ -15,7 +15,7 @@ pub use arn::{ArnShape, Naming};
 #[cfg(feature = "aws")]
 pub use calls::Input;
 pub use calls::{
-    Found, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
+    Denial, Found, Item, Items, Listing, PERMISSION_SET_INLINE, PermissionSet, Replies, Step,
     permission_set_instance,
 };
 pub use cloudformation::{CloudFormationType, RefValue, States, Whose};

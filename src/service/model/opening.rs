@@ -146,9 +146,10 @@ impl Shared<'_> {
                 statement["Condition"] = json!({ "StringEquals": { "aws:PrincipalOrgID": id } });
             }
             (_, ["ou", id, unit]) => {
+                let below_unit = format!("{id}/*/{unit}/*");
                 statement["Condition"] = json!({
                     "StringEquals": { "aws:PrincipalOrgID": id },
-                    "ForAnyValue:StringLike": { "aws:PrincipalOrgPaths": format!("{id}/*/{unit}/*") },
+                    "ForAnyValue:StringLike": { "aws:PrincipalOrgPaths": below_unit },
                 });
             }
             _ if grantee.ends_with(".amazonaws.com") && !grantee.starts_with("arn:") => {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::fetch::aws::failure::{Failure, Reply};
+use crate::service::Items;
 
 /// Fields are named by JSON pointers, such as `/Policy/Content`. The pointer `""` is the whole.
 #[derive(Clone, Debug)]
@@ -34,17 +35,8 @@ impl Answer {
         self.value.pointer(pointer) == Some(&Value::Bool(true))
     }
 
-    pub fn items(&self, pointer: &str) -> Reply<Vec<Self>> {
-        let items = self.value.pointer(pointer).and_then(Value::as_array);
-        let items = items.ok_or_else(|| self.malformed())?;
-        Ok(items.iter().map(|item| Self { value: item.clone(), action: self.action }).collect())
-    }
-
-    /// The items of a list that the service leaves out when it is empty.
-    pub fn sparse_items(&self, pointer: &str) -> Reply<Vec<Self>> {
-        match self.value.pointer(pointer) {
-            None | Some(Value::Null) => Ok(Vec::new()),
-            Some(_) => self.items(pointer),
-        }
+    pub fn items(&self, items: Items) -> Reply<Vec<Self>> {
+        let items = items.of(&self.value).ok_or_else(|| self.malformed())?;
+        Ok(items.into_iter().map(|value| Self { value, action: self.action }).collect())
     }
 }

@@ -11,18 +11,24 @@ const NOT_FOUND: &[&str] = &["NoSuchEntity"];
 /// The inline and attached policies of an identity. IAM has the same three calls for each of the
 /// three kinds, under different names and types.
 macro_rules! policies {
-    ($account:ident, $noun:literal, $holder:ident = $name:ident, $list:ident, $get:ident, $list_attached:ident) => {{
+    (
+        $account:ident, $noun:literal, $holder:ident = $name:ident,
+        $list:ident, $get:ident, $list_attached:ident
+    ) => {{
         let (iam, client) = (&$account.iam(), $account.client);
         let send = |token| iam.$list().$holder($name).set_marker(token).send();
-        let names = client.pages(concat!("iam:List", $noun, "Policies"), send, |page| (Some(page.policy_names), page.marker)).await?;
-        let inline = try_join_all(names.into_iter().map(async |policy| {
+        let action = concat!("iam:List", $noun, "Policies");
+        let names = client.pages(action, send, |page| (Some(page.policy_names), page.marker));
+        let inline = try_join_all(names.await?.into_iter().map(async |policy| {
             let send = || iam.$get().$holder($name).policy_name(&policy).send();
-            // One that was deleted just now says nothing of its holder, though the error is the same.
-            let reply = unless(client.call(concat!("iam:Get", $noun, "Policy"), send).await, NOT_FOUND)?;
+            let reply = client.call(concat!("iam:Get", $noun, "Policy"), send).await;
+            // A policy that was deleted just now gives the same error as a missing holder.
+            let reply = unless(reply, NOT_FOUND)?;
             Ok::<_, Failure>(reply.map(|reply| (policy, document(Some(reply.policy_document())))))
         }));
         let send = |token| iam.$list_attached().$holder($name).set_marker(token).send();
-        let attached = client.pages(concat!("iam:ListAttached", $noun, "Policies"), send, |page| (page.attached_policies, page.marker));
+        let action = concat!("iam:ListAttached", $noun, "Policies");
+        let attached = client.pages(action, send, |page| (page.attached_policies, page.marker));
         (inline.await?.into_iter().flatten(), attached.await?)
     }};
 }
@@ -42,7 +48,8 @@ impl Account<'_> {
             TargetType::Trust | TargetType::Role => return self.role(target).await,
             TargetType::User => self.user(name).await,
             TargetType::Group => self.group(name, arn).await,
-            _ => self.managed_policy(target, arn).await,
+            TargetType::ManagedPolicy => self.managed_policy(target, arn).await,
+            other => Err(Failure::not_for_this_fetcher(other)),
         };
         vec![(target.clone(), settled(reply))]
     }

@@ -10,6 +10,7 @@
 mod https;
 mod mfa;
 mod profile;
+mod role;
 mod session;
 
 use std::cell::RefCell;
@@ -20,6 +21,7 @@ use futures_util::future::try_join_all;
 use tokio::sync::OnceCell;
 
 use self::profile::Profiles;
+use self::role::Role;
 use self::session::Session;
 use super::failure::{Class, Failure, Reply};
 use super::region_client::{Caller, RegionClient};
@@ -87,6 +89,10 @@ impl Logins {
 
     pub fn route(&self) -> Route {
         self.route.borrow().clone()
+    }
+
+    pub fn reads_organization(&self) -> bool {
+        self.route.borrow().organization
     }
 
     /// Takes from the route of a snapshot what no flag or setting has said.
@@ -186,7 +192,8 @@ impl Logins {
         });
         let arn = format!("arn:{}:iam::{account}:role/{}", self.home.partition(), role_name(role));
         tracing::info!("assuming {arn}");
-        let session = base.assume(&arn, &self.traffic).await?;
+        let role = Role { arn: arn.clone(), ..Role::default() };
+        let session = base.with_credentials(role.assume(&base, &self.traffic).await?);
         self.route.borrow_mut().assumed.insert(account.to_owned(), arn);
         Ok(session)
     }

@@ -11,8 +11,10 @@ use aws_credential_types::Credentials;
 use aws_types::os_shim_internal::{Env, Fs};
 use tokio::sync::OnceCell;
 
+use super::https;
+use super::mfa::Device;
+use super::role::{Assumed, Role};
 use super::session::{SESSION_NAME, Session};
-use super::{https, mfa};
 use crate::fetch::aws::failure::{Class, Failure, Reply};
 use crate::fetch::aws::region_client::Caller;
 use crate::fetch::aws::transport::Traffic;
@@ -26,7 +28,7 @@ pub struct Profiles {
     region: Option<String>,
     traffic: Rc<Traffic>,
     /// By profile, so that a code is asked for once however many profiles build on it.
-    roles: RefCell<BTreeMap<String, Rc<OnceCell<Reply<Credentials>>>>>,
+    roles: RefCell<BTreeMap<String, Rc<OnceCell<Reply<Assumed>>>>>,
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -138,24 +140,18 @@ impl Profiles {
         Ok(session.with_credentials(Credentials::new(id, secret, token, None, SESSION_NAME)))
     }
 
-    async fn assume(&self, session: &Session, profile: &Profile) -> Reply<Credentials> {
+    async fn assume(&self, session: &Session, profile: &Profile) -> Reply<Assumed> {
         let setting = |name| profile.get(name).map(str::to_owned);
-        let assume = async || {
-            let ask = |serial| mfa::ask_for_code(serial, profile.name());
-            let code = profile.get("mfa_serial").map(ask).transpose()?;
-            let arn = profile.get("role_arn").unwrap_or_default();
-            let assumed = session.credentials_of_role(arn, &self.traffic, |request| {
-                request
-                    .role_session_name(profile.get("role_session_name").unwrap_or(SESSION_NAME))
-                    .set_external_id(setting("external_id"))
-                    .set_duration_seconds(setting("duration_seconds").and_then(|n| n.parse().ok()))
-                    .set_serial_number(setting("mfa_serial"))
-                    .set_token_code(code)
-            });
-            assumed.await
+        let device = |serial| Device { serial, profile: profile.name().to_owned() };
+        let role = Role {
+            arn: setting("role_arn").unwrap_or_default(),
+            session_name: setting("role_session_name"),
+            external_id: setting("external_id"),
+            seconds: setting("duration_seconds").and_then(|seconds| seconds.parse().ok()),
+            device: setting("mfa_serial").map(device),
         };
         let once = Rc::clone(self.roles.borrow_mut().entry(profile.name().to_owned()).or_default());
-        once.get_or_init(assume).await.clone()
+        once.get_or_init(|| role.assume(session, &self.traffic)).await.clone()
     }
 }
 

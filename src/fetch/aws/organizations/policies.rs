@@ -7,6 +7,7 @@ use crate::fetch::aws::content::policy;
 use crate::fetch::aws::failure::{Reply, unless};
 use crate::fetch::aws::region_client::RegionClient;
 use crate::inventory::aws::Content;
+use crate::service::Items;
 use crate::service::api::ORGANIZATIONS;
 
 /// The one policy type that every partition has.
@@ -35,7 +36,7 @@ impl Summary {
 /// `policy_type` is as in `SERVICE_CONTROL_POLICY`.
 pub async fn list(client: &RegionClient, policy_type: &str) -> Reply<Vec<Summary>> {
     let input = json!({ "Filter": policy_type });
-    let reply = client.list(&ORGANIZATIONS, "ListPolicies", input, "/Policies").await;
+    let reply = client.list(&ORGANIZATIONS, "ListPolicies", input, Items::List("/Policies")).await;
     // A partition that lacks a policy type calls it invalid.
     let lacks_type: &[_] = if policy_type == SCP { &[] } else { &["InvalidInputException"] };
     unless(reply, lacks_type)?.iter().flatten().map(Summary::read).collect()
@@ -49,7 +50,8 @@ pub async fn content(client: &RegionClient, policy_id: &str) -> Reply<Content> {
 /// The ids of the levels that a policy is attached to.
 pub async fn holders(client: &RegionClient, policy_id: &str) -> Reply<Vec<String>> {
     let input = json!({ "PolicyId": policy_id });
-    let holders = client.list(&ORGANIZATIONS, "ListTargetsForPolicy", input, "/Targets").await?;
+    let holders =
+        client.list(&ORGANIZATIONS, "ListTargetsForPolicy", input, Items::List("/Targets")).await?;
     holders.iter().map(|holder| holder.text("/TargetId").map(str::to_owned)).collect()
 }
 
@@ -60,7 +62,8 @@ pub async fn attached_to(
     policy_type: &str,
 ) -> Reply<Option<Vec<String>>> {
     let input = json!({ "TargetId": level_id, "Filter": policy_type });
-    let reply = client.list(&ORGANIZATIONS, "ListPoliciesForTarget", input, "/Policies").await;
+    let reply =
+        client.list(&ORGANIZATIONS, "ListPoliciesForTarget", input, Items::List("/Policies")).await;
     let names =
         |all: Vec<Answer>| all.iter().map(|one| Ok(one.text("/Name")?.to_owned())).collect();
     unless(reply, &["TargetNotFoundException"])?.map(names).transpose()

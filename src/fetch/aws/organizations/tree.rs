@@ -9,6 +9,7 @@ use crate::fetch::aws::client::Answer;
 use crate::fetch::aws::failure::{Failure, Reply};
 use crate::fetch::aws::region_client::RegionClient;
 use crate::inventory::{Member, OrgTree};
+use crate::service::Items;
 use crate::service::api::ORGANIZATIONS;
 
 #[derive(Clone, Default)]
@@ -32,7 +33,8 @@ struct Children {
 impl Children {
     async fn read(client: &RegionClient, parent: String) -> Reply<Self> {
         let list = async |operation, pointer| {
-            client.list(&ORGANIZATIONS, operation, json!({ "ParentId": parent }), pointer).await
+            let input = json!({ "ParentId": parent });
+            client.list(&ORGANIZATIONS, operation, input, Items::List(pointer)).await
         };
         let units = list("ListOrganizationalUnitsForParent", "/OrganizationalUnits").await?;
         let accounts = list("ListAccountsForParent", "/Accounts").await?;
@@ -51,8 +53,10 @@ impl Organization {
     pub async fn read(client: &RegionClient) -> Reply<Self> {
         let mut organization = Self::default();
         let mut parents = Vec::new();
-        for root in client.list(&ORGANIZATIONS, "ListRoots", json!({}), "/Roots").await? {
-            for policy_type in root.sparse_items("/PolicyTypes")? {
+        for root in
+            client.list(&ORGANIZATIONS, "ListRoots", json!({}), Items::List("/Roots")).await?
+        {
+            for policy_type in root.items(Items::Sparse("/PolicyTypes"))? {
                 if policy_type.text("/Status")? != "PENDING_ENABLE" {
                     organization.enabled.insert(policy_type.text("/Type")?.to_owned());
                 }

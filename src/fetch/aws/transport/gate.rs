@@ -33,8 +33,7 @@ impl HttpConnector for Gate<SharedHttpConnector> {
         let Some(call) = Call::current() else { return self.0.call(request) };
         let connector = self.0.clone();
         HttpConnectorFuture::new(async move {
-            call.lane.turn().await;
-            call.start_attempt();
+            let _room_on_wire = call.start_attempt().await;
             // A query can hold a paging token, and headers hold the credentials.
             let address = request.uri().split('?').next().unwrap_or_default().to_owned();
             let action = call.subject.action;

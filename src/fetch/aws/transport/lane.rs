@@ -16,7 +16,8 @@ const MAX_SILENT_CALLS: u32 = 3;
 const SECOND: Duration = Duration::from_secs(1);
 /// Attempts a second after the first throttling, unless the service has taken more.
 const FIRST_RATE: f64 = 20.0;
-const LOWEST_RATE: f64 = 2.0;
+/// No service takes fewer than SES.
+const LOWEST_RATE: f64 = 1.0;
 /// Added to the rate for each accepted attempt, so that the rate grows by a fifth each second.
 const RATE_STEP: f64 = 0.2;
 
@@ -62,6 +63,14 @@ impl Lane {
 
     pub async fn enter(&self) -> Option<SemaphorePermit<'_>> {
         self.calls.acquire().await.ok()
+    }
+
+    pub fn is_slowed(&self) -> bool {
+        self.state().limit.is_some()
+    }
+
+    pub fn has_answered(&self) -> bool {
+        self.state().last_reply.is_some()
     }
 
     /// Waits until one more attempt keeps within the rate.

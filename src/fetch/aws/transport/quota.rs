@@ -14,6 +14,8 @@ fn rate(action: &str, region: &str) -> Option<(u32, u32)> {
         ("sns:GetTopicAttributes" | "sns:ListTopics", _) => (30, 30),
         ("secretsmanager:GetResourcePolicy" | "secretsmanager:ListResourcePolicies", _) => (50, 50),
         ("lambda:GetFunction" | "secretsmanager:ListSecrets", _) => (100, 100),
+        ("ses:ListEmailIdentities" | "ses:GetEmailIdentityPolicies", _) => (1, 3),
+        ("kinesis:ListStreams" | "dynamodb:ListStreams", _) => (5, 5),
         _ if action.starts_with("kms:") => (500, 500),
         _ if action.starts_with("lambda:") => (15, 15),
         _ if action.starts_with("organizations:") => (5, 8),

@@ -38,9 +38,12 @@ impl ClassifyRetry for Classifier {
         };
         let action = match failure.class {
             Class::Throttled => RetryAction::throttling_error(),
-            Class::Transient | Class::Unreachable => RetryAction::transient_error(),
+            Class::Transient => RetryAction::transient_error(),
+            Class::Unreachable if call.may_connect_again() => RetryAction::transient_error(),
             Class::TimedOut if call.may_time_out_again() => RetryAction::transient_error(),
-            Class::TimedOut | Class::Unsupported => RetryAction::RetryForbidden,
+            Class::TimedOut | Class::Unreachable | Class::NotInRegion | Class::Unsupported => {
+                RetryAction::RetryForbidden
+            }
             // The runtime may still try again, with its clock corrected.
             Class::Denied | Class::NoCredentials | Class::UnknownCredentials | Class::Final => {
                 RetryAction::NoActionIndicated

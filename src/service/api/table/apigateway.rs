@@ -17,6 +17,9 @@ pub static APIGATEWAY: Api = Api {
         endpoint(Anywhere, DualStack, Some("apigateway.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("apigateway-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "us-isob-west-1",
+    ]),
     operations: &[
         Operation {
             name: "GetRestApis",

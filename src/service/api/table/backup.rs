@@ -15,6 +15,9 @@ pub static BACKUP: Api = Api {
         endpoint(Anywhere, DualStack, Some("backup.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("backup-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "eu-isoe-west-1",
+    ]),
     operations: &[
         Operation {
             name: "GetBackupVaultAccessPolicy",

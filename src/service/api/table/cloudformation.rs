@@ -16,6 +16,7 @@ pub static CLOUDFORMATION: Api = Api {
         endpoint(Anywhere, DualStack, Some("cloudformation.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("cloudformation-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeStacks",

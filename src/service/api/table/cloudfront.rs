@@ -43,6 +43,18 @@ pub static CLOUDFRONT: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("cloudfront-fips.{suffix}"), Some("us-gov-west-1")),
         endpoint(Anywhere, FipsDualStack, Some("cloudfront-fips.global.{suffix}"), Some("us-east-1")),
     ],
+    absent_from: Some(&[
+        "us-gov-east-1",
+        "us-gov-west-1",
+        "us-iso-east-1",
+        "us-iso-west-1",
+        "us-isob-east-1",
+        "us-isob-west-1",
+        "eu-isoe-west-1",
+        "us-isof-east-1",
+        "us-isof-south-1",
+        "eusc-de-east-1",
+    ]),
     operations: &[
         Operation {
             name: "ListCloudFrontOriginAccessIdentities",

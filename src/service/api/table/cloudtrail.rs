@@ -17,6 +17,7 @@ pub static CLOUDTRAIL: Api = Api {
         endpoint(Anywhere, DualStack, Some("cloudtrail.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("cloudtrail-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "LookupEvents",

@@ -16,6 +16,7 @@ pub static DYNAMODB: Api = Api {
         endpoint(Anywhere, DualStack, Some("dynamodb.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("dynamodb-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetResourcePolicy",

@@ -16,6 +16,7 @@ pub static DYNAMODBSTREAMS: Api = Api {
         endpoint(Anywhere, DualStack, Some("streams-dynamodb.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("streams-dynamodb-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "ListStreams",

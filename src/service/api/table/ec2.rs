@@ -16,6 +16,7 @@ pub static EC2: Api = Api {
         endpoint(Anywhere, DualStack, Some("ec2.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("ec2-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeImageAttribute",
@@ -114,7 +115,7 @@ pub static EC2: Api = Api {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
                 more: None,
-                size: None,
+                size: Some(("MaxResults", 1000)),
             }),
             input: &[
                 member("ExecutableUsers", "ExecutableBy", Body, Repeated(&Text)),
@@ -301,7 +302,7 @@ pub static EC2: Api = Api {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
                 more: None,
-                size: None,
+                size: Some(("MaxResults", 1000)),
             }),
             input: &[
                 member("MaxResults", "MaxResults", Body, Integer),
@@ -456,7 +457,7 @@ pub static EC2: Api = Api {
                 request_token: "NextToken",
                 reply_token: "/NextToken",
                 more: None,
-                size: None,
+                size: Some(("MaxResults", 1000)),
             }),
             input: &[
                 member("DryRun", "DryRun", Body, Boolean),

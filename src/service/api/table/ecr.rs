@@ -15,6 +15,7 @@ pub static ECR: Api = Api {
         endpoint(Anywhere, DualStack, Some("ecr.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("ecr-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeRepositories",

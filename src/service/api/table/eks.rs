@@ -17,6 +17,7 @@ pub static EKS: Api = Api {
         endpoint(Anywhere, DualStack, Some("eks.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("eks-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeAccessEntry",

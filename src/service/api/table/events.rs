@@ -18,6 +18,7 @@ pub static EVENTS: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("events.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("events-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "ListEventBuses",

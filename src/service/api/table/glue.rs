@@ -15,6 +15,11 @@ pub static GLUE: Api = Api {
         endpoint(Anywhere, DualStack, Some("glue.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("glue-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "sa-west-1",
+        "us-iso-west-1",
+        "us-isob-west-1",
+    ]),
     operations: &[
         Operation {
             name: "GetResourcePolicy",

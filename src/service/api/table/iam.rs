@@ -43,6 +43,10 @@ pub static IAM: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("iam.us-gov.{suffix}"), Some("us-gov-west-1")),
         endpoint(Anywhere, FipsDualStack, Some("iam-fips.global.{suffix}"), Some("us-east-1")),
     ],
+    absent_from: Some(&[
+        "eu-isoe-west-1",
+        "eusc-de-east-1",
+    ]),
     operations: &[
         Operation {
             name: "GetSAMLProvider",

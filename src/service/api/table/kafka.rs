@@ -22,6 +22,15 @@ pub static KAFKA: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("kafka-api.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("kafka-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "sa-west-1",
+        "us-iso-west-1",
+        "us-isob-east-1",
+        "us-isob-west-1",
+        "eu-isoe-west-1",
+        "us-isof-east-1",
+        "us-isof-south-1",
+    ]),
     operations: &[
         Operation {
             name: "GetClusterPolicy",

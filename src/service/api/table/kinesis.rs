@@ -16,6 +16,7 @@ pub static KINESIS: Api = Api {
         endpoint(Anywhere, DualStack, Some("kinesis.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("kinesis-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetResourcePolicy",

@@ -15,6 +15,7 @@ pub static KMS: Api = Api {
         endpoint(Anywhere, DualStack, Some("kms.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("kms-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeKey",

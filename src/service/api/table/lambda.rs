@@ -15,6 +15,7 @@ pub static LAMBDA: Api = Api {
         endpoint(Anywhere, DualStack, Some("lambda.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("lambda-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetFunction",

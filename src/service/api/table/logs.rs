@@ -17,6 +17,7 @@ pub static LOGS: Api = Api {
         endpoint(Anywhere, DualStack, Some("logs.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("logs-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeDestinations",

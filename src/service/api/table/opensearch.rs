@@ -18,6 +18,7 @@ pub static OPENSEARCH: Api = Api {
         endpoint(Anywhere, DualStack, Some("es.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("es-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeDomains",

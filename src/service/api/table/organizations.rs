@@ -43,6 +43,9 @@ pub static ORGANIZATIONS: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("organizations.us-gov-west-1.{suffix}"), Some("us-gov-west-1")),
         endpoint(Anywhere, FipsDualStack, Some("organizations-fips.us-east-1.{suffix}"), Some("us-east-1")),
     ],
+    absent_from: Some(&[
+        "eusc-de-east-1",
+    ]),
     operations: &[
         Operation {
             name: "DescribeOrganization",

@@ -16,6 +16,7 @@ pub static RAM: Api = Api {
         endpoint(Anywhere, DualStack, Some("ram.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("ram-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetResourceShareAssociations",

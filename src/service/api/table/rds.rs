@@ -16,6 +16,7 @@ pub static RDS: Api = Api {
         endpoint(Anywhere, DualStack, Some("rds.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("rds-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeDBClusterSnapshotAttributes",

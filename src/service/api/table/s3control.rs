@@ -28,6 +28,13 @@ pub static S3CONTROL: Api = Api {
         endpoint(InPartition("aws-iso-f"), FipsDualStack, Some("s3-control-fips.dualstack.{region}.csp.hci.ic.gov"), None),
         endpoint(Anywhere, FipsDualStack, Some("s3-control-fips.dualstack.{region}.amazonaws.com"), None),
     ],
+    absent_from: Some(&[
+        "sa-west-1",
+        "us-isob-west-1",
+        "eu-isoe-west-1",
+        "us-isof-east-1",
+        "us-isof-south-1",
+    ]),
     operations: &[
         Operation {
             name: "GetAccessPoint",

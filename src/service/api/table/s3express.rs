@@ -28,6 +28,7 @@ pub static S3EXPRESS: Api = Api {
         endpoint(InPartition("aws-iso-f"), FipsDualStack, Some("s3express-control-fips.dualstack.{region}.csp.hci.ic.gov"), None),
         endpoint(Anywhere, FipsDualStack, Some("s3express-control-fips.dualstack.{region}.amazonaws.com"), None),
     ],
+    absent_from: None,
     operations: &[
         Operation {
             name: "GetBucketPolicy",

@@ -15,6 +15,7 @@ pub static S3TABLES: Api = Api {
         endpoint(Anywhere, DualStack, Some("s3tables.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("s3tables-fips.{region}.{suffix}"), None),
     ],
+    absent_from: None,
     operations: &[
         Operation {
             name: "GetTableBucketPolicy",

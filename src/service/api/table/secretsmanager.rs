@@ -20,6 +20,7 @@ pub static SECRETSMANAGER: Api = Api {
         endpoint(InPartition("aws-us-gov"), FipsDualStack, Some("secretsmanager-fips.{region}.amazonaws.com"), None),
         endpoint(Anywhere, FipsDualStack, Some("secretsmanager-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetResourcePolicy",

@@ -15,6 +15,19 @@ pub static SESV2: Api = Api {
         endpoint(Anywhere, DualStack, Some("email.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("email-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "ap-east-1",
+        "sa-west-1",
+        "cn-north-1",
+        "cn-northwest-1",
+        "us-iso-east-1",
+        "us-iso-west-1",
+        "us-isob-east-1",
+        "us-isob-west-1",
+        "eu-isoe-west-1",
+        "us-isof-east-1",
+        "us-isof-south-1",
+    ]),
     operations: &[
         Operation {
             name: "GetEmailIdentityPolicies",

@@ -18,6 +18,7 @@ pub static SQS: Api = Api {
         endpoint(Anywhere, DualStack, Some("sqs.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("sqs-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "GetQueueAttributes",
@@ -29,19 +30,6 @@ pub static SQS: Api = Api {
             input: &[
                 member("QueueUrl", "QueueUrl", Body, Json),
                 member("AttributeNames", "AttributeNames", Body, Json),
-            ],
-            output: &[],
-        },
-        Operation {
-            name: "GetQueueUrl",
-            action: "sqs:GetQueueUrl",
-            method: "POST",
-            path: "/",
-            needs_checksum: false,
-            paging: None,
-            input: &[
-                member("QueueName", "QueueName", Body, Json),
-                member("QueueOwnerAWSAccountId", "QueueOwnerAWSAccountId", Body, Json),
             ],
             output: &[],
         },

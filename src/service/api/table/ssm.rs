@@ -16,6 +16,7 @@ pub static SSM: Api = Api {
         endpoint(Anywhere, DualStack, Some("ssm.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("ssm-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[]),
     operations: &[
         Operation {
             name: "DescribeDocumentPermission",

@@ -16,6 +16,15 @@ pub static SSO_ADMIN: Api = Api {
         endpoint(Anywhere, DualStack, Some("sso.{region}.{suffix}"), None),
         endpoint(Anywhere, FipsDualStack, Some("sso-fips.{region}.{suffix}"), None),
     ],
+    absent_from: Some(&[
+        "us-iso-east-1",
+        "us-iso-west-1",
+        "us-isob-east-1",
+        "us-isob-west-1",
+        "eu-isoe-west-1",
+        "us-isof-east-1",
+        "us-isof-south-1",
+    ]),
     operations: &[
         Operation {
             name: "GetInlinePolicyForPermissionSet",
