@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> Result<u8> {
-    ensure!(!global.no_config, "`accept` writes to the settings file; leave out --no-config");
+    ensure!(!global.no_config, "`accept` writes to the settings file\nhint: leave out --no-config");
     let Args { fingerprints, reason, expires, same_cause, state, report } = args;
     let request =
         accept::Request { prefixes: fingerprints, reason, expires, same_cause, state, report };

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::output;
 use crate::run::access::{self, Asked, Question, Reply};
 use crate::run::config::Config;
+use crate::util::hint;
 use crate::util::text::{count, printable};
 
 #[derive(clap::Args)]
@@ -20,10 +21,10 @@ pub struct CanArgs {
     /// One action, such as s3:GetObject
     #[arg(required_unless_present = "request")]
     action: Option<String>,
-    /// An ARN, or `*`
+    /// The ARN of the resource, or `*`
     #[arg(required_unless_present = "request")]
     resource: Option<String>,
-    /// A JSON object with principal, action, resource and perhaps context, such as a witness
+    /// A JSON object with principal, action, resource and optionally context, such as a witness from a JSON report
     #[arg(long, value_name = "FILE", conflicts_with = "principal", value_hint = ValueHint::FilePath)]
     request: Option<PathBuf>,
     #[command(flatten)]
@@ -34,7 +35,7 @@ pub struct CanArgs {
 pub struct WhoCanArgs {
     /// One action, such as s3:GetObject
     action: String,
-    /// An ARN, or `*`
+    /// The ARN of the resource, or `*`
     resource: String,
     #[command(flatten)]
     shared: Shared,
@@ -42,7 +43,7 @@ pub struct WhoCanArgs {
 
 #[derive(clap::Args)]
 struct Shared {
-    /// A context key of the request; may be repeated
+    /// A condition key of the request, with its value; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     context: Vec<(String, String)>,
     /// Answer from this snapshot, and do not read the cloud
@@ -118,9 +119,14 @@ fn print(
         Style::Json => crate::report::write_json(&answer, out),
         Style::Text => {
             write_text(&answer, out)?;
-            items(&answer["notes"])
-                .iter()
-                .try_for_each(|note| writeln!(out, "note: {}", text(note)))
+            for note in items(&answer["notes"]) {
+                let (cause, hints) = hint::split(note.as_str().unwrap_or_default());
+                writeln!(out, "note: {}", printable(cause))?;
+                for text in hints {
+                    writeln!(out, "hint: {}", printable(text))?;
+                }
+            }
+            Ok(())
         }
     })
 }

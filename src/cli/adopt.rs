@@ -11,6 +11,7 @@ use super::pull::write_changes;
 use crate::report::{wording, write_json};
 use crate::run::config::Config;
 use crate::run::{adopt, check, names};
+use crate::util::hint;
 use crate::util::text::printable;
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Args {
     /// The fingerprints of the findings, or their first digits
     #[arg(value_name = "FINGERPRINT", required = true, value_parser = names::fingerprint)]
     fingerprints: Vec<String>,
-    /// Take the live side from this snapshot, and do not read the cloud
+    /// Take the live policies from this snapshot, and do not read the cloud
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     against: Option<PathBuf>,
     /// Also adopt the findings that the same change to a shared policy or group caused
@@ -65,7 +66,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
                 out,
                 "No file was written for {}: {}.",
                 wording::subject(finding),
-                printable(reason)
+                printable(&hint::on_one_line(reason))
             )?;
             let place = wording::whence(finding).unwrap_or_else(|| "your source".to_owned());
             match finding.second.as_ref().filter(|live| !live.is_null()) {

@@ -17,25 +17,25 @@ pub struct Args {
     /// Policy folders, Terraform plans or states as JSON, CloudFormation templates, CDK assemblies, landing zones libraries, or one policy file; `-` is standard input
     #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
-    /// What a single policy file is attached to
+    /// The resource that a single policy file is attached to
     #[arg(long, value_name = "ARN", value_parser = names::arn_or_azure_id)]
     resource: Option<String>,
     /// Compare with this snapshot, and do not read the cloud
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     against: Option<PathBuf>,
-    /// Also list what is declared nowhere
+    /// Also list the live policies that no SOURCE declares
     #[arg(long)]
     unmanaged: bool,
-    /// Write, and do not run, a script of AWS CLI calls that restores what is declared
+    /// Write, and do not run, a script of `aws` and `az` calls that restores the declared policies
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     fix_script: Option<PathBuf>,
-    /// Let the script remove what no source declares
+    /// Let the fix script remove the policies that no SOURCE declares
     #[arg(long, requires = "fix_script")]
     prune: bool,
     /// Name who made each change, from CloudTrail
     #[arg(long)]
     who: bool,
-    /// Read CloudTrail's files from this folder, and do not ask CloudTrail; it implies --who
+    /// As --who, but from the CloudTrail log files in this folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     trail: Option<PathBuf>,
     #[command(flatten)]

@@ -23,25 +23,25 @@ pub struct Args {
     /// The AWS profiles to read with; the first gives the current account
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     profile: Vec<String>,
-    /// The role to assume in each account that no profile reaches
+    /// The role to assume in each AWS account that has no profile
     #[arg(long, value_name = "NAME")]
     assume_role: Option<String>,
-    /// Reach every account of the organization [role: OrganizationAccountAccessRole]
+    /// Read every account of the AWS organization, through the role of --assume-role [default role: OrganizationAccountAccessRole]
     #[arg(long)]
     organization: bool,
     /// How long to wait for one reply
     #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..))]
     timeout: u16,
-    /// Azure Resource Manager's URL, where it is not the cloud's own
+    /// The URL of Azure Resource Manager [default: that of --azure-cloud]
     #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
     azure_endpoint: Option<String>,
     /// The Azure cloud [default: public]
     #[arg(long, value_name = "NAME", value_parser = one_of(AZURE_CLOUDS))]
     azure_cloud: Option<Cloud>,
-    /// A management group, subscription or other scope to list, with all that is below it
+    /// A management group, subscription or other Azure scope to read, with every scope below it
     #[arg(long, value_name = "SCOPE")]
     azure_scope: Vec<String>,
-    /// Sign in as this machine's managed identity
+    /// Sign in to Azure as this machine's managed identity
     #[arg(long)]
     azure_managed_identity: bool,
 }

@@ -6,7 +6,8 @@ use super::flags::Global;
 use super::{access, audit, check, diff, eval, fmt, merge, permissions, plan, pull};
 
 const AFTER_HELP: &str = "\
-Exit codes: 0 nothing fails; 1 a finding fails; 2 an error, which outranks 1.
+A finding is the result for one target, such as a bucket or a role.
+Exit codes: 0 if no finding fails, 1 if one does, and 2 on any error.
 
 Example:
   terraform show -json plan.bin | poldrift plan -";
@@ -23,24 +24,27 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Compare the live policies with those that are declared
+    /// Look at this repository, write a commented poldrift.toml, and print what to run first
+    #[command(after_help = "Example:\n  poldrift init")]
+    Init,
+    /// Find drift: compare the live policies with those that your files declare
     #[command(after_help = "Example:\n  poldrift check policies/ plan.json --unmanaged")]
     Check(check::Args),
-    /// Say what a Terraform apply will do to access, offline
+    /// Say what a Terraform apply or a CloudFormation deployment would do to access
     #[command(after_help = "Example:\n  terraform show -json plan.bin | poldrift plan - \
                             --fail-on risky")]
     Plan(plan::Args),
-    /// Compare two policy files, folders or snapshots
+    /// Compare two policy files, folders, snapshots, templates or CDK assemblies
     #[command(after_help = "Example:\n  poldrift diff old.json new.json --resource \
                             arn:aws:s3:::example-assets")]
     Diff(diff::Args),
-    /// Write the live policies to a folder, as a snapshot
+    /// Save the live policies in a folder, called a snapshot
     #[command(after_help = "Example:\n  poldrift pull snapshot/ --region us-east-1,eu-west-1")]
     Pull(pull::Args),
     /// List what is public, what outsiders can reach, and who is or can become administrator
     #[command(after_help = "Example:\n  poldrift audit snapshot/ --fail-on public")]
     Audit(audit::Args),
-    /// Decide one request through every layer: SCPs, RCPs, boundary, both policies and blocks
+    /// Say whether AWS allows one request, counting SCPs, RCPs, boundaries and all other policies
     #[command(after_help = "Example:\n  poldrift can arn:aws:iam::111122223333:role/ci \
             s3:GetObject arn:aws:s3:::example-assets/key --against snapshot/")]
     Can(access::CanArgs),
@@ -48,7 +52,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  poldrift who-can s3:GetObject \
             arn:aws:s3:::example-assets/key --against snapshot/")]
     WhoCan(access::WhoCanArgs),
-    /// Print what a policy answers to one request, and the statements that decide it
+    /// Say how one policy answers one request, and which statements decide
     #[command(
         after_help = "Example:\n  poldrift eval bucket.json --request witness.json --kind s3"
     )]
@@ -59,18 +63,18 @@ pub enum Command {
     /// Merge saved JSON reports, and print them in any format
     #[command(after_help = "Example:\n  poldrift report shard-*.json --format markdown")]
     Report(merge::Args),
-    /// Let findings pass the gate, by adding them to the settings with a reason
+    /// Stop findings from failing, by listing them in poldrift.toml with a reason
     #[command(
         after_help = "Example:\n  poldrift accept 5c0ffee5c0ff --reason 'The vendor reads this bucket'"
     )]
     Accept(super::accept::Args),
-    /// Write the live side of some findings into the policy folder, and nothing else
+    /// Copy the live policies of some findings into your policy folder
     #[command(after_help = "Example:\n  poldrift adopt policies/ 5c0ffee5c0ff")]
     Adopt(super::adopt::Args),
-    /// Print what appeared, changed and was resolved, from a state file
+    /// Print when each finding appeared, changed and was resolved, from a --state file
     #[command(after_help = "Example:\n  poldrift log --state state.json --since 30d")]
     Log(super::history::Args),
-    /// Print the least IAM policy that reading the cloud takes
+    /// Print the smallest IAM policy that poldrift needs to read AWS
     #[command(after_help = "Example:\n  poldrift permissions --kind s3,identity")]
     Permissions(permissions::Args),
     /// Print the completions for a shell

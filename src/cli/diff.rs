@@ -13,24 +13,24 @@ use crate::run::{diff, names};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A policy file, folder or snapshot, a CloudFormation template or a CDK assembly; `-` is standard input
+    /// The first side: a policy file, folder or snapshot, a CloudFormation template or a CDK assembly; `-` is standard input
     #[arg(value_name = "A", value_hint = ValueHint::AnyPath)]
     first: PathBuf,
-    /// The same; the verdict says how it stands to A
+    /// The second side, of the same sort; `wider` means that B allows more than A
     #[arg(value_name = "B", value_hint = ValueHint::AnyPath)]
     second: PathBuf,
     #[command(flatten)]
     attachment: Attachment,
-    /// Treat an explicit Deny as no answer, and so compare only what is granted
+    /// Compare only what is allowed: removing a Deny that blocks no Allow is then no change
     #[arg(long)]
     grants_only: bool,
-    /// Of two folders, only targets whose ARN, id or name matches; `*` and `?` are wildcards
+    /// When comparing folders, only the resources whose ARN, id or name matches; `*` and `?` are wildcards
     #[arg(long, value_name = "PATTERN")]
     target: Vec<String>,
-    /// Of two folders, only these regions, and what has none
+    /// When comparing folders, only these regions, and global services such as IAM
     #[arg(long, value_delimiter = ',', value_parser = names::region_name)]
     region: Vec<String>,
-    /// Of two snapshots, name who made each change, from CloudTrail's files in this folder
+    /// When comparing snapshots, name who made each change, from the CloudTrail log files in this folder
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     trail: Option<PathBuf>,
     #[command(flatten)]

@@ -16,12 +16,12 @@ pub struct Args {
     /// The policy; `-` is standard input
     #[arg(value_hint = ValueHint::FilePath)]
     policy: PathBuf,
-    /// A JSON object with action and resource, and perhaps principal and context, such as a witness
+    /// A JSON object with action and resource, and optionally principal and context, such as a witness from a JSON report
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     request: PathBuf,
     #[command(flatten)]
     attachment: Attachment,
-    /// Treat an explicit Deny as no answer
+    /// Answer `none` in place of `deny`
     #[arg(long)]
     grants_only: bool,
     /// The format on standard output

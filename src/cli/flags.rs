@@ -18,19 +18,19 @@ use crate::source::terraform::Module;
 #[derive(Args)]
 #[command(next_help_heading = "General")]
 pub struct Global {
-    /// The settings [default: the nearest poldrift.toml, up to the repository's root]
+    /// The settings file [default: the nearest poldrift.toml, up to the repository's root]
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub config: Option<PathBuf>,
-    /// Read no settings
+    /// Read no settings file
     #[arg(long, global = true, conflicts_with = "config")]
     pub no_config: bool,
-    /// A folder of Azure definitions and initiatives that others refer to; may be repeated
+    /// A folder of the Azure definitions and initiatives that assignments refer to; may be repeated
     #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub definitions: Vec<PathBuf>,
     /// When to colour the output
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
-    /// Say on standard error what each source was taken for, and each retry; twice, also each request
+    /// Log the format of each input and each retry to standard error; -vv adds each request
     #[arg(long, short, global = true, action = clap::ArgAction::Count)]
     pub verbose: u8,
 }
@@ -46,29 +46,29 @@ pub fn kind_names() -> PossibleValuesParser {
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
-    /// Only these kinds
+    /// Only these kinds of policy
     #[arg(long, value_delimiter = ',', value_parser = kind_names())]
     pub kind: Vec<String>,
-    /// Only targets whose ARN, id, name or address matches; `*` and `?` are wildcards
+    /// Only the resources whose ARN, id, name or Terraform address matches; `*` and `?` are wildcards
     #[arg(long, value_name = "PATTERN")]
     pub target: Vec<String>,
-    /// Leave out the targets that match, as for --target; the report counts them
+    /// Leave out the resources that match this pattern; the report counts them
     #[arg(long, value_name = "PATTERN")]
     pub exclude: Vec<String>,
-    /// Only these accounts
+    /// Only these AWS accounts
     #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = account_id)]
     pub account: Vec<String>,
-    /// Only these regions, and what has none; the first is the current one, and `all` is every enabled one
+    /// Only these regions, and global services such as IAM; the first becomes the current region, and `all` is every enabled region
     #[arg(long, value_delimiter = ',', value_parser = region_or_all)]
     pub region: Vec<String>,
-    /// Only one of N shares of the accounts; `report` merges the results
+    /// Split the accounts into N parts, and read part I; `poldrift report` merges the results
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
 }
 
 #[derive(Args)]
 pub struct Source {
-    /// The folder of the plan's .tf files, which tell what is "(known after apply)" [default: the current one, if they match]
+    /// The root module, whose .tf files are evaluated to see through "(known after apply)" [default: the current folder, if its files match the plan]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     module: Option<PathBuf>,
     /// Read no .tf files
@@ -88,10 +88,10 @@ pub struct Attachment {
     /// The kind of policy
     #[arg(long, value_parser = one_of(policy_kinds().map(|kind| (kind.name(), kind))))]
     pub kind: Option<Kind>,
-    /// What the policy is attached to; it implies the kind where it can
+    /// The resource that the policy is attached to; for most resources, this also sets --kind
     #[arg(long, value_name = "ARN", value_parser = arn)]
     pub resource: Option<String>,
-    /// The account that owns it
+    /// The account that owns the resource
     #[arg(long, value_name = "ID", value_parser = account_id)]
     pub account: Option<String>,
 }

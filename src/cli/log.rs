@@ -8,6 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::format::debug_fn;
 use tracing_subscriber::layer::SubscriberExt;
 
+use crate::util::hint;
 use crate::util::text::printable;
 
 /// Logs until the guard is dropped. Only this crate's events are shown, since those of the clouds'
@@ -19,7 +20,7 @@ pub fn start(verbosity: u8) -> Option<tracing::subscriber::DefaultGuard> {
         _ => LevelFilter::DEBUG,
     };
     let fields = debug_fn(|out, field, value: &dyn fmt::Debug| {
-        let text = printable(&format!("{value:?}"));
+        let text = printable(&hint::on_one_line(&format!("{value:?}")));
         match field.name() {
             "message" => write!(out, "{text}"),
             name => write!(out, "{name}={text}"),

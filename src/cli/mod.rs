@@ -18,6 +18,7 @@ mod eval;
 mod flags;
 mod fmt;
 mod history;
+mod init;
 mod log;
 mod manual;
 mod merge;
@@ -26,6 +27,8 @@ mod permissions;
 mod plan;
 mod publish;
 mod pull;
+#[cfg(test)]
+mod reference;
 mod stacks;
 
 use std::ffi::OsString;
@@ -69,6 +72,7 @@ fn dispatch(Cli { command, global }: Cli) -> Result<u8> {
         config.with_definitions(&global.definitions)
     };
     match command {
+        Command::Init => init::run(&global),
         Command::Check(args) => check::run(args, &config()?),
         Command::Plan(args) => plan::run(args, &config()?),
         Command::Diff(args) => diff::run(args, &config()?),

@@ -6,6 +6,7 @@ use anstyle::AnsiColor;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 
+use crate::util::hint;
 use crate::util::text::printable;
 
 /// The exit code of an error, of bad usage, and of a run that could not read something.
@@ -47,8 +48,15 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<boo
 }
 
 fn remark(word: &str, colour: AnsiColor, message: &str) {
-    let style = colour.on_default().bold();
-    drop(writeln!(anstream::stderr(), "{style}{word}:{style:#} {}", printable(message)));
+    let say = |word: &str, colour: AnsiColor, text: &str| {
+        let style = colour.on_default().bold();
+        drop(writeln!(anstream::stderr(), "{style}{word}:{style:#} {}", printable(text)));
+    };
+    let (cause, hints) = hint::split(message);
+    say(word, colour, cause);
+    for text in hints {
+        say("hint", AnsiColor::Cyan, text);
+    }
 }
 
 pub fn error(message: &str) {

@@ -16,19 +16,19 @@ const FORMATS: [(&str, Format); 3] =
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only what checking these sources takes
+    /// Only the actions needed to check these sources
     #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
-    /// Only these kinds
+    /// Only the actions needed to read these kinds of policy
     #[arg(long, value_delimiter = ',', value_parser = super::flags::kind_names())]
     kind: Vec<String>,
-    /// With sources: also what `--unmanaged` and `pull` take
+    /// With a SOURCE, add the actions that `check --unmanaged` and `pull` need
     #[arg(long)]
     unmanaged: bool,
-    /// Also what reaching every account of the organization takes
+    /// Add the actions needed to list the accounts of the organization, and to assume a role in each
     #[arg(long)]
     organization: bool,
-    /// The role to assume in other accounts, and its name in a template [default there: PoldriftReader]
+    /// The role to assume in other accounts [default in a template: PoldriftReader]
     #[arg(long, value_name = "NAME", value_parser = names::role)]
     assume_role: Option<String>,
     /// A policy for whoever runs poldrift, or a template of a read-only role for each account

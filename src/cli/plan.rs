@@ -16,13 +16,13 @@ pub struct Args {
     /// The output of `terraform show -json PLANFILE`, a folder of them, or with --live a CloudFormation template or CDK assembly; `-` is standard input
     #[arg(value_name = "PLAN", required = true, value_hint = ValueHint::AnyPath)]
     plans: Vec<PathBuf>,
-    /// Read from the cloud what the plan does not hold, and fail where the cloud has moved since
+    /// Read the policies that the plan lacks from the cloud, and fail where the cloud has changed since the plan was made
     #[arg(long)]
     live: bool,
-    /// Read from this snapshot what the plan does not hold
+    /// Read the policies that the plan lacks from this snapshot
     #[arg(long, alias = "snapshot", value_name = "DIR", conflicts_with = "live", value_hint = ValueHint::DirPath)]
     against: Option<PathBuf>,
-    /// Let a wider policy pass if all that it grants lies inside this one
+    /// Let a `wider` policy pass if this ceiling policy allows everything that it allows
     #[arg(long, value_name = "CEILING.json", value_hint = ValueHint::FilePath)]
     within: Option<PathBuf>,
     #[command(flatten)]

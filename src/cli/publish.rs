@@ -25,16 +25,16 @@ pub struct Args {
     /// Also write the report to a file; may be repeated
     #[arg(long, value_name = "FORMAT=PATH", value_parser = format_and_path)]
     output: Vec<(Format, PathBuf)>,
-    /// Which findings exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]
+    /// The findings that make the run exit 1; `risky` is every tag but `admin` [default: any; for `plan`, wider]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(FailOn::named()))]
     fail_on: Vec<FailOn>,
-    /// Mark these findings as warnings, without failing; takes the values of --fail-on
+    /// The findings to mark with a warning, which does not change the exit code
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(FailOn::named()))]
     warn_on: Vec<FailOn>,
-    /// Let unknown and unchecked findings pass, unless what is known of them fails
+    /// Let `unknown` and `unchecked` findings pass, unless their known part would fail
     #[arg(long)]
     allow_unknown: bool,
-    /// Let a gain pass if an SCP, RCP, boundary or block is proved to stop it
+    /// Let new access pass if an SCP, RCP, permissions boundary or public access block is proved to stop it
     #[arg(long)]
     ignore_masked: bool,
     /// Also print the stored text of a policy that differs only in spelling
@@ -46,19 +46,19 @@ pub struct Args {
     /// Print nothing on a clean run
     #[arg(long, short)]
     quiet: bool,
-    /// Remember findings in this file, and tell new, changed, still open and resolved ones apart
+    /// Remember findings in this file, and mark each as new, changed, still open or resolved
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     state: Option<PathBuf>,
-    /// Fail and print only on news
+    /// Fail and print only for findings that are new, changed or resolved since the last run
     #[arg(long, requires = "state")]
     only_new: bool,
-    /// Post news to this webhook; with no URL, to the one in POLDRIFT_WEBHOOK
+    /// Post findings to this webhook, or to the URL in POLDRIFT_WEBHOOK; with --state, only those that are new, changed or resolved
     #[arg(long, value_name = "URL", num_args = 0..=1, default_missing_value = "", value_hint = ValueHint::Url)]
     notify: Option<String>,
-    /// What to post; json is the report, cut down to the news [default: by the webhook's host]
+    /// The format of the post [default: chosen by the webhook's host]
     #[arg(long, value_name = "STYLE", requires = "notify", value_parser = one_of(Style::NAMED))]
     notify_format: Option<Style>,
-    /// Post only errors, and the news that this would fail as --fail-on
+    /// Post only errors, and the findings that --fail-on would pick with this list
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "notify", value_parser = one_of(FailOn::named()))]
     notify_on: Vec<FailOn>,
     /// In text, show every finding, and not only the 50 worst changes

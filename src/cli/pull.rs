@@ -15,7 +15,7 @@ use crate::util::text::{count, printable};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder to write; one from an earlier pull is brought up to date
+    /// The folder to write; a snapshot from an earlier pull is brought up to date
     #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
     folder: PathBuf,
     /// Overwrite files that were edited since the last pull

@@ -11,10 +11,10 @@ use crate::source::cloudformation::Parameter;
 #[command(next_help_heading = "CloudFormation")]
 #[group(id = "stacks")]
 pub struct Args {
-    /// The stack of a template; of an assembly, only this stack; for `check`, with no files, this deployed stack
+    /// The stack that a template is deployed as. In an assembly, it selects a stack. `check` with no SOURCE reads the template of this deployed stack
     #[arg(long, value_name = "NAME")]
     stack: Vec<String>,
-    /// The value of a parameter; STACK:KEY=VALUE is for one stack
+    /// The value of a template parameter; STACK:KEY=VALUE sets it for one stack only
     #[arg(long, value_name = "KEY=VALUE")]
     parameter: Vec<Parameter>,
     /// A file of parameters, as the AWS CLI or CodePipeline takes it

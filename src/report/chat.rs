@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::groups::groups;
 use super::wording;
 use crate::finding::Report;
+use crate::util::hint;
 use crate::util::text::{count, printable, shortened};
 
 /// Slack takes 50 blocks, and folds a long message well before that.
@@ -38,7 +39,7 @@ impl Message {
             let facts = [
                 Some(wording::subject(lead)),
                 lead.changed_by.as_ref().map(wording::changed_by),
-                lead.notes.first().cloned(),
+                lead.notes.first().map(|note| hint::on_one_line(note)),
                 Some(format!("Fingerprint {}", lead.short_fingerprint())),
             ];
             let details: Vec<_> = facts

@@ -13,6 +13,7 @@ use super::line::{Line, Tone};
 use super::names::Names;
 use super::wording;
 use crate::finding::{Command, Finding, Report};
+use crate::util::hint;
 use crate::util::text::printable;
 
 const PAGE: &str = include_str!("html/page.html");
@@ -45,7 +46,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             Command::Diff => ["First", "Second"],
             Command::Audit => ["", "Live"],
         },
-        "remarks": report.warnings.iter().map(|warning| printable(warning))
+        "remarks": report.warnings.iter().map(|warning| printable(&hint::on_one_line(warning)))
             .chain(wording::resolved(report).map(|gone| format!("Resolved: {gone}")))
             .collect::<Vec<_>>(),
         "tree": report.coverage.tree,

@@ -1,6 +1,7 @@
 //! A line of words, with the emphasis of each part. Formats turn emphasis into colour or markup.
 
 use super::new_ids::in_plain_words;
+use crate::util::hint;
 use crate::util::text::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,4 +46,18 @@ impl Line {
     pub fn text(&self) -> String {
         self.spans.iter().map(|(_, text)| text.as_str()).collect()
     }
+}
+
+/// A note, warning or error of a finding: its cause after `lead`, and each hint on its own line.
+pub fn remark(lead: &str, message: &str) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for text in message.lines() {
+        lines.push(match text.strip_prefix(hint::LEAD) {
+            Some(advice) => Line::new(2, Tone::Faint, hint::LEAD).and(Tone::Plain, advice),
+            None if lines.is_empty() => Line::new(2, Tone::Faint, lead).and(Tone::Plain, text),
+            // This is a command or code, indented so that it cannot pass for a headline.
+            None => Line::verbatim(text),
+        });
+    }
+    lines
 }

@@ -7,6 +7,7 @@ use super::groups::{Group, groups};
 use super::line::{Line, Tone};
 use super::{RenderOptions, wording};
 use crate::finding::{Report, Status};
+use crate::util::hint;
 use crate::util::text::{count, printable, shortened};
 
 /// GitHub refuses a comment of more than 65,536 characters. Counting bytes is on the safe side.
@@ -19,8 +20,10 @@ const MAX_ROWS: usize = 50;
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let groups = groups(report, look.only_new);
     let head = format!("## poldrift: {}\n{}", wording::summary(report), table(&groups, report));
-    let warnings =
-        report.warnings.iter().map(|warning| format!("\nWarning: {}\n", code(&printable(warning))));
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| format!("\nWarning: {}\n", code(&printable(&hint::on_one_line(warning)))));
     let sections = groups.iter().map(|group| section(group, report));
     let resolved =
         wording::resolved(report).map(|gone| format!("\n**RESOLVED** {}\n", code(&gone)));

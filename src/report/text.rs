@@ -50,7 +50,7 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
         )?;
     }
     if is_brief && !shown.is_empty() {
-        let hint = "--all adds an example request to each finding, and how to accept it.\n";
+        let hint = "hint: --all adds an example request to each finding, and the command that accepts it\n";
         wrapped(hint, 0, look.width, out)?;
     }
     for gone in wording::resolved(report) {

@@ -1,7 +1,6 @@
 //! What is said about a finding, in lines that every format shares.
 
-use super::line::{Line, Tone};
-
+use super::line::{Line, Tone, remark};
 use super::names::Names;
 use super::statement;
 use crate::finding::{
@@ -68,8 +67,8 @@ pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
         finding.changed_by.as_ref().map(|write| Line::new(2, Tone::Plain, changed_by(write))),
     );
     if finding.warns {
-        let text = "--warn-on names this finding. It does not fail the gate.";
-        lines.push(Line::new(2, Tone::Strong, "Warning: ").and(Tone::Plain, text));
+        let text = "--warn-on picks this finding, which does not fail the gate";
+        lines.extend(remark("warning: ", text));
     }
     let mut last_lead = "";
     for witness in &finding.witnesses {
@@ -81,18 +80,9 @@ pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
     }
     lines.extend(super::effect::lines(finding, |witness| example(witness, "", names)));
     lines.extend(tallies(finding).into_iter().map(|text| Line::new(2, Tone::Plain, text)));
-    lines.extend(
-        finding
-            .warnings
-            .iter()
-            .map(|warning| Line::new(2, Tone::Strong, "Warning: ").and(Tone::Plain, warning)),
-    );
-    for note in &finding.notes {
-        // Further lines hold a command or code, indented so that none can pass for a headline.
-        let mut own = note.lines();
-        lines.extend(own.next().map(|first| Line::new(2, Tone::Plain, first)));
-        lines.extend(own.map(Line::verbatim));
-    }
+    lines.extend(finding.warnings.iter().flat_map(|warning| remark("warning: ", warning)));
+    let lead = if finding.status == Status::Error { "error: " } else { "note: " };
+    lines.extend(finding.notes.iter().flat_map(|note| remark(lead, note)));
     // A plain revert is the outside edit read backwards, so that is shown alone.
     let own_changes = if finding.cause == Some(Cause::Revert) && !finding.outside_edit.is_empty() {
         &[][..]
@@ -114,7 +104,7 @@ pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
         lines.push(Line::new(
             2,
             Tone::Plain,
-            format!("It differs only in spelling. The stored text{of}:"),
+            format!("The policy differs only in spelling. The stored text{of}:"),
         ));
         lines.extend(stored.text.lines().map(|text| Line::verbatim(text.replace('\t', "  "))));
     }
@@ -155,26 +145,28 @@ fn lead(finding: &Finding, witness: &Witness, command: Command) -> &'static str 
             "Governance is stricter, for example:"
         }
         (_, Direction::Wider) if finding.status == Status::Unmanaged => {
-            "It is declared nowhere, and lets through, for example:"
+            "No source declares this policy. It allows, for example:"
         }
         (_, Direction::Wider) if finding.status == Status::Unknown => {
-            "As far as can be told, it lets more through, for example:"
+            "Judging by the part that is known, the change newly allows, for example:"
         }
         (_, Direction::Narrower) if finding.status == Status::Unknown => {
-            "As far as can be told, it lets less through, for example:"
+            "Judging by the part that is known, the change no longer allows, for example:"
         }
         (Command::Check, Direction::Wider) => {
-            "Live lets through what is not declared, for example:"
+            "The live policy allows more than the declared one, for example:"
         }
-        (Command::Check, Direction::Narrower) => "Live stops what is declared, for example:",
-        (Command::Audit, _) => "It lets through, for example:",
-        (Command::Plan, Direction::Wider) => "The apply lets more through, for example:",
-        (Command::Plan, Direction::Narrower) => "The apply lets less through, for example:",
+        (Command::Check, Direction::Narrower) => {
+            "The live policy allows less than the declared one, for example:"
+        }
+        (Command::Audit, _) => "The policy allows, for example:",
+        (Command::Plan, Direction::Wider) => "The change would newly allow, for example:",
+        (Command::Plan, Direction::Narrower) => "The change would no longer allow, for example:",
         (Command::Diff, Direction::Wider) => {
-            "The second lets through what the first does not, for example:"
+            "The second side allows more than the first, for example:"
         }
         (Command::Diff, Direction::Narrower) => {
-            "The second stops what the first lets through, for example:"
+            "The second side allows less than the first, for example:"
         }
     }
 }
@@ -276,7 +268,9 @@ fn cause(cause: Cause) -> Option<&'static str> {
         Cause::CodeAndRevert => {
             "Why: the code changed, and the apply reverts this edit, made outside Terraform:"
         }
-        Cause::Drift => "Why: it was edited outside Terraform, and the apply leaves that in place.",
+        Cause::Drift => {
+            "Why: the policy was edited outside Terraform, and the apply leaves that in place."
+        }
         Cause::Stale => "The cloud has changed since the plan was made; plan again.",
         Cause::Spelling => return None,
     })

@@ -218,11 +218,15 @@ impl Names {
     }
 }
 
-/// Outside a repository only the current folder counts, so that no stranger's file is picked up.
+/// How many folders up the repository's root is. Outside a repository the current folder stands
+/// for it, so that no stranger's settings are picked up.
+pub fn levels_to_root() -> usize {
+    let Ok(here) = std::env::current_dir() else { return 0 };
+    here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0)
+}
+
 fn nearest() -> Option<PathBuf> {
-    let here = std::env::current_dir().ok()?;
-    let levels = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    (0..=levels)
+    (0..=levels_to_root())
         .map(|level| std::iter::repeat_n("..", level).chain([FILE_NAME]).collect::<PathBuf>())
         .find(|path| path.exists())
 }

@@ -23,6 +23,7 @@ pub mod fmt;
 pub mod who;
 
 pub mod history;
+pub mod init;
 pub mod merge;
 pub mod names;
 pub mod notify;

@@ -20,6 +20,7 @@ pub mod input;
 pub mod layout;
 mod options;
 pub mod stacks;
+pub mod survey;
 pub mod template;
 pub mod terraform;
 pub mod walk;

@@ -7,6 +7,7 @@
 //! For example, `Problem::about("a.json", "is empty", "write a policy")` prints as
 //! `a.json is empty; write a policy`.
 
+pub mod hint;
 pub mod json;
 mod pair;
 mod problem;

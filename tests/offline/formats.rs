@@ -215,10 +215,14 @@ fn completions_and_the_man_page_are_fresh() {
 fn every_help_ends_with_an_example() {
     for command in [
         "",
+        "init",
         "check",
         "plan",
         "diff",
         "pull",
+        "audit",
+        "can",
+        "who-can",
         "eval",
         "fmt",
         "report",

@@ -13,6 +13,7 @@ mod exclude;
 mod fault_cases;
 mod folders;
 mod formats;
+mod init;
 mod landing_zones;
 mod left_out;
 mod manual;
