@@ -9,6 +9,7 @@ use clap::ValueHint;
 
 use super::flags::Filters;
 use super::output::{self, ERROR};
+use crate::report::wording;
 use crate::run::config::Config;
 use crate::run::pull::{self, FileChange, Pulled};
 use crate::util::text::{count, printable};
@@ -53,9 +54,8 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
 
 fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "Pulled {} into {folder}", count(pulled.files, "file"))?;
-    if !pulled.regions.is_empty() {
-        let regions: Vec<_> = pulled.regions.iter().map(String::as_str).collect();
-        writeln!(out, "Regions read: {} (--region names others)", printable(&regions.join(", ")))?;
+    if let Some(regions) = wording::regions_read(&pulled.regions) {
+        writeln!(out, "{regions}")?;
     }
     if let Some(audit) = &pulled.audit {
         writeln!(

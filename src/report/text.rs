@@ -8,7 +8,7 @@ use super::groups::groups;
 use super::line::{Line, Tone};
 use super::{RenderOptions, wording};
 use crate::finding::{Command, Finding, Report, Status};
-use crate::util::text::{count, printable};
+use crate::util::text::count;
 
 pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     let groups = groups(report, look.only_new);
@@ -59,9 +59,8 @@ pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::
         writeln!(out)?;
     }
     wrapped(&painted(Tone::Strong, &wording::summary(report)), 0, look.width, out)?;
-    if !report.regions_listed.is_empty() {
-        let regions = report.regions_listed.join(", ");
-        writeln!(out, "Regions read: {} (--region names others)", printable(&regions))?;
+    if let Some(regions) = wording::regions_read(&report.regions_listed) {
+        writeln!(out, "{regions}")?;
     }
     Ok(())
 }

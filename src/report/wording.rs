@@ -347,3 +347,12 @@ pub fn resolved(report: &Report) -> impl Iterator<Item = String> {
         printable(&format!("{} ({}), open since {}", gone.target, gone.kind, gone.since))
     })
 }
+
+/// The line that says in which regions a run listed what there is, if it listed any.
+pub fn regions_read<'a>(regions: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    let names: Vec<_> = regions.into_iter().map(|name| printable(name)).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("Regions read: {} (--region names others)", names.join(", ")))
+}

@@ -4,8 +4,8 @@
 //! - [`Problem`] is the error of every layer below `run/`: a place, a cause and a hint.
 //! - [`Pair`] holds one value for each side of a comparison, and [`Which`] names a side.
 //!
-//! For example, `Problem::about("a.json", "is empty", "write a policy")` prints as
-//! `a.json is empty; write a policy`.
+//! For example, `Problem::about("a.json", "is empty", "write a policy")` prints
+//! `a.json is empty`, and on the next line `hint: write a policy`.
 
 pub mod hint;
 pub mod json;

@@ -7,10 +7,10 @@ use super::json::TextError;
 /// Something that the user can mend: where it is, what is wrong, and a hint at the way out.
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
-    /// The cause is a sentence of its own, as in `a.json: "x" is not an ARN; write one such as …`.
+    /// The cause is a sentence of its own, as in `a.json: "x" is not an ARN`.
     #[error("{place}: {cause}; {hint}")]
     At { place: String, cause: String, hint: String },
-    /// The place is the subject of the cause, as in `a.json is empty; write a policy`.
+    /// The place is the subject of the cause, as in `a.json is empty`.
     #[error("{place} {cause}; {hint}")]
     About { place: String, cause: String, hint: String },
     /// The text of a file is wrong at a line and column.

@@ -102,7 +102,7 @@ fn a_plan_is_judged_against_the_deployed_template_with_its_parameters() {
     changed["Resources"]["Worker"]["Properties"]["ManagedPolicyArns"] = json!([arn]);
     room.write("shop.json", changed);
     room.json("plan shop.json --live --stack shop").finds(&["identity worker wider"]).exits(1);
-    room.json("plan shop.json --live --stack new").exits(1).says("all of it is new");
+    room.json("plan shop.json --live --stack new").exits(1).says("all its resources are new");
     room.json("plan shop.json --live").exits(2).says("--stack NAME");
 }
 

@@ -90,7 +90,7 @@ fn what_is_ambiguous_is_an_error_with_its_place_and_the_way_out() {
         (statement(r#""Action": "s3:*" "Sid": "x""#), "3:18", "comma"),
         ("Statement:\n  - Action: *\n".to_owned(), "2:", "in quotes"),
         ("Statement: []\nStatement: []\n".to_owned(), "2:1", "duplicate"),
-        (String::new(), "1:1", "it is empty"),
+        (String::new(), "1:1", "the file is empty"),
     ] {
         room.write("b.json", text);
         room.run("diff a.json b.json --fail-on never")

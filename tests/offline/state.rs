@@ -77,13 +77,13 @@ fn bad_settings_name_the_place_and_the_nearest_name() {
     for (settings, message) in [
         (
             "\nregons = []",
-            "poldrift.toml:2:1: unknown setting \"regons\"; did you mean \"regions\"?",
+            "poldrift.toml:2:1: unknown setting \"regons\"\nhint: did you mean \"regions\"?",
         ),
         ("[trusted]\nacounts = []", "did you mean \"accounts\"?"),
         ("exclusive = 'markd'", "did you mean \"marked\"?"),
         ("[[accept]]\ntarget = '*'", "missing field `reason`"),
         ("[[accept]]\nreason = 'why'", "needs a `fingerprint` or a `target`"),
-        ("[[accounts]]\nid = 111122223333", "put it in quotes"),
+        ("[[accounts]]\nid = 111122223333", "put the value in quotes"),
         ("regions = ['Ireland']", "poldrift.toml:1:12"),
         ("version = 2\nlater = true", "newer poldrift"),
     ] {

@@ -75,7 +75,7 @@ fn a_gap_earns_what_its_widest_value_would() {
     allowing("\"s3:GetObject\"", gap)
         .run("plan plan.json --fail-on risky")
         .exits(1)
-        .says("could make it broad-data");
+        .says("could earn these tags: broad-data");
     allowing("\"sns:Publish\"", gap).run("plan plan.json --fail-on risky").exits(0);
     allowing(gap, "\"*\"").run("plan plan.json --fail-on escalation").exits(1);
     allowing(gap, "\"*\"").run("plan plan.json --fail-on escalation --allow-unknown").exits(0);

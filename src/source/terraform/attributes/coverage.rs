@@ -1,4 +1,4 @@
-//! Writes docs/coverage.md from the service table and the table of attributes, and holds it current.
+//! Writes docs/reference/coverage.md from the service table and the table of attributes, and holds it current.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -11,7 +11,7 @@ use crate::service::{
 const INTRODUCTION: &str = "\
 # AWS coverage
 
-<!-- Generated. `POLDRIFT_BLESS=1 cargo test --lib coverage` writes it again. -->
+<!-- Generated. `UPDATE_EXPECT=1 cargo test --lib coverage` writes it again. -->
 
 ## Live and in plans
 
@@ -116,10 +116,10 @@ fn page() -> String {
 
 #[test]
 fn the_coverage_page_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/coverage.md");
-    if std::env::var_os("POLDRIFT_BLESS").is_some() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference/coverage.md");
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
         std::fs::write(&path, page()).unwrap();
     }
     let is_current = std::fs::read_to_string(path).unwrap_or_default() == page();
-    assert!(is_current, "run `POLDRIFT_BLESS=1 cargo test --lib coverage`");
+    assert!(is_current, "run `UPDATE_EXPECT=1 cargo test --lib coverage`");
 }

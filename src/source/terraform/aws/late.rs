@@ -21,20 +21,23 @@ pub fn late_policy(plan: &StageReader<'_, '_>, id: InstanceId, path: &str) -> Co
         let pointer = inner.map(|inner| format!("/0/{inner}")).unwrap_or_default();
         evaluated_policy(plan, id, attribute, &evaluated, &pointer)
     });
-    let obstacle = match evaluated {
+    let (obstacle, hint) = match evaluated {
         Some(Ok(content)) => return content,
-        Some(Err(obstacle)) => format!(", because of {obstacle}"),
-        None => " (with --module DIR, its source may tell)".to_owned(),
+        Some(Err(obstacle)) => (format!(", because of {obstacle}"), ""),
+        None => (
+            String::new(),
+            "\nhint: pass --module DIR so that poldrift can evaluate your .tf files",
+        ),
     };
     let guess = infer::guess(plan.file, plan.references, id, attribute).map(Box::new);
     let mut inputs = plan.inputs(id, attribute);
     let mut basis = "";
     if let Some(guess) = &guess {
-        basis = "; what is shown is inferred from the policy document that it refers to";
+        basis = "; what is shown is inferred from its aws_iam_policy_document";
         guess.content.each_document(&mut |document| inputs.push_str(&document.text));
     }
     Content::Unknown {
-        reason: format!("the policy is known only after apply{obstacle}{basis}"),
+        reason: format!("the policy is known only after apply{obstacle}{basis}{hint}"),
         guess,
         bounds: Some(Box::new(Bounds { widest: None, inputs })),
     }
