@@ -47,12 +47,14 @@ impl TryFrom<Written> for Acceptance {
 
     fn try_from(written: Written) -> Result<Self, String> {
         if written.fingerprint.is_none() && written.target.is_none() {
-            return Err("an accepted finding needs a `fingerprint` or a `target`; copy one from \
-                        the JSON report"
+            return Err("an accepted finding needs a `fingerprint` or a `target`\n\
+                 hint: copy one from the JSON report"
                 .to_owned());
         }
         if written.reason.trim().is_empty() {
-            return Err("the `reason` is empty; say why this finding is acceptable".to_owned());
+            return Err(
+                "the `reason` is empty\nhint: say why this finding is acceptable".to_owned()
+            );
         }
         let expires = written.expires.as_ref().map(|value| {
             let text = value
@@ -60,7 +62,7 @@ impl TryFrom<Written> for Acceptance {
                 .map(str::to_owned)
                 .or_else(|| Some(value.as_datetime()?.date?.to_string()));
             text.and_then(|text| text.parse().ok())
-                .ok_or("`expires` is not a date; write one such as 2027-03-31")
+                .ok_or("`expires` is not a date\nhint: write one such as 2027-03-31")
         });
         Ok(Self { expires: expires.transpose()?, written })
     }
@@ -142,14 +144,17 @@ pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> V
     for entry in entries {
         if let Some(expired) = entry.expires.filter(|&last_day| last_day < today) {
             warnings.push(format!(
-                "the acceptance of {} expired on {expired}; renew or remove it",
+                "the acceptance of {} expired on {expired}\nhint: renew or remove it",
                 entry.name()
             ));
             continue;
         }
         if entry.is_ambiguous(findings) {
-            warnings.push(format!("the acceptance of {} fits several findings, and so accepts none; write more of the \
-                 fingerprint", entry.name()));
+            warnings.push(format!(
+                "the acceptance of {} fits several findings, and so accepts none\n\
+                 hint: write more of the fingerprint",
+                entry.name()
+            ));
             continue;
         }
         let same_cause = entry.same_cause(findings);
@@ -168,19 +173,24 @@ pub fn apply(entries: &[Acceptance], findings: &mut [Finding], today: Date) -> V
         if !is_used {
             let mut named = findings.iter().filter(|finding| entry.names(finding));
             let why = if let Some(tag) = named.find_map(|finding| entry.unlisted_tag(finding)) {
-                format!("its `tags` lack {:?}; accept that finding by its fingerprint", tag.name())
+                format!(
+                    "its `tags` lack {:?}\nhint: accept that finding by its fingerprint",
+                    tag.name()
+                )
             } else if let Some(finding) = findings.iter().find(|own| entry.is_outdated_for(own)) {
                 format!(
                     "that fingerprint stood for any change of {}, since it did not cover the \
-                     values; review this change, and accept {} instead",
+                     values\n\
+                     hint: review this change, and accept {} instead",
                     finding.origin.address.as_ref().unwrap_or(&finding.target),
                     finding.fingerprint
                 )
             } else if entry.written.fingerprint.is_some()
                 && findings.iter().any(|own| own.status == Status::Unknown)
             {
-                "it matches no finding of this run; if it was made for an `unknown` one, note that \
-                 such a fingerprint now covers what the unknown value is made from"
+                "it matches no finding of this run\n\
+                 hint: if it was made for an `unknown` one, note that such a fingerprint now \
+                 covers what the unknown value is made from"
                     .to_owned()
             } else {
                 "it matches no finding of this run".to_owned()

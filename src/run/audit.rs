@@ -40,7 +40,8 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         !found.aws.entries.is_empty()
             || found.aws.listed.as_ref().is_some_and(|all| !all.is_empty())
             || !found.faults.is_empty(),
-        "there is no AWS policy to audit; name a folder that `poldrift pull` wrote, or none to read the cloud"
+        "there is no AWS policy to audit\n\
+         hint: name a folder that `poldrift pull` wrote, or name no source to read the cloud"
     );
     selection.narrow(&mut [&mut found]);
 
@@ -56,7 +57,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     if !report.coverage.unlisted.is_empty() {
         let gaps: Vec<_> = report.coverage.unlisted.iter().map(ToString::to_string).collect();
         report.warnings.push(format!(
-            "these were not read, and so not audited: {}",
+            "these targets were not read, and so not audited: {}",
             crate::util::text::some_of(&gaps)
         ));
     }
@@ -77,7 +78,8 @@ fn what_is_left_out(found: &Inventory) -> Vec<String> {
         .any(|(target, _)| target.target_type.is_identity() && target.owner().is_none())
     {
         warnings.push(
-            "the source names no account, so its users and roles were left out; pass --account"
+            "the source names no account, so its users and roles were left out\n\
+             hint: pass --account"
                 .to_owned(),
         );
     }

@@ -105,17 +105,17 @@ pub(super) fn request(path: &Path, attached_to: Option<&str>) -> Result<Request>
     let example = r#"{"action": "s3:GetObject", "resource": "arn:…"}"#;
     let written: Written = input
         .parse()
-        .map_err(|error| anyhow!("{error}; a request is an object such as {example}"))?;
+        .map_err(|error| anyhow!("{error}\nhint: a request is an object such as {example}"))?;
     if let Some(name) = written.rest.keys().find(|name| !NAMES.contains(&name.as_str())) {
         anyhow::bail!(
-            "{}: {name:?} does not belong in a request; {}",
+            "{}: {name:?} does not belong in a request\nhint: {}",
             input.label,
             crate::util::text::suggest(name, &NAMES[..4])
         );
     }
     ensure!(
         written.action.contains(':'),
-        "{}: {:?} is not an action; write one such as s3:GetObject",
+        "{}: {:?} is not an action\nhint: write one such as s3:GetObject",
         input.label,
         written.action
     );

@@ -59,7 +59,8 @@ fn canonical(input: &Input) -> Result<String> {
     let plain = without_comments(text);
     if !input.is_yaml() && input.has_comments() {
         bail!(
-            "{label} has comments, which formatting would lose; remove them, or leave the file out"
+            "{label} has comments, which formatting would lose\n\
+             hint: remove them, or leave the file out"
         );
     }
     if matches!(plain.trim(), "null" | "[]") {

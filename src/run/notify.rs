@@ -45,7 +45,9 @@ pub fn post(url: &str, style: Option<Style>, news: &Report) -> Result<()> {
 pub fn url(text: &str) -> Result<()> {
     let is_web = text.starts_with("https://") || text.starts_with("http://");
     is_web.then_some(()).ok_or_else(|| {
-        anyhow::anyhow!("the webhook of --notify is not a URL; write one that starts with https://")
+        anyhow::anyhow!(
+            "the webhook of --notify is not a URL\nhint: write one that starts with https://"
+        )
     })
 }
 
@@ -88,8 +90,8 @@ fn send(url: &str, body: &Value) -> Result<()> {
 #[cfg(not(feature = "webhook"))]
 fn send(_: &str, _: &Value) -> Result<()> {
     anyhow::bail!(
-        "this poldrift was built without the `webhook` feature; install it with the default \
-         features"
+        "this poldrift was built without the `webhook` feature\n\
+         hint: install it with the default features"
     )
 }
 

@@ -33,7 +33,7 @@ pub fn ensure_inputs_survive(
         let name = output.display();
         if is_terraform_source(output) || inputs.iter().any(|input| is_read_from(input, output)) {
             bail!(Clash(format!(
-                "{flag} would overwrite {name}, which is an input; name another file"
+                "{flag} would overwrite {name}, which is an input\nhint: name another file"
             )));
         }
         let is_same = |other: &Path| {
@@ -42,7 +42,7 @@ pub fn ensure_inputs_survive(
         };
         if let Some((other, _)) = outputs[..position].iter().find(|(_, other)| is_same(other)) {
             bail!(Clash(format!(
-                "{other} and {flag} would both write {name}; give each a file of its own"
+                "{other} and {flag} would both write {name}\nhint: give each a file of its own"
             )));
         }
     }

@@ -106,8 +106,9 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
 }
 
 fn ceiling(path: &Path) -> Result<Policy> {
-    let document = source::aws::policy_file::open(path)?
-        .ok_or_else(|| anyhow!("{} holds no policy; write the ceiling as one", path.display()))?;
+    let document = source::aws::policy_file::open(path)?.ok_or_else(|| {
+        anyhow!("{} holds no policy\nhint: write the ceiling as an IAM policy", path.display())
+    })?;
     Policy::parse(&document.text, None).map_err(|error| anyhow!(error.in_place(&document.place)))
 }
 
@@ -136,7 +137,7 @@ impl Run<'_> {
         }
         ensure!(
             plans > 0,
-            "{} holds no plan in JSON; {}",
+            "{} holds no plan in JSON\nhint: {}",
             folder.display(),
             terraform::HOW_TO_PLAN
         );
@@ -157,7 +158,8 @@ impl Run<'_> {
         let Request { selection, live, cloud, .. } = self.request;
         ensure!(
             *live,
-            "{} holds CloudFormation templates, which do not say what is there now; pass --live, or use `poldrift diff OLD NEW`",
+            "{} holds CloudFormation templates, which do not say what is there now\n\
+             hint: pass --live, or use `poldrift diff OLD NEW`",
             app.label
         );
         let aws = match &self.aws {

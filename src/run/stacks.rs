@@ -23,7 +23,9 @@ impl StackOptions {
     pub fn ensure_unused(&self) -> Result<()> {
         ensure!(
             self.names.is_empty() && self.parameters.is_empty() && self.parameter_files.is_empty(),
-            "--stack and --parameter are for CloudFormation, and no source is a template or an assembly; leave them out"
+            "--stack and --parameter are for CloudFormation, and no source is a template or an \
+             assembly\n\
+             hint: leave those flags out"
         );
         Ok(())
     }
@@ -52,7 +54,7 @@ impl StackOptions {
         for app in apps.iter_mut().filter(|app| app.is_lone_template()) {
             let [name] = &self.names[..] else {
                 return Err(anyhow!(
-                    "{} is the template of one stack; pass --stack once",
+                    "{} is the template of one stack\nhint: pass --stack once",
                     app.label
                 ));
             };
@@ -61,7 +63,7 @@ impl StackOptions {
         let known = names(apps);
         if let Some(name) = self.names.iter().find(|name| !known.contains(name)) {
             return Err(anyhow!(
-                "no source has a stack named {name}; the stacks are: {}",
+                "no source has a stack named {name}\nhint: the stacks are: {}",
                 some_of(&known)
             ));
         }
@@ -106,7 +108,8 @@ impl StackOptions {
         self.apply_names(std::slice::from_mut(&mut app))?;
         ensure!(
             app.roots().all(|(_, stack)| stack.name.is_some()),
-            "{} does not say which stack it is deployed as; pass one template, and --stack NAME",
+            "{} does not say which stack it is deployed as\n\
+             hint: pass one template, and --stack NAME",
             app.label
         );
         let parameters = self.parameters(&[&app])?;
@@ -122,7 +125,7 @@ impl StackOptions {
         let mut timeline = cloudformation::timeline([&deployed, &app], [&[], &parameters])?;
         let warnings = missing
             .iter()
-            .map(|name| format!("the stack {name} is not deployed, so all of it is new"));
+            .map(|name| format!("the stack {name} is not deployed, so all its resources are new"));
         timeline.after.warnings.extend(warnings);
         Ok(timeline)
     }
@@ -135,7 +138,8 @@ impl StackOptions {
     ) -> Result<Inventory> {
         ensure!(
             !apps.is_empty(),
-            "a snapshot holds no templates; name the stack's template, or leave out --against"
+            "a snapshot holds no templates\n\
+             hint: name the stack's template, or leave out --against"
         );
         self.apply_names(&mut apps)?;
         let parameters = self.parameters(&Vec::from_iter(&apps))?;
@@ -162,10 +166,18 @@ impl StackOptions {
             self.apply_names(&mut apps)?;
             for app in &mut apps {
                 for name in attach(app, aws, selection, StackDetail::Resources)? {
-                    declared.warnings.push(format!("the stack {name} is not deployed, so its generated names are not known; check the account and the region"));
+                    declared.warnings.push(format!(
+                        "the stack {name} is not deployed, so its generated names are not known\n\
+                         hint: check the account and the region"
+                    ));
                 }
                 if app.roots().any(|(_, stack)| stack.name.is_none()) {
-                    declared.warnings.push(format!("{} names no stack, so generated names and deployed parameters are not known; pass one template, and --stack NAME", app.label));
+                    declared.warnings.push(format!(
+                        "{} names no stack, so generated names and deployed parameters are not \
+                         known\n\
+                         hint: pass one template, and --stack NAME",
+                        app.label
+                    ));
                 }
             }
         }
@@ -188,7 +200,8 @@ impl StackOptions {
         {
             let stack = stack.ok_or_else(|| {
                 anyhow!(
-                    "the stack {name} is not deployed; check its name, the account and the region"
+                    "the stack {name} is not deployed\n\
+                     hint: check its name, the account and the region"
                 )
             })?;
             app.add_deployed(&stack.name, &environment, &stack)?;

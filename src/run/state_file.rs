@@ -26,8 +26,8 @@ impl StateFile {
         let lock = create().with_context(|| format!("cannot create {}", lock_path.display()))?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!(
-                "{} is locked by another run; wait for that to end, or give this one its own \
-                 --state",
+                "{} is locked by another run\n\
+                 hint: wait for that run to end, or give this job its own --state",
                 path.display()
             ),
             other => other.with_context(|| format!("cannot lock {}", lock_path.display()))?,
@@ -37,8 +37,9 @@ impl StateFile {
                 Input::read(path).and_then(|input| input.parse_versioned("state file", VERSION));
             state.map_err(|error| {
                 anyhow!(
-                    "{error:#}; the state file is left as it is: restore it, or remove it to \
-                     start afresh"
+                    "{error:#}\n\
+                     hint: the state file is left as it is: restore it, or remove it to start \
+                     afresh"
                 )
             })?
         } else {

@@ -131,8 +131,9 @@ fn search(
             Ok(Some(write)) => finding.changed_by = Some(write),
             Ok(None) => finding.notes.push(match search.trail.reaches_back_to() {
                 Some(start) => format!(
-                    "who changed it: not found since {}; the change may be older or not delivered \
-                     yet, or it is the declared side that changed",
+                    "who changed it: not found since {}\n\
+                     hint: the change may be older, CloudTrail may not have delivered it yet, or \
+                     the declared side changed",
                     start.strftime("%Y-%m-%d")
                 ),
                 None => "who changed it: not found, since the trail has no records".to_owned(),

@@ -96,7 +96,7 @@ fn read_file(
         Format::Policy => Problem::about(
             input.label,
             "is a single policy",
-            "say what it is attached to with --resource ARN",
+            "say what the policy is attached to with --resource ARN",
         ),
         _ => Problem::about(
             input.label,

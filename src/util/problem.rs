@@ -8,19 +8,19 @@ use super::json::TextError;
 #[derive(Debug, thiserror::Error)]
 pub enum Problem {
     /// The cause is a sentence of its own, as in `a.json: "x" is not an ARN`.
-    #[error("{place}: {cause}; {hint}")]
+    #[error("{place}: {cause}\nhint: {hint}")]
     At { place: String, cause: String, hint: String },
     /// The place is the subject of the cause, as in `a.json is empty`.
-    #[error("{place} {cause}; {hint}")]
+    #[error("{place} {cause}\nhint: {hint}")]
     About { place: String, cause: String, hint: String },
     /// The text of a file is wrong at a line and column.
     #[error("{}", error.in_place(place))]
     InText { place: String, error: TextError },
     /// The bytes of a file are not text that can be read.
-    #[error("cannot read {place}: {cause}; {hint}")]
+    #[error("cannot read {place}: {cause}\nhint: {hint}")]
     NotText { place: String, cause: String, hint: String },
     /// Another problem, with a further way out that only the caller knows.
-    #[error("{problem}; {hint}")]
+    #[error("{problem}\nhint: {hint}")]
     WithHint { problem: Box<Problem>, hint: String },
     /// The system refused to read a file or folder, and its own words are the only advice.
     #[error("cannot read {place}: {error}")]

@@ -155,7 +155,7 @@ fn obstacles_to_apply(
         && result.contains(&everything)
     {
         warnings.push(format!(
-            "{} is attached too, which voids the allow list in {}; detach it",
+            "{} is attached too, which voids the allow list in {}\nhint: detach it",
             everything.name, policy.name
         ));
     }

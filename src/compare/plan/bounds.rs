@@ -58,7 +58,10 @@ pub fn bound_by(finding: &mut Finding, widest: &Finding) {
     finding.tags_bounded = true;
     let names: Vec<_> = finding.possible_tags.iter().map(|tag| tag.name()).collect();
     if !names.is_empty() {
-        finding.notes.push(format!("what is not known could make it {}", names.join(", ")));
+        finding.notes.push(format!(
+            "the values that are not known could earn these tags: {}",
+            names.join(", ")
+        ));
     } else if finding.tags.is_empty() {
         finding.notes.push("no value of what is not known could earn a tag".to_owned());
     }

@@ -71,7 +71,8 @@ impl AwsInventory {
                     remarks.faults.push((
                         "poldrift.toml".to_owned(),
                         format!(
-                            "the guardrails under {:?} cannot be placed: {problem}; write the id",
+                            "the guardrails under {:?} cannot be placed: {problem}\n\
+                             hint: write the id",
                             rule.under
                         ),
                     ));
@@ -122,8 +123,8 @@ impl AwsInventory {
             } else if !own.implies_full_access {
                 return (own.attached.items != attached.items).then(|| {
                     format!(
-                        "{} overrides the [[guardrails]] rule under {:?} with another list; remove \
-                         the file to hold {} to the rule",
+                        "{} overrides the [[guardrails]] rule under {:?} with another list\n\
+                         hint: remove the file to hold {} to the rule",
                         entry.origin, rule.under, level.name
                     )
                 });

@@ -29,7 +29,7 @@ pub fn follow(own: &mut Entries, other: &Entries) {
     }
     for (old, new) in renames {
         if let Some(mut entry) = own.remove(&old) {
-            entry.notes.push(format!("it was renamed from {} to {}", old.name, new.name));
+            entry.notes.push(format!("the policy was renamed from {} to {}", old.name, new.name));
             own.insert(new.clone(), entry);
         }
         for entry in own.values_mut() {

@@ -18,7 +18,10 @@ impl Entry {
         self.notes.extend(other.notes);
         let declared_twice = || {
             let (one, two) = (&self.origin, &other.origin);
-            format!("{one} and {two} both declare it, and one policy is known only after apply")
+            format!(
+                "{one} and {two} both declare this target, and one policy is known only after \
+                 apply"
+            )
         };
         let agrees = match (&mut self.content, other.content) {
             (Content::ReadFailed(_), _) => true,
@@ -69,7 +72,7 @@ impl Entry {
         if !agrees {
             let (one, two) = (&self.origin, &other.origin);
             self.content = Content::ReadFailed(format!(
-                "{one} and {two} declare it differently; remove one of them"
+                "{one} and {two} declare this target differently\nhint: remove one of them"
             ));
         }
     }

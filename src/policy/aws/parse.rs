@@ -40,7 +40,7 @@ impl Policy {
             reader.has_variables = match version.string().as_deref() {
                 Some("2012-10-17") => true,
                 Some("2008-10-17") => false,
-                _ => return reader.fail(version, "unknown Version; write \"2012-10-17\""),
+                _ => return reader.fail(version, "unknown Version\nhint: write \"2012-10-17\""),
             };
         }
         let nodes = match statements {
@@ -48,7 +48,8 @@ impl Policy {
             // This is what aws_iam_policy_document gives for a document with no statements.
             None if version.is_some() => Vec::new(),
             None => {
-                return reader.fail(root, "the policy has no \"Statement\"; add a list of them");
+                return reader
+                    .fail(root, "the policy has no \"Statement\"\nhint: add a list of them");
             }
         };
         let mut policy = Self { statements: Vec::with_capacity(nodes.len()), ignored: Vec::new() };
@@ -80,7 +81,7 @@ impl<'a> Reader<'a> {
 
     fn members(&self, node: Node<'a>, what: &str) -> Result<Vec<Member<'a>>> {
         let Some(members) = node.members() else {
-            return self.fail(node, format!("{what} must be an object; write it as {{ … }}"));
+            return self.fail(node, format!("{what} must be an object\nhint: write it as {{ … }}"));
         };
         let mut seen = foldhash::HashSet::default();
         let repeats = |(index, member): &(usize, &Member<'a>)| match members.len() {
@@ -89,7 +90,8 @@ impl<'a> Reader<'a> {
         };
         if let Some((_, twice)) = members.iter().enumerate().find(repeats) {
             let advice = "merge the two, since other tools silently drop one";
-            return self.fail(twice.key_node, format!("{:?} appears twice; {advice}", twice.key));
+            return self
+                .fail(twice.key_node, format!("{:?} appears twice\nhint: {advice}", twice.key));
         }
         Ok(members)
     }
@@ -105,7 +107,8 @@ impl<'a> Reader<'a> {
         for Member { key, key_node, value } in self.members(node, what)? {
             let Some(index) = names.iter().position(|name| *name == key) else {
                 let advice = crate::util::text::suggest(&key, &names);
-                return self.fail(key_node, format!("{key:?} does not belong in {what}; {advice}"));
+                return self
+                    .fail(key_node, format!("{key:?} does not belong in {what}\nhint: {advice}"));
             };
             values[index] = Some(value);
         }
@@ -129,11 +132,13 @@ impl<'a> Reader<'a> {
             Some((_, Some(word))) if word == "Allow" => Effect::Allow,
             Some((_, Some(word))) if word == "Deny" => Effect::Deny,
             Some((effect, _)) => {
-                return self.fail(effect, "unknown Effect; write \"Allow\" or \"Deny\"");
+                return self.fail(effect, "unknown Effect\nhint: write \"Allow\" or \"Deny\"");
             }
             None => {
-                return self
-                    .fail(node, "the statement has no \"Effect\"; add \"Allow\" or \"Deny\"");
+                return self.fail(
+                    node,
+                    "the statement has no \"Effect\"\nhint: add \"Allow\" or \"Deny\"",
+                );
             }
         };
         let mut statement = Statement::new(effect, Vec::new());
@@ -162,7 +167,8 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         let Some(action) = action else {
-            return self.fail(node, "the statement has no \"Action\"; add one, or \"NotAction\"");
+            return self
+                .fail(node, "the statement has no \"Action\"\nhint: add one, or \"NotAction\"");
         };
         statement.action = action;
         self.require_elements(node, &statement)?;
@@ -180,7 +186,9 @@ impl<'a> Reader<'a> {
         let kind = self.kind.map_or("", Kind::name);
         self.fail(
             node,
-            format!("the statement has no \"{missing}\", which {kind} policies need; add one"),
+            format!(
+                "the statement has no \"{missing}\", which {kind} policies need\nhint: add one"
+            ),
         )
     }
 
@@ -193,7 +201,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Option<Element<T>>> {
         if let (Some(_), Some(second)) = (plain, negated) {
             let message =
-                format!("\"{name}\" and \"Not{name}\" exclude each other; keep one of them");
+                format!("\"{name}\" and \"Not{name}\" exclude each other\nhint: keep one of them");
             return self.fail(second, message);
         }
         let Some(node) = plain.or(negated) else { return Ok(None) };
@@ -201,7 +209,7 @@ impl<'a> Reader<'a> {
         if entries.is_empty() {
             return self.fail(
                 node,
-                format!("the {name} list is empty; add an entry or remove the statement"),
+                format!("the {name} list is empty\nhint: add an entry or remove the statement"),
             );
         }
         Ok(Some(Element { negated: negated.is_some(), entries }))
@@ -219,7 +227,7 @@ impl<'a> Reader<'a> {
             let Some(text) = item.string() else {
                 return self.fail(
                     item,
-                    format!("{name} takes a string or a list of strings; put this in quotes"),
+                    format!("{name} takes a string or a list of strings\nhint: put this in quotes"),
                 );
             };
             entries.push(read(&text));
@@ -234,7 +242,7 @@ impl<'a> Reader<'a> {
         if !node.is_object() {
             return self.fail(
                 node,
-                "a principal needs its type; write \"*\" or {\"AWS\": …} or {\"Service\": …}",
+                "a principal needs its type\nhint: write \"*\" or {\"AWS\": …} or {\"Service\": …}",
             );
         }
         let readers: [fn(&str) -> Principal; 4] = [
@@ -256,7 +264,8 @@ impl<'a> Reader<'a> {
                 {
                     let advice =
                         "name it in full, or use \"*\" with a condition on aws:PrincipalArn";
-                    return self.fail(item, format!("a principal takes no wildcard; {advice}"));
+                    return self
+                        .fail(item, format!("a principal takes no wildcard\nhint: {advice}"));
                 }
                 principals.push(principal);
             }
@@ -265,8 +274,10 @@ impl<'a> Reader<'a> {
     }
 
     fn scalar(&self, node: Node<'a>) -> Result<Cow<'a, str>> {
-        node.scalar()
-            .map_or_else(|| self.fail(node, "expected a string here; put the value in quotes"), Ok)
+        node.scalar().map_or_else(
+            || self.fail(node, "expected a string here\nhint: put the value in quotes"),
+            Ok,
+        )
     }
 
     /// An `Id` or `Sid` means nothing, but `fmt` must be able to keep it.
@@ -279,7 +290,8 @@ impl<'a> Reader<'a> {
         for block in self.members(node, "\"Condition\"")? {
             let operator = Operator::parse(&block.key);
             if let Some(meant) = operator.meant() {
-                let message = format!("unknown operator {:?}; did you mean {meant:?}?", block.key);
+                let message =
+                    format!("unknown operator {:?}\nhint: did you mean {meant:?}?", block.key);
                 return self.fail(block.key_node, message);
             }
             for Member { key, value, .. } in

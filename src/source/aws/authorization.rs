@@ -60,7 +60,7 @@ pub fn read(input: &Input) -> Result<Inventory, Problem> {
                     format!("a policy of {arn} in {label}"),
                 )),
                 None => Content::ReadFailed(format!(
-                    "{label} lacks a policy of {arn}; pass the command's output as it is"
+                    "{label} lacks a policy of {arn}\nhint: pass the command's output as it is"
                 )),
             };
             let claim = if target.is_aws_managed() { Claim::Reference } else { Claim::Explicit };

@@ -87,7 +87,7 @@ pub fn document(resource: &Resource, property: &str, value: &Value) -> Content {
         // A macro may supply it, and then the resource is `unchecked`.
         Value::Null if resource.may_be_rewritten => Content::NoPolicy,
         Value::Null => {
-            Content::ReadFailed(format!("{} has no {property}; add one", resource.origin))
+            Content::ReadFailed(format!("{} has no {property}\nhint: add one", resource.origin))
         }
         Value::String(text) => Content::Policy(Document::new(text.as_str(), place)),
         _ => Content::Policy(Document::new(value.to_string(), place)),
@@ -304,7 +304,8 @@ impl Builder {
             let what =
                 inline.map_or("this policy".to_owned(), |name| format!("the inline policy {name}"));
             let error = format!(
-                "{other} and {} both write {what}, so each overwrites the other; keep one of them",
+                "{other} and {} both write {what}, so each overwrites the other\n\
+                 hint: keep one of them",
                 resource.origin
             );
             return Some(Clash::Error(Content::ReadFailed(error)));

@@ -47,9 +47,9 @@ pub struct Given<'a> {
 pub enum Fault {
     #[error("{0} depends on itself")]
     Cycle(String),
-    #[error("its values nest more than {MAX_DEPTH} deep")]
+    #[error("the template's values nest more than {MAX_DEPTH} deep")]
     TooDeep,
-    #[error("it expands to more than {} MiB", MAX_BYTES >> 20)]
+    #[error("the template expands to more than {} MiB", MAX_BYTES >> 20)]
     TooLarge,
     #[error("there is no {what} named {name}")]
     Undefined { what: &'static str, name: String },

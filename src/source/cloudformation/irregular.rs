@@ -118,7 +118,7 @@ impl Builder {
         match self.clash(resource, holder, Some(&name), &content) {
             Some(Clash::Yields) if is_repeated => {
                 content = Content::ReadFailed(format!(
-                    "{} has two policies named {name}; rename one of them",
+                    "{} has two policies named {name}\nhint: rename one of them",
                     resource.origin
                 ));
             }

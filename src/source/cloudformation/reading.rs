@@ -75,7 +75,8 @@ fn inventory(
     let mut inventory = Inventory { aws: draft.aws, secrets, ..Inventory::default() };
     if !defaults.is_empty() {
         inventory.warnings.push(format!(
-            "{} is judged with the defaults of these parameters: {}; if its stack has other values, pass them with --parameter",
+            "{} is judged with the defaults of these parameters: {}\n\
+             hint: if its stack has other values, pass them with --parameter",
             app.label,
             some_of(&Vec::from_iter(defaults))
         ));
@@ -125,7 +126,8 @@ fn add_counterparts(before: &mut Draft, after: &mut Draft) {
     for (target, entry) in added {
         let content = blanks::without_additions(&entry.content).unwrap_or_else(|| {
             Content::NoPolicy.into_guess(
-                "no template holds the policy that this one replaces; read it with `plan --live`",
+                "no template holds the policy that this one replaces\n\
+                 hint: read the old policy with `plan --live`",
             )
         });
         before.aws.entries.insert(target, Entry { content, ..entry });

@@ -91,12 +91,12 @@ impl Reason {
                 format!("{type_name} runs code of its own, which can change access")
             }
             Self::Macro => {
-                "a macro rewrites it when it is deployed, and can change access".to_owned()
+                "a macro rewrites this resource at deployment, and can change access".to_owned()
             }
             Self::Serverless => format!(
                 "SAM makes roles and permissions of {type_name}, which only the processed template has"
             ),
-            Self::UnreadStack => "the template of this nested stack is not at hand".to_owned(),
+            Self::UnreadStack => "the template of this nested stack is not a local file".to_owned(),
             Self::NotCovered => format!("{type_name} can change access, and is not covered"),
         }
     }

@@ -17,7 +17,10 @@ use crate::policy::aws::arn::Arn;
 use crate::util::Which;
 
 fn reason(text: &str) -> String {
-    format!("it depends on what the template does not tell: {}", symbol::describe(text))
+    format!(
+        "the verdict depends on values that the template does not give: {}",
+        symbol::describe(text)
+    )
 }
 
 struct Statement {

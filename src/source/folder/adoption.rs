@@ -18,11 +18,11 @@ pub type Edits = BTreeMap<String, Option<String>>;
 /// Why a target's files cannot be rewritten.
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
-    #[error("it is declared in {0}, which is no file of the policy folder")]
+    #[error("the policy is declared in {0}, which is no file of the policy folder")]
     Elsewhere(String),
     #[error("{0} has comments or template variables, which would be lost")]
     Handwritten(String),
-    #[error("its live side is not known: {0}")]
+    #[error("the live policy is not known: {0}")]
     Unknown(String),
     #[error(transparent)]
     Unreadable(#[from] Problem),

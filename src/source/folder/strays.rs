@@ -94,24 +94,26 @@ impl Stray {
             }
             (Sort::Template, Some(_)) => {
                 return inventory.warnings.push(format!(
-                    "{label} is a CloudFormation template, and is not checked; {NAME_IT}"
+                    "{label} is a CloudFormation template, and is not checked\nhint: {NAME_IT}"
                 ));
             }
             (Sort::Template, None) => format!(
-                "{label} is a CloudFormation template in a policy folder; move it out, and {NAME_IT}"
+                "{label} is a CloudFormation template in a policy folder\n\
+                 hint: move it out, and {NAME_IT}"
             ),
             (Sort::HoldsPolicy, Some(_)) => {
                 return inventory.warnings.push(format!(
-                    "{label} holds a policy, and is not checked unless Terraform reads it; to check \
-                     it by itself, {MAP_IT}"
+                    "{label} holds a policy, and is not checked unless Terraform reads it\n\
+                     hint: to check it by itself, {MAP_IT}"
                 ));
             }
             (Sort::Misnamed, _) => format!(
-                "{label} is not checked, because of its extension; end its name in .json or .yaml, \
-                 or {MAP_IT}"
+                "{label} is not checked, because of its extension\n\
+                 hint: end its name in .json or .yaml, or {MAP_IT}"
             ),
             (Sort::Policy(_) | Sort::HoldsPolicy | Sort::Json, _) => format!(
-                "{label} maps to no resource; move it to a path such as s3/<bucket>.json, or {MAP_IT}"
+                "{label} maps to no resource\n\
+                 hint: move it to a path such as s3/<bucket>.json, or {MAP_IT}"
             ),
         };
         inventory.faults.push((label, error));

@@ -239,8 +239,8 @@ fn warning(file: &File<'_>) -> Option<String> {
     let what = match file.form {
         Form::Plan => return None,
         Form::State => {
-            "is a state, not intent: state absorbs drift at each refresh, and then hides it; pass \
-             a plan to be sure"
+            "is a state, not intent: state absorbs drift at each refresh, and then hides it\n\
+             hint: pass a plan to be sure"
         }
         Form::Targeted => {
             "is partial: it was planned with -target, or has deferred changes, so the other \

@@ -135,7 +135,7 @@ impl<'a> Query<'a> {
         match (&self.undocumented, self.variables.first()) {
             (Some(what), _) => format!("AWS does not document the meaning of {what}"),
             (None, Some(key)) => {
-                format!("it depends on the value of the variable ${{{}}}", key.spelling())
+                format!("the verdict depends on the value of the variable ${{{}}}", key.spelling())
             }
             (None, None) => "no example request could be confirmed".to_owned(),
         }

@@ -59,8 +59,10 @@ pub struct Tenant {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{0:?} is not a tenant of a shared issuer; write the issuer's host, a colon and the name, as in \
-     \"token.actions.githubusercontent.com:my-org\", or list a provider of your own under `providers`"
+    "{0:?} is not a tenant of a shared issuer\n\
+     hint: write the issuer's host, a colon and the name, as in \
+     \"token.actions.githubusercontent.com:my-org\", or list a provider of your own under \
+     `providers`"
 )]
 pub struct InvalidTenant(String);
 

@@ -141,7 +141,8 @@ impl Tagged {
             let name =
                 if let Principal::Service(name) = principal { name } else { "any AWS service" };
             format!(
-                "{name} may act for any account; add a condition on aws:SourceAccount or aws:SourceArn"
+                "{name} may act for any account\n\
+                 hint: add a condition on aws:SourceAccount or aws:SourceArn"
             )
         };
         let is_open =

@@ -91,7 +91,8 @@ impl InventoryBuilder<'_, '_> {
             }
             (Shape::BucketAcl, None) if bucket.parent.is_none() => {
                 unknown = Some(
-                    "the plan does not hold the ACL that this one replaces; read it with --live",
+                    "the plan does not hold the ACL that this one replaces\n\
+                     hint: pass --live to read it from the cloud",
                 )
             }
             (Shape::BucketAcl, None) => {}
@@ -111,8 +112,8 @@ impl InventoryBuilder<'_, '_> {
                 part.public_access_block = Some(PublicAccessBlock::ALL_ON);
                 let opens = block(|_| instance.after.as_deref()) != PublicAccessBlock::ALL_ON;
                 unknown = opens.then_some(
-                    "the plan does not hold the public access block that this one replaces; read \
-                     it with --live",
+                    "the plan does not hold the public access block that this one replaces\n\
+                     hint: pass --live to read it from the cloud",
                 );
             }
         }

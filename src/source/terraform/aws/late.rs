@@ -77,7 +77,8 @@ pub fn evaluated_policy(
     let reason = match gap {
         Some(gap) => format!("the policy is known only in part: {gap}"),
         None if lacks_account => {
-            "the policy names a new resource, whose account the plan does not tell; pass --account"
+            "the policy names a new resource, whose account the plan does not tell\n\
+             hint: pass --account"
                 .to_owned()
         }
         None => "the policy names something whose id is known only after apply".to_owned(),

@@ -191,8 +191,9 @@ impl InventoryBuilder<'_, '_> {
             return None;
         }
         Some(strictest.into_guess(
-            "the plan does not hold the settings that these replace, so they are held against the \
-             strictest; read them with --live",
+            "the plan does not hold the settings that these replace, so they are compared with \
+             the strictest\n\
+             hint: pass --live to read them from the cloud",
         ))
     }
 

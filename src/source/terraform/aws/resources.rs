@@ -158,7 +158,8 @@ impl InventoryBuilder<'_, '_> {
             _ => (
                 new,
                 Content::NoPolicy.into_guess(
-                    "the plan does not hold the policy that this one replaces; read it with --live",
+                    "the plan does not hold the policy that this one replaces\n\
+                     hint: pass --live to read it from the cloud",
                 ),
             ),
         };

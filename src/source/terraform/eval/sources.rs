@@ -207,7 +207,7 @@ impl Sources {
                     .map(|source| tidy(&caller.folder.join(source)));
                 let not_installed = || {
                     Trouble::Unreadable(format!(
-                        "the module {} is not installed; run `terraform init`",
+                        "the module {} is not installed\nhint: run `terraform init`",
                         calls.join(".")
                     ))
                 };

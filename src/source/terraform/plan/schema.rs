@@ -170,7 +170,7 @@ impl<'a> Root<'a> {
                 object.each_member().take_while(|member| member.key_node.offset_in(text) <= offset);
             let name = members.last().map(|member| member.key).unwrap_or_default();
             // serde quotes the value that it did not expect, and that may be a secret.
-            let message = format!("{name:?} is not as Terraform writes it; {HOW_TO_PLAN}");
+            let message = format!("{name:?} is not as Terraform writes it\nhint: {HOW_TO_PLAN}");
             Problem::in_text(label, TextError::at(text, offset, message))
         })
     }
