@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::bucket::is_for_all;
 use super::effect::effect;
 use super::estate::Estate;
+use super::identity::named;
 use super::place::has_resource_policy;
 use super::policies::{Held, Library, Text};
 use super::routes::Route;
@@ -26,6 +27,7 @@ pub fn findings(found: &Inventory, settings: &Settings) -> Vec<Finding> {
 
     let mut findings = Vec::new();
     for (target, entry) in found.aws.declared() {
+        estate.trim();
         if let Content::ReadFailed(error) = &entry.content {
             findings.push(estate.about(target, Status::Error, error));
         } else if estate.may_admit_outsiders(target) {
@@ -128,7 +130,8 @@ impl Estate<'_> {
     fn add_administrators(&self, findings: &mut Vec<Finding>) {
         // An insider's routes are told with the insider, and an outsider's with the role it enters.
         let mut routes = BTreeMap::<Target, Vec<(&str, Route)>>::new();
-        for account in self.identities().keys() {
+        let mut doubts = Vec::new();
+        for (account, identities) in self.identities() {
             for route in self.routes(account).into_values() {
                 let own = route.caller.identity.clone().filter(|own| self.has_identity(own));
                 let entered = route.hops.first().map(|hop| hop.to.as_type(TargetType::Trust));
@@ -136,18 +139,21 @@ impl Estate<'_> {
                     routes.entry(target).or_default().push((account, route));
                 }
             }
+            for identity in identities {
+                let why = self.holdings(identity).grants.iter().find_map(unread);
+                doubts.extend(why.map(|why| (identity, why)));
+            }
         }
-        for identity in self.identities().values().flatten().filter(|own| self.is_selected(own)) {
-            let holdings = self.holdings(identity);
+        for (identity, why) in doubts {
             let is_reported = matches!(self.find(identity).content(), Some(Content::ReadFailed(_)));
-            if let Some(why) = holdings.grants.iter().find_map(unread)
-                && !is_reported
-                && !routes.contains_key(identity)
-            {
-                let note = format!("it may be an administrator, since {why}");
+            if self.is_selected(identity) && !is_reported && !routes.contains_key(identity) {
+                let note = format!("{} may be an administrator, since {why}", named(identity));
                 findings.push(self.about(identity, Status::Undecided, &note));
             }
         }
+        let subjects = findings.iter().enumerate();
+        let places: BTreeMap<_, _> =
+            subjects.filter_map(|(place, own)| Some((own.subject.clone()?, place))).collect();
         for (target, routes) in routes {
             let paths: Vec<_> =
                 routes.iter().map(|(account, route)| self.path(account, route)).collect();
@@ -156,16 +162,14 @@ impl Estate<'_> {
                 routes.iter().map(|(account, route)| (*account, route.hops.is_empty())).collect();
             let reach: String =
                 accounts.iter().map(|(id, is_own)| format!("{id} {is_own}\n")).collect();
-            let place =
-                findings.iter().position(|finding| finding.subject.as_ref() == Some(&target));
-            let mut finding = match place {
-                Some(place) => findings.swap_remove(place),
-                None => self.powerful(&target, &routes[0].1),
-            };
+            let place = places.get(&target).copied().unwrap_or_else(|| {
+                findings.push(self.powerful(&target, &routes[0].1));
+                findings.len() - 1
+            });
+            let finding = &mut findings[place];
             finding.paths = paths;
             finding.tag(Tag::Escalation);
             finding.seal(&[finding.fingerprint.clone().into_bytes(), reach.into_bytes()]);
-            findings.push(finding);
         }
     }
 

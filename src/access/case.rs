@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::caller::{Caller, Who};
 use super::estate::Estate;
 use super::place::{Owner, Place};
-use super::policies::Text;
+
 use crate::inventory::aws::{Target, TargetType};
 use crate::policy::aws::{ContextValue, Key, Principal, Request};
 
@@ -58,8 +58,10 @@ pub enum Fact<'a> {
     Is(ContextValue),
     Absent,
     Open,
-    /// Open, but its value names none of these accounts or organizations.
-    Outside(BTreeSet<&'a str>),
+    /// Open, but its value is of none of these accounts.
+    Outside(&'a BTreeSet<String>),
+    /// Open, but its value is not of this organization.
+    OtherThan(&'a str),
     /// Open, but its value is an ARN of this account.
     Inside(&'a str),
 }
@@ -114,7 +116,7 @@ impl<'a> Case<'a> {
             (
                 "aws:principalaccount" | "kms:calleraccount" | "aws:principalarn",
                 Who::Stranger(known),
-            ) => Fact::Outside(known.iter().map(String::as_str).collect()),
+            ) => Fact::Outside(known),
             ("aws:principalarn", Who::Member(account)) => Fact::Inside(account),
             ("aws:principalarn", _) => Fact::of(caller.arn.as_deref()),
             ("aws:principalaccount", Who::Named(Principal::Anyone)) => Fact::of(Some("anonymous")),
@@ -196,21 +198,15 @@ impl<'a> Case<'a> {
         if identity.target_type != TargetType::Role {
             return false;
         }
-        self.estate.place(&identity.as_type(TargetType::Trust)).policy.iter().any(|policy| {
-            matches!(policy.text, Text::Unread(_))
-                || policy.statements().iter().any(|statement| {
-                    let mut entries = statement.action.entries.iter();
-                    entries.any(|entry| entry.accepts_text("sts:tagsession", &mut 0))
-                        != statement.action.negated
-                })
-        })
+        let trust = self.estate.place(&identity.as_type(TargetType::Trust));
+        trust.policy.iter().any(|policy| policy.may_allow("sts:tagsession"))
     }
 
     fn organization_id(self, account: Option<&str>) -> Fact<'a> {
         let Some(account) = account else { return Fact::Absent };
         match self.estate.organization().id.as_deref() {
             Some(id) if self.estate.is_member(account) => Fact::of(Some(id)),
-            Some(id) if self.estate.has_tree() => Fact::Outside(BTreeSet::from([id])),
+            Some(id) if self.estate.has_tree() => Fact::OtherThan(id),
             // `can` takes an estate with no trace of an organization to have none, and says so.
             None if self.given.unstated != Unstated::Open && !self.estate.has_organization() => {
                 Fact::Absent

@@ -7,8 +7,13 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::policies::{Held, Library};
-use crate::inventory::aws::{Area, AwsInventory, Content, DeclaredSet, Entry, Target, TargetType};
+use crate::inventory::aws::{
+    Area, AwsInventory, Content, DeclaredSet, Entry, Extent, Target, TargetType,
+};
 use crate::policy::aws::arn::{Arn, is_account_id};
+
+/// How many identities keep their gathered policies from one account or finding to the next.
+const MAX_KEPT_IDENTITIES: usize = 1024;
 
 /// What an estate knows of one target.
 #[derive(Clone, Copy)]
@@ -63,6 +68,16 @@ pub struct Organization {
     pub management_account: Option<String>,
 }
 
+/// What is worked out once about the organization and its accounts.
+#[derive(Default)]
+pub(super) struct Outline {
+    pub levels: RefCell<HashMap<Target, Rc<[Level]>>>,
+    /// The names of the root, the OUs and the accounts, by id.
+    pub members: OnceCell<HashMap<String, String>>,
+    organization: OnceCell<Organization>,
+    accounts: OnceCell<Rc<BTreeSet<String>>>,
+}
+
 pub struct Estate<'a> {
     pub(super) library: &'a Library,
     own: &'a AwsInventory,
@@ -73,10 +88,8 @@ pub struct Estate<'a> {
     /// A target that is taken not to be there.
     without: Option<Target>,
     pub(super) holdings: RefCell<HashMap<Target, Rc<Holdings>>>,
-    pub(super) levels: RefCell<HashMap<Target, Rc<[Level]>>>,
-    organization: OnceCell<Organization>,
+    pub(super) outline: Rc<Outline>,
     identities: OnceCell<BTreeMap<String, Vec<Target>>>,
-    accounts: OnceCell<BTreeSet<String>>,
 }
 
 impl<'a> Estate<'a> {
@@ -88,10 +101,8 @@ impl<'a> Estate<'a> {
             earlier: None,
             without: None,
             holdings: RefCell::default(),
-            levels: RefCell::default(),
-            organization: OnceCell::new(),
+            outline: Rc::default(),
             identities: OnceCell::new(),
-            accounts: OnceCell::new(),
         }
     }
 
@@ -106,8 +117,21 @@ impl<'a> Estate<'a> {
     /// The same estate without one target.
     pub(super) fn lacking(&self, target: &Target) -> Self {
         let Self { library, own, base, earlier, .. } = *self;
-        let shared = Self::new(library, own);
-        Self { base, earlier, without: Some(target.clone()), ..shared }
+        let mut lacking =
+            Self { base, earlier, without: Some(target.clone()), ..Self::new(library, own) };
+        if target.target_type.row().extent != Extent::Organization {
+            lacking.outline = Rc::clone(&self.outline);
+        }
+        lacking
+    }
+
+    /// Keeps the memory of a walk over many accounts or findings small. Call it between two of them.
+    pub(super) fn trim(&self) {
+        self.library.trim();
+        let mut holdings = self.holdings.borrow_mut();
+        if holdings.len() > MAX_KEPT_IDENTITIES {
+            holdings.clear();
+        }
     }
 
     pub(super) fn inventories(&self) -> impl Iterator<Item = &'a AwsInventory> + use<'a> {
@@ -235,23 +259,26 @@ impl<'a> Estate<'a> {
     }
 
     /// The accounts of the organization, and any others that the estate holds identities of.
-    pub(super) fn accounts(&self) -> &BTreeSet<String> {
-        self.accounts.get_or_init(|| {
-            let mut accounts: BTreeSet<_> = self.identities().keys().cloned().collect();
+    pub(super) fn accounts(&self) -> &Rc<BTreeSet<String>> {
+        self.outline.accounts.get_or_init(|| {
+            let mut accounts = BTreeSet::new();
             for side in self.inventories() {
-                accounts.extend(side.tree.0.iter().map(|member| member.id.clone()));
-                accounts.extend(side.home.account.clone());
+                let identities =
+                    side.of_type(TargetType::Role).chain(side.of_type(TargetType::User));
+                let identities = identities.filter(|(_, entry)| entry.content != Content::Missing);
+                accounts.extend(identities.filter_map(|(target, _)| target.account.as_ref()));
+                accounts.extend(side.tree.0.iter().map(|member| &member.id));
+                accounts.extend(&side.home.account);
                 let areas = side.listed.iter().flat_map(BTreeMap::keys);
-                accounts.extend(areas.filter_map(|area| area.account.clone()));
+                accounts.extend(areas.filter_map(|area| area.account.as_ref()));
             }
-            accounts.retain(|id| is_account_id(id));
-            accounts
+            Rc::new(accounts.into_iter().filter(|id| is_account_id(id)).cloned().collect())
         })
     }
 
     /// The ARN of every root, OU and account names the organization and its management account.
     pub(super) fn organization(&self) -> &Organization {
-        self.organization.get_or_init(|| {
+        self.outline.organization.get_or_init(|| {
             let levels = self.inventories().flat_map(|side| {
                 side.of_type(TargetType::ScpTarget).chain(side.of_type(TargetType::RcpTarget))
             });

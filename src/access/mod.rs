@@ -18,6 +18,7 @@ mod bucket;
 mod caller;
 pub mod can;
 mod case;
+
 mod effect;
 mod estate;
 mod identity;
@@ -30,6 +31,7 @@ mod policies;
 mod properties;
 mod residue;
 mod routes;
+mod skim;
 mod weigh;
 pub mod who_can;
 

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::estate::{Estate, Found, Level};
 use super::policies::Held;
 use crate::inventory::aws::organization::full_access;
@@ -18,7 +20,20 @@ impl Estate<'_> {
     }
 
     pub(super) fn is_member(&self, account: &str) -> bool {
-        self.inventories().any(|side| side.tree.member(account).is_some())
+        self.members().contains_key(account)
+    }
+
+    fn members(&self) -> &HashMap<String, String> {
+        self.outline.members.get_or_init(|| {
+            let mut names = HashMap::<String, String>::default();
+            for member in self.inventories().flat_map(|side| &side.tree.0) {
+                let name = names.entry(member.id.clone()).or_default();
+                if name.is_empty() && member.name != member.id {
+                    name.clone_from(&member.name);
+                }
+            }
+            names
+        })
     }
 
     /// The account, and each level above it up to the root. A plan holds only a part of the tree.
@@ -44,7 +59,7 @@ impl Estate<'_> {
     /// organization has not enabled this type of policy.
     pub(super) fn levels(&self, level_type: TargetType, account: &str) -> Rc<[Level]> {
         let key = Target::new(level_type, account, None, None);
-        let mut known = self.levels.borrow_mut();
+        let mut known = self.outline.levels.borrow_mut();
         Rc::clone(
             known.entry(key).or_insert_with(|| self.gather_levels(level_type, account).into()),
         )
@@ -117,8 +132,7 @@ impl Estate<'_> {
 
     /// Such as `prod (111122223333)`.
     pub(super) fn level_name(&self, id: &str) -> String {
-        let members = self.inventories().filter_map(|side| side.tree.member(id));
-        match members.map(|member| &member.name).find(|name| !name.is_empty() && *name != id) {
+        match self.members().get(id).filter(|name| !name.is_empty()) {
             Some(name) => format!("{name} ({id})"),
             None => id.to_owned(),
         }

@@ -21,8 +21,16 @@ pub struct Parties {
     /// The principals that the policy names, and if it is open to all, the classes with no account
     /// that is known.
     pub singles: Vec<Who>,
+    accounts: Rc<BTreeSet<String>>,
+    owner: Option<String>,
+}
+
+impl Parties {
     /// The owner's comes first.
-    pub accounts: Vec<String>,
+    pub fn accounts(&self) -> impl Iterator<Item = &String> {
+        let others = self.accounts.iter().filter(|id| Some(*id) != self.owner.as_ref());
+        self.owner.iter().chain(others)
+    }
 }
 
 impl Estate<'_> {
@@ -55,9 +63,15 @@ impl Estate<'_> {
         }
         let owner = places.iter().find_map(|place| place.account());
         accounts.extend(owner.map(str::to_owned));
+        let accounts = if !is_open {
+            Rc::new(accounts)
+        } else if accounts.is_subset(self.accounts()) {
+            Rc::clone(self.accounts())
+        } else {
+            Rc::new(&accounts | self.accounts())
+        };
         let mut singles = Vec::new();
         if is_open {
-            accounts.extend(self.accounts().iter().cloned());
             // Only S3 and a few others take requests that are not signed, but none refuses a stranger.
             let is_role = places
                 .iter()
@@ -66,15 +80,13 @@ impl Estate<'_> {
             if !is_role {
                 singles.push(Who::Named(Principal::Anyone));
             }
-            singles.push(Who::Stranger(Rc::new(accounts.clone())));
+            singles.push(Who::Stranger(Rc::clone(&accounts)));
         }
         singles.extend(named.into_iter().map(Who::Named));
         if is_open {
             singles.push(Who::OtherService);
         }
-        let mut accounts = Vec::from_iter(accounts);
-        accounts.sort_by_key(|id| Some(id.as_str()) != owner);
-        Parties { singles, accounts }
+        Parties { singles, accounts, owner: owner.map(str::to_owned) }
     }
 
     fn has_public_acl(&self, place: &Place) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::caller::{Caller, Who};
+
 use super::estate::Estate;
 use super::identity::named;
 use super::routes::Route;
@@ -30,9 +31,11 @@ pub fn add_paths([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
             let Some(&index) = targets.iter().find_map(|target| changed.get(target)) else {
                 continue;
             };
-            if !route.hops.is_empty()
-                && !known.get_or_insert_with(|| old.routes(account)).contains_key(&who)
-            {
+            if route.hops.is_empty() {
+                continue;
+            }
+            let before = known.get_or_insert_with(|| old.routes(account)).get(&who);
+            if before.is_none_or(|before| before.is_conditional() && !route.is_conditional()) {
                 opened.entry(index).or_default().push((account, route));
             }
         }
@@ -52,12 +55,9 @@ fn changed_target(finding: &Finding) -> Option<Target> {
         return Some(Target::new(TargetType::ScpTarget, &moved.account, None, None));
     }
     let target = finding.subject.as_ref()?;
-    let own = target.target_type;
-    let bears_on_routes = matches!(own.row().holds, Holds::Identity | Holds::Guardrails)
-        || matches!(
-            own,
-            TargetType::Trust | TargetType::ManagedPolicy | TargetType::Scp | TargetType::Rcp
-        );
+    // A change in a group or a policy also gives a finding on each identity or level that has it.
+    let bears_on_routes = target.target_type.row().holds == Holds::Guardrails
+        || matches!(target.target_type, TargetType::Trust | TargetType::Role | TargetType::User);
     bears_on_routes.then(|| target.clone())
 }
 

@@ -9,11 +9,18 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::inventory::aws::{AwsInventory, Content, Document, Target};
-use crate::policy::aws::{Kind, Policy, Principal, Statement, managed};
+use crate::policy::aws::{Effect, Kind, Policy, Principal, Statement, managed};
+use crate::util::json::TextError;
+
+/// How many parsed policies are kept from one account or finding to the next.
+const MAX_KEPT: usize = 2048;
+
+/// All documents with one text share these.
+type Statements = Rc<[Rc<Statement>]>;
 
 pub struct Parsed {
     pub document: Document,
-    pub statements: Vec<Rc<Statement>>,
+    pub statements: Statements,
 }
 
 impl Parsed {
@@ -52,14 +59,28 @@ impl Held {
             Text::Unread(_) => &[],
         }
     }
+
+    /// Whether some Allow names `action`, which is in lower case, whatever its other elements say.
+    pub fn may_allow(&self, action: &str) -> bool {
+        let mut allows = self.statements().iter().filter(|own| own.effect == Effect::Allow);
+        matches!(self.text, Text::Unread(_)) || allows.any(|own| covers_action(own, action))
+    }
+}
+
+/// Whether the statement's `Action` or `NotAction` covers `action`, which is in lower case.
+pub fn covers_action(statement: &Statement, action: &str) -> bool {
+    let service = action.split_inclusive(':').next().unwrap_or_default();
+    let own = statement.actions_starting(service.as_bytes());
+    let mut entries = own.iter().chain(statement.broad_actions());
+    entries.any(|entry| entry.accepts_text(action, &mut 0)) != statement.action.negated
 }
 
 type CacheKey = (Arc<str>, Option<Kind>);
 
-/// Parses each text once, for all the estates of a run.
+/// Parses policies for all the estates of a run, and remembers the recent ones.
 pub struct Library {
     principal_ids: BTreeMap<String, Option<String>>,
-    parsed: RefCell<HashMap<CacheKey, Text>>,
+    parsed: RefCell<HashMap<CacheKey, Result<Statements, TextError>>>,
     built_in: RefCell<HashMap<String, Text>>,
 }
 
@@ -95,20 +116,30 @@ impl Library {
     }
 
     pub(super) fn parse(&self, document: &Document, kind: Option<Kind>) -> Text {
-        let parse = || match Policy::parse(&document.text, kind) {
-            Ok(mut policy) => {
-                policy.rename_principals(|id| {
-                    self.principal_ids.get(id)?.as_deref().map(Principal::aws)
-                });
-                let statements = policy.statements.into_iter().map(Rc::new).collect();
-                Text::Read(Rc::new(Parsed { document: document.clone(), statements }))
-            }
+        let parse = || {
+            let mut policy = Policy::parse(&document.text, kind)?;
+            policy
+                .rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
+            Ok(policy.statements.into_iter().map(Rc::new).collect())
+        };
+        let key = (Arc::clone(&document.text), kind);
+        match self.parsed.borrow_mut().entry(key).or_insert_with(parse) {
+            Ok(statements) => Text::Read(Rc::new(Parsed {
+                document: document.clone(),
+                statements: Rc::clone(statements),
+            })),
             Err(error) => {
                 Text::Unread(format!("is not valid: {}", error.in_place(&document.place)))
             }
-        };
-        let key = (Arc::clone(&document.text), kind);
-        self.parsed.borrow_mut().entry(key).or_insert_with(parse).clone()
+        }
+    }
+
+    /// Forgets the parsed policies if there are many.
+    pub(super) fn trim(&self) {
+        let mut parsed = self.parsed.borrow_mut();
+        if parsed.len() > MAX_KEPT {
+            parsed.clear();
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::case::{Case, Fact};
+use super::policies::covers_action;
 use crate::decide::aws::Predicate;
 use crate::policy::aws::{
     Condition, ContextValue, Key, Matcher, Pattern, Principal, Request, Statement, Test, Token,
@@ -47,20 +48,19 @@ impl Case<'_> {
     }
 
     fn action_of(self, statement: &Rc<Statement>) -> Predicate {
-        let negated = statement.action.negated;
-        let entries_of = |service: &str| {
-            let own = statement.actions_starting(format!("{service}:").as_bytes());
-            own.iter().chain(statement.broad_actions())
-        };
         if let Some(action) = &self.given.action {
-            let mut entries = entries_of(action.split(':').next().unwrap_or_default());
-            return (entries.any(|entry| entry.accepts_text(action, &mut 0)) != negated).into();
+            return covers_action(statement, action).into();
         }
+        let negated = statement.action.negated;
+        let names = |service: &str| {
+            !statement.broad_actions().is_empty()
+                || !statement.actions_starting(format!("{service}:").as_bytes()).is_empty()
+        };
         if has_everything(statement.broad_actions()) {
             return (!negated).into();
         }
         match self.place.scope.service() {
-            Some(service) if entries_of(service).next().is_none() => negated.into(),
+            Some(service) if !names(service) => negated.into(),
             Some(_) | None => Predicate::Action(Rc::clone(statement)),
         }
     }
@@ -124,7 +124,9 @@ impl Case<'_> {
                     _ => return Some(entry.clone()),
                 },
                 Fact::Absent => continue,
-                Fact::Open | Fact::Outside(_) | Fact::Inside(_) => return Some(entry.clone()),
+                Fact::Open | Fact::Outside(_) | Fact::OtherThan(_) | Fact::Inside(_) => {
+                    return Some(entry.clone());
+                }
             };
         }
         entry.bind(|key| values.get(key).map(String::as_str))
@@ -145,11 +147,15 @@ impl Case<'_> {
             Fact::Is(value) if !has_variables => Some(holds(&condition, Some(value))),
             Fact::Absent => Some(holds(&condition, None)),
             // With no value left to match, only the key's presence can matter.
-            Fact::Open | Fact::Outside(_) | Fact::Inside(_) if names_no_value => {
+            Fact::Open | Fact::Outside(_) | Fact::OtherThan(_) | Fact::Inside(_)
+                if names_no_value =>
+            {
                 let present = holds(&condition, Some(ContextValue::One(String::new())));
                 (present == holds(&condition, None)).then_some(present)
             }
-            Fact::Is(_) | Fact::Open | Fact::Outside(_) | Fact::Inside(_) => None,
+            Fact::Is(_) | Fact::Open | Fact::Outside(_) | Fact::OtherThan(_) | Fact::Inside(_) => {
+                None
+            }
         };
         match truth {
             Some(Truth::Yes) => Predicate::TRUE,
@@ -177,6 +183,7 @@ fn holds(condition: &Condition, value: Option<ContextValue>) -> Truth {
 fn may_match(fact: &Fact<'_>, entry: &Matcher) -> bool {
     match fact {
         Fact::Outside(ids) => owner_named(entry).is_none_or(|id| !ids.contains(id.as_str())),
+        Fact::OtherThan(own) => owner_named(entry).is_none_or(|id| id != *own),
         Fact::Inside(account) => owner_named(entry).is_none_or(|id| id == *account),
         Fact::Is(_) | Fact::Absent | Fact::Open => true,
     }

@@ -6,6 +6,7 @@
 //! own rights. Every action of a hop is weighed through all layers.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::LazyLock;
 
 use super::caller::{Caller, Who};
 use super::case::{Case, Given};
@@ -13,10 +14,11 @@ use super::estate::Estate;
 use super::identity::named;
 use super::place::Place;
 use super::policies::Held;
+use super::skim::Skim;
 use super::weigh::Layer;
 use crate::decide::aws::{Predicate, launchers};
 use crate::inventory::aws::{Target, TargetType};
-use crate::policy::aws::{ContextValue, Effect, Key, Principal};
+use crate::policy::aws::{ContextValue, Key, Principal};
 
 /// No statement names this action but by a wildcard that covers every service.
 const ANY_ACTION: &str = "unrelated:Unrelated";
@@ -24,6 +26,8 @@ const TAKE_OVER_USER: [&str; 3] =
     ["iam:CreateAccessKey", "iam:CreateLoginProfile", "iam:UpdateLoginProfile"];
 const REWRITE_TRUST: &str = "iam:UpdateAssumeRolePolicy";
 const PASS_ROLE: &str = "iam:PassRole";
+const NEW_VERSION: &str = "iam:CreatePolicyVersion";
+const JOIN_GROUP: &str = "iam:AddUserToGroup";
 
 #[derive(Clone)]
 pub struct Hop {
@@ -49,33 +53,37 @@ pub struct Route {
     pub conditions: Vec<String>,
 }
 
+impl Route {
+    pub fn is_conditional(&self) -> bool {
+        !self.conditions.is_empty() || self.hops.iter().any(|hop| !hop.conditions.is_empty())
+    }
+}
+
 /// Finds the routes into one account.
 struct Climb<'a> {
     estate: &'a Estate<'a>,
     account: &'a str,
-    /// The identities that some statement allows an IAM action. No other can take an IAM hop.
+    /// The identities that may be allowed an IAM action of a hop. No other can take one.
     iam_users: Vec<Caller>,
 }
 
 impl Estate<'_> {
     /// The shortest route of each caller that has one into `account`.
     pub(super) fn routes(&self, account: &str) -> BTreeMap<Who, Route> {
-        let identities = self.identities_of(account).iter();
-        let iam_users = identities.filter(|own| may_use_iam(&self.holdings(own).grants));
-        let mut iam_users: Vec<_> = iam_users.map(|own| self.caller_of(own)).collect();
-        // Only its own service can act as a service-linked role.
-        iam_users.retain(|caller| !caller.is_service_linked());
-        Climb { estate: self, account, iam_users }.routes()
+        self.trim();
+        Climb::new(self, account).routes()
     }
 }
 
+/// Whether the policies may allow an action with which a hop within an account starts.
 fn may_use_iam(grants: &[Held]) -> bool {
-    grants.iter().flat_map(Held::statements).any(|statement| {
-        statement.effect == Effect::Allow
-            && (statement.action.negated
-                || !statement.broad_actions().is_empty()
-                || !statement.actions_starting(b"iam:").is_empty())
-    })
+    static ACTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let raising = [TargetType::Role, TargetType::User, TargetType::Group].map(raising_actions);
+        let others = [REWRITE_TRUST, PASS_ROLE, NEW_VERSION, JOIN_GROUP];
+        let all = raising.as_flattened().iter().chain(&TAKE_OVER_USER).chain(&others);
+        all.map(|action| action.to_ascii_lowercase()).collect()
+    });
+    grants.iter().any(|policy| ACTIONS.iter().any(|action| policy.may_allow(action)))
 }
 
 /// The actions that give a user, role or group any policy.
@@ -89,7 +97,17 @@ fn raising_actions(target_type: TargetType) -> [&'static str; 2] {
     }
 }
 
-impl Climb<'_> {
+impl<'a> Climb<'a> {
+    fn new(estate: &'a Estate<'a>, account: &'a str) -> Self {
+        let mut skim = Skim::new(estate);
+        let identities = estate.identities_of(account).iter().filter(|own| skim.may_name_iam(own));
+        let iam_users = identities.filter(|own| may_use_iam(&estate.holdings(own).grants));
+        let mut iam_users: Vec<_> = iam_users.map(|own| estate.caller_of(own)).collect();
+        // Only its own service can act as a service-linked role.
+        iam_users.retain(|caller| !caller.is_service_linked());
+        Self { estate, account, iam_users }
+    }
+
     fn routes(&self) -> BTreeMap<Who, Route> {
         let mut routes = BTreeMap::new();
         let mut queue = VecDeque::new();
@@ -160,6 +178,10 @@ impl Climb<'_> {
         object: &Target,
         context: &[(&str, &str)],
     ) -> Option<Vec<String>> {
+        let lower = action.to_ascii_lowercase();
+        if !caller.holdings()?.grants.iter().any(|policy| policy.may_allow(&lower)) {
+            return None;
+        }
         let arn = self.estate.arn_of(object)?;
         let mut given = Given::doing(action, &arn);
         let full_access =
@@ -213,8 +235,7 @@ impl Climb<'_> {
                 policies.find_map(|policy| {
                     let is_editable =
                         policy.target_type == TargetType::ManagedPolicy && !policy.is_aws_managed();
-                    is_editable
-                        .then(|| self.by_any(caller, &["iam:CreatePolicyVersion"], policy, own))?
+                    is_editable.then(|| self.by_any(caller, &[NEW_VERSION], policy, own))?
                 })
             })
             .or_else(|| self.joins_group(caller, own))?;
@@ -227,7 +248,7 @@ impl Climb<'_> {
         }
         let groups = self.estate.targets(TargetType::Group);
         groups.into_iter().filter(|group| group.account == own.account).find_map(|group| {
-            let hop = self.by_any(caller, &["iam:AddUserToGroup"], group, own)?;
+            let hop = self.by_any(caller, &[JOIN_GROUP], group, own)?;
             let mut grants = Vec::new();
             self.estate.add_grants(group, &mut grants);
             self.administers(&caller.with_grants(grants)).map(|_| hop)
@@ -278,18 +299,12 @@ impl Climb<'_> {
         let elsewhere;
         let climb = match identity.owner() {
             Some(account) if account != self.account => {
-                let iam_users =
-                    self.estate.identities_of(account).iter().map(|own| self.estate.caller_of(own));
-                let iam_users = iam_users
-                    .filter(|own| own.holdings().is_some_and(|held| may_use_iam(&held.grants)));
-                elsewhere = Climb { estate: self.estate, account, iam_users: iam_users.collect() };
+                elsewhere = Climb::new(self.estate, account);
                 &elsewhere
             }
             Some(_) | None => self,
         };
-        for caller in
-            climb.iam_users.iter().filter(|own| is_wanted(own) && !own.is_service_linked())
-        {
+        for caller in climb.iam_users.iter().filter(|own| is_wanted(own)) {
             hops.extend(if is_role {
                 climb
                     .passes(caller, identity, &services)

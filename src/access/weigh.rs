@@ -114,11 +114,26 @@ impl Naming {
 
 impl Case<'_> {
     pub fn weigh(self) -> Weighing {
-        let mut scales = Scales { case: self, barriers: Vec::new(), cited: Vec::new() };
+        let mut scales = Scales::new(self);
         let granted = scales.grants();
-        scales.organization();
-        scales.service_rules();
-        Weighing { granted, barriers: scales.barriers, cited: scales.cited }
+        scales.finish(granted)
+    }
+
+    /// `None` if no policy grants the request. That is so for most callers, and cheap to tell.
+    pub fn weigh_if_granted(self) -> Option<Weighing> {
+        let mut scales = Scales::new(self);
+        let granted = scales.grants();
+        if granted.is_false() { None } else { Some(scales.finish(granted)) }
+    }
+
+    /// `false` if no policy grants the request.
+    pub fn may_be_granted(self) -> bool {
+        !Scales::new(self).grants().is_false()
+    }
+
+    /// Holds if all layers together allow the request.
+    pub fn allowed(self) -> Predicate {
+        self.weigh_if_granted().map_or(Predicate::FALSE, |weighing| weighing.allowed())
     }
 
     /// Holds if the statement applies, and reaches the caller in the way `least` or a stronger one.
@@ -230,7 +245,17 @@ struct Scales<'a> {
     cited: Vec<Cited>,
 }
 
-impl Scales<'_> {
+impl<'a> Scales<'a> {
+    fn new(case: Case<'a>) -> Self {
+        Self { case, barriers: Vec::new(), cited: Vec::new() }
+    }
+
+    fn finish(mut self, granted: Predicate) -> Weighing {
+        self.organization();
+        self.service_rules();
+        Weighing { granted, barriers: self.barriers, cited: self.cited }
+    }
+
     /// Like `Case::says`, and cites each statement that may apply.
     fn says(&mut self, layer: Layer, policies: &[Held], effect: Effect) -> Predicate {
         let mut parts = Vec::new();

@@ -137,39 +137,43 @@ impl Estate<'_> {
     /// Everyone who can make the request that `request_of` gives for them.
     fn admitted(&self, place: &Place, request_of: impl Fn(&Caller) -> Given) -> Vec<Admitted> {
         let parties = self.parties(&[place]);
-        let mut callers: Vec<_> = parties.singles.into_iter().map(|who| self.caller(who)).collect();
-        for account in parties.accounts {
-            let member = self.caller(Who::Member(account.clone()));
-            // No identity has more than a member whose own policies allow everything.
-            let given = request_of(&member);
-            if (Case { estate: self, caller: &member, place, given: &given })
-                .weigh()
-                .granted
-                .is_false()
-            {
-                continue;
-            }
-            callers.extend(
-                self.identities_of(&account).iter().map(|identity| self.caller_of(identity)),
-            );
-            if !self.lists_identities(&account) {
-                callers.push(member);
-            }
-        }
-        let mut seen = BTreeSet::new();
         let mut admitted = Vec::new();
-        for caller in callers {
-            if !seen.insert(caller.who.clone()) {
-                continue;
-            }
+        let mut seen = BTreeSet::new();
+        let mut try_caller = |caller: Caller| {
             let given = request_of(&caller);
             let case = Case { estate: self, caller: &caller, place, given: &given };
-            let Some(mut conditions) = case.conditions() else { continue };
+            let Some(weighing) = case.weigh_if_granted() else { return };
+            if !seen.insert(caller.who.clone()) {
+                return;
+            }
+            let Some(mut conditions) = case.conditions(&weighing) else { return };
             if matches!(caller.who, Who::Stranger(_)) {
                 conditions.insert(0, "the request is signed, by any AWS account".to_owned());
             }
-            let is_granted = conditions.is_empty() || case.is_granted();
+            let is_granted = conditions.is_empty() || case.is_granted(&weighing);
             admitted.push(Admitted { caller, is_granted, conditions });
+        };
+        for who in &parties.singles {
+            try_caller(self.caller(who.clone()));
+        }
+        for (position, account) in parties.accounts().enumerate() {
+            let member = self.caller(Who::Member(account.clone()));
+            // No identity has more than a member whose own policies allow everything.
+            let given = request_of(&member);
+            let case = Case { estate: self, caller: &member, place, given: &given };
+            if !case.may_be_granted() {
+                continue;
+            }
+            // Most roles are assumed from one or two accounts, whose policies are worth keeping.
+            if position > 1 {
+                self.trim();
+            }
+            for identity in self.identities_of(account) {
+                try_caller(self.caller_of(identity));
+            }
+            if !self.lists_identities(account) {
+                try_caller(member);
+            }
         }
         admitted
     }
@@ -187,20 +191,20 @@ pub(super) fn assuming_action(caller: &Caller) -> &'static str {
 
 impl Case<'_> {
     /// Whether a policy that was read grants the request, or an outsider's own policies could.
-    fn is_granted(self) -> bool {
+    fn is_granted(self, weighing: &Weighing) -> bool {
         let is_outside =
             self.caller.account().is_some_and(|id| !self.estate.accounts().contains(id));
-        is_outside || !self.weigh().granted.surely().is_false()
+        is_outside || !weighing.granted.surely().is_false()
     }
 
     /// Like `conditions`, but `None` also where no policy that was read grants the request.
     pub(super) fn granted_on(self) -> Option<Vec<String>> {
-        if self.is_granted() { self.conditions() } else { None }
+        let weighing = self.weigh_if_granted()?;
+        if self.is_granted(&weighing) { self.conditions(&weighing) } else { None }
     }
 
     /// What the request depends on. `None` if it is proved to be denied in every context.
-    pub(super) fn conditions(self) -> Option<Vec<String>> {
-        let weighing = self.weigh();
+    fn conditions(self, weighing: &Weighing) -> Option<Vec<String>> {
         let allowed = weighing.allowed();
         if allowed.is_false() || allowed.is_true() {
             return allowed.is_true().then(Vec::new);
@@ -211,7 +215,7 @@ impl Case<'_> {
         if self.is_at_place().and(!allowed.clone()).is_impossible() {
             return Some(Vec::new());
         }
-        Some(phrases(&allowed, true, &weighing))
+        Some(phrases(&allowed, true, weighing))
     }
 }
 

@@ -41,6 +41,8 @@ pub fn add_effects([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
 
 /// `None` for a finding that is not about AWS.
 pub(super) fn effect([old, new]: Pair<&Estate<'_>>, finding: &Finding) -> Option<Effect> {
+    old.trim();
+    new.trim();
     let subject = match (&finding.subject, &finding.moved) {
         (_, Some(moved)) => {
             let is_rcp = finding.kind == TargetType::RcpTarget.row().kind;

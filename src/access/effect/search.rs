@@ -36,7 +36,7 @@ pub struct Search<'a> {
     change: &'a Change<'a>,
     new: &'a Estate<'a>,
     tags: &'a [Tag],
-    hints: Vec<Witness>,
+    hints: Rc<[Witness]>,
     trials: usize,
     masks: BTreeSet<String>,
     /// Why the gain is not proved to be masked for some caller.
@@ -141,29 +141,42 @@ impl<'a> Search<'a> {
         let places = self.places(target);
         let parties = self.new.parties(&places.each_ref());
         let owner = places[Which::Second].account();
-        let members = parties.accounts.into_iter().map(Who::Member);
-        let mut classes: Vec<_> = parties.singles.into_iter().chain(members).collect();
-        // A real identity makes a better example than a service that no policy names.
-        classes.sort_by_key(|who| (self.distance(who, owner), *who == Who::OtherService));
-        let hints = self.hints.clone();
-        for class in classes {
-            let mut callers = vec![class.clone()];
-            if let Who::Member(account) = &class {
-                callers = self.members(account);
-                // What holds for any member holds for each, unless SCPs and RCPs spare it.
-                if let Ok(standing) = Trial::new(self.change, &class, &hints).prove(&places) {
-                    let is_masked = matches!(standing, Standing::Masked(_));
+        let (services, named): (Vec<_>, Vec<_>) =
+            parties.singles.iter().cloned().partition(|who| *who == Who::OtherService);
+        for distance in [Distance::Public, Distance::External, Distance::Inside] {
+            let members = parties.accounts().cloned().map(Who::Member);
+            // A real identity makes a better example than a service that no policy names.
+            for class in named.iter().cloned().chain(members).chain(services.iter().cloned()) {
+                if self.distance(&class, owner) == distance {
+                    self.class_at(&class, distance, &places)?;
+                }
+            }
+        }
+        Step::Continue(())
+    }
+
+    /// Tries one caller, or each member of an account.
+    fn class_at(&mut self, class: &Who, distance: Distance, places: &Pair<Place>) -> Step {
+        let hints = Rc::clone(&self.hints);
+        let callers = if let Who::Member(account) = class {
+            // What holds for any member holds for each, unless SCPs and RCPs spare it.
+            match Trial::new(self.change, class, &hints).prove(places) {
+                Ok(standing @ Standing::Masked(_)) => {
                     self.record(standing)?;
-                    callers.retain(|who| is_masked && is_service_linked(who));
+                    self.members(account).into_iter().filter(is_service_linked).collect()
                 }
+                Ok(standing) => return self.record(standing),
+                Err(_) => self.members(account),
             }
-            for who in callers {
-                let standing = Trial::new(self.change, &who, &hints).at(&places);
-                if matches!(standing, Standing::InForce(_) | Standing::Unsure(_)) {
-                    self.furthest = self.furthest.min(self.distance(&class, owner));
-                }
-                self.record(standing)?;
+        } else {
+            vec![class.clone()]
+        };
+        for who in callers {
+            let standing = Trial::new(self.change, &who, &hints).at(places);
+            if matches!(standing, Standing::InForce(_) | Standing::Unsure(_)) {
+                self.furthest = self.furthest.min(distance);
             }
+            self.record(standing)?;
         }
         Step::Continue(())
     }
@@ -213,7 +226,7 @@ impl<'a> Search<'a> {
 
     /// Tries each caller on whatever resources it gains.
     fn callers(&mut self, callers: &[Who]) -> Step {
-        let hints = self.hints.clone();
+        let hints = Rc::clone(&self.hints);
         let mut unsettled = Vec::new();
         for who in callers {
             let trial = Trial::new(self.change, who, &hints);
@@ -330,7 +343,7 @@ impl<'a> Search<'a> {
         let without_account =
             [Principal::Anyone, Principal::Federated(String::new())].map(Who::Named);
         let classes = (without_account.into_iter())
-            .chain([Who::Stranger(Rc::new(known.clone())), Who::OtherService])
+            .chain([Who::Stranger(Rc::clone(known)), Who::OtherService])
             .chain(known.iter().cloned().map(Who::Member));
         let places = Which::BOTH.map(|_| Place::in_account(account));
         let mut is_proved = true;

@@ -236,11 +236,11 @@ fn rises(change: &Change<'_>, cases: Pair<Case<'_>>) -> Predicate {
         return gain;
     }
     let [old, new] = cases;
-    let is_allowed = new.weigh().allowed();
+    let is_allowed = new.allowed();
     if is_allowed.is_false() {
         return is_allowed;
     }
-    Predicate::all([gain, is_allowed, !old.weigh().allowed()])
+    Predicate::all([gain, is_allowed, !old.allowed()])
 }
 
 /// Tells the solver whose account to put in the names that it makes up.
