@@ -53,7 +53,7 @@ impl Estate<'_> {
             );
         }
         let is_inside = |account: &str| target.owner() == Some(account) || self.is_member(account);
-        self.place(target).policy.iter().any(|policy| {
+        self.place(target).policy.iter().filter(|policy| !policy.is_share()).any(|policy| {
             let mut allows = policy.statements().iter().filter(|own| own.effect == Effect::Allow);
             matches!(policy.text, Text::Unread(_))
                 || allows.any(|statement| {
@@ -97,7 +97,8 @@ impl Estate<'_> {
 
     fn notes_on_outsiders(&self, target: &Target, witnesses: &[Witness]) -> Vec<String> {
         let place = self.place(target);
-        let statements = place.policy.iter().flat_map(Held::statements);
+        let statements =
+            place.policy.iter().filter(|policy| !policy.is_share()).flat_map(Held::statements);
         let lists = statements
             .filter(|own| own.effect == Effect::Allow)
             .filter_map(|own| own.principal.as_ref());

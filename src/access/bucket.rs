@@ -77,23 +77,12 @@ impl<'a> Case<'a> {
     }
 
     /// The block of the bucket's account.
-    pub fn account_block(self) -> Found<'a> {
-        self.estate.find(&Target::new(TargetType::AccountBlock, "account", self.owner(), None))
+    pub fn account_block(self) -> Target {
+        Target::new(TargetType::AccountBlock, "account", self.owner(), None)
     }
 
-    /// A source that does not cover accounts' blocks is taken to have none. Answers say so.
     fn account_blocks(self, switch: &str) -> Predicate {
-        let found = self.account_block();
-        match (found, found.content().and_then(Content::as_openings)) {
-            (Found::Absent | Found::NotCovered, _) => Predicate::FALSE,
-            (_, Some(block)) if block.unknown.is_empty() => {
-                block.set.items.keys().any(|setting| setting.just("Block") == Some(switch)).into()
-            }
-            (Found::Entry(_) | Found::Failed(_), _) => Predicate::Unknown(format!(
-                "the account's public access block {}",
-                found.why_unread()
-            )),
-        }
+        self.estate.has_block(&self.account_block(), switch, "the account's public access block")
     }
 
     /// Holds if the bucket's ACL lets the caller in, as one of a public group.
@@ -131,9 +120,9 @@ impl<'a> Case<'a> {
         ])
     }
 
-    /// Each `RestrictPublicBuckets` by name, and when it shuts the caller out.
+    /// Each block of public access by name, and when it shuts the caller out.
     pub fn restrictions(self) -> Vec<(String, Predicate)> {
-        let Some(bucket) = self.bucket() else { return Vec::new() };
+        let Some(bucket) = self.bucket() else { return Vec::from_iter(self.snapshot_block()) };
         if self.caller.is_service()
             || (self.owner().is_some() && self.caller.account() == self.owner())
         {

@@ -5,12 +5,12 @@ use serde_json::Value;
 
 use super::caller::{Rights, Who};
 use super::case::{Case, Given, Unstated};
-use super::estate::Estate;
+use super::estate::{Estate, Found};
 use super::identity::named;
 use super::weigh::{Cited, Layer, Weighing};
 use crate::decide::aws::Predicate;
 use crate::inventory::aws::{Target, TargetType};
-use crate::policy::aws::{Effect, Kind, Principal, Request};
+use crate::policy::aws::{Effect, Principal, Request};
 use crate::util::json::TextError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -83,11 +83,8 @@ pub fn can(estate: &Estate<'_>, request: &Request) -> Answer {
     if decision != Decision::Denied || !estate.has_organization() {
         notes.extend(case.assumptions());
     }
-    if decision == Decision::Denied
-        && place.scope.kind() == Some(Kind::Kms)
-        && weighing.passes().is_true()
-    {
-        notes.push("KMS grants are not counted, and one could allow the request".to_owned());
+    if decision == Decision::Denied && weighing.passes().is_true() {
+        notes.extend(case.about_grants());
     }
     let by = if decision == Decision::Denied {
         refusals(case, &weighing)
@@ -181,7 +178,8 @@ fn cite(cited: &Cited) -> Reason {
         layer: cited.layer,
         source: cited.label.clone(),
         effect: if cited.statement.effect == Effect::Allow { Says::Allow } else { Says::Deny },
-        place: Some(format!("{}:{line}", document.place)),
+        // Grants and shares are in no document.
+        place: (!document.place.is_empty()).then(|| format!("{}:{line}", document.place)),
         statement: (!document.sensitive).then(|| cited.policy.written(&cited.statement)),
     }
 }
@@ -194,6 +192,13 @@ impl Case<'_> {
             .then(|| format!("{} is not among the resources that were read", named(target)))
     }
 
+    /// A note if the resource is a key whose grants no source covers.
+    pub(super) fn about_grants(self) -> Option<String> {
+        let key = self.place.target.as_ref().filter(|own| own.target_type == TargetType::Key)?;
+        matches!(self.estate.find(&key.as_type(TargetType::KeyGrants)), Found::NotCovered)
+            .then(|| "the key's grants were not read, so none is counted".to_owned())
+    }
+
     /// The limits that no source covers, and that are taken not to be there.
     pub(super) fn assumptions(self) -> Vec<String> {
         let mut notes = Vec::new();
@@ -204,8 +209,9 @@ impl Case<'_> {
         } else if self.estate.has_tree() && !self.estate.covers_levels(TargetType::RcpTarget) {
             notes.push("RCPs were not read, so none is counted".to_owned());
         }
-        if !self.restrictions().is_empty()
-            && matches!(self.account_block(), super::estate::Found::NotCovered)
+        if self.bucket().is_some()
+            && !self.restrictions().is_empty()
+            && matches!(self.estate.find(&self.account_block()), Found::NotCovered)
         {
             notes.push(
                 "the account's public access block was not read, so it is not counted".to_owned(),

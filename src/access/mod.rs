@@ -31,6 +31,7 @@ mod policies;
 mod properties;
 mod residue;
 mod routes;
+mod shares;
 mod skim;
 mod weigh;
 pub mod who_can;

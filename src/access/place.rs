@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::estate::{Estate, Found};
 use super::identity::named;
 use super::policies::{Held, Text};
+use super::shares::{share_kind, shared_types};
 use crate::inventory::aws::{Content, Document, Holds, Target, TargetType};
 use crate::policy::aws::arn::{Arn, is_account_id};
 use crate::policy::aws::{Kind, Scope, defaults};
@@ -17,10 +18,12 @@ pub struct Place {
     /// The requests that its policy sees.
     pub scope: Scope,
     pub owner: Owner,
-    /// Empty if it has no policy.
+    /// Its policy, and its grants or shares, as far as it has those.
     pub policy: Vec<Held>,
     /// Whether the estate holds the resource.
     pub exists: bool,
+    /// Whether no source covers resources of its type, so that it is taken to have no policy.
+    pub is_uncovered: bool,
     /// Whether AWS keeps it, as it does its managed keys.
     pub is_aws_owned: bool,
 }
@@ -57,11 +60,17 @@ pub fn has_resource_policy(target_type: TargetType) -> bool {
     row.holds == Holds::Policy && row.policy.is_some_and(Kind::grants_to_principals)
 }
 
-/// The types with such a policy that a request's resource can name. That leaves out the policies
-/// of a whole account or region, such as a registry's.
+/// What the policy or the shares of a type of target are asked about.
+pub fn kind_of(target_type: TargetType) -> Option<Kind> {
+    target_type.row().policy.or_else(|| share_kind(target_type))
+}
+
+/// The types with such a policy, or with shares, that a request's resource can name. That leaves
+/// out the policies of a whole account or region, such as a registry's.
 pub fn resource_types() -> impl Iterator<Item = TargetType> {
     let is_named = |own: &TargetType| own.row().arn.naming != Naming::Unrelated;
-    TargetType::ALL.into_iter().filter(move |own| has_resource_policy(*own) && is_named(own))
+    let all = TargetType::ALL.into_iter();
+    all.filter(move |own| has_resource_policy(*own) && is_named(own)).chain(shared_types())
 }
 
 /// The targets whose policy may be asked about `action` on `resource`, the most specific first.
@@ -72,7 +81,7 @@ pub fn targets_at(action: &str, resource: &str) -> Vec<Target> {
     let mut targets = Vec::new();
     for target_type in resource_types() {
         let row = target_type.row();
-        let Some(kind) = row.policy else { continue };
+        let Some(kind) = kind_of(target_type) else { continue };
         if row.arn.service() != arn.service
             || kind.service().is_some_and(|own| !own.eq_ignore_ascii_case(service))
         {
@@ -101,7 +110,9 @@ impl Estate<'_> {
             }
         }
         let held = targets.iter().find(|target| self.find(target).entry().is_some());
-        if let Some(target) = held.or(targets.last()) {
+        // An image or document that was not read is most often one of AWS's, and has no known owner.
+        let unheld = targets.iter().rfind(|target| share_kind(target.target_type).is_none());
+        if let Some(target) = held.or(unheld) {
             return self.place(target);
         }
         let named = Arn::parse(resource).map(|arn| arn.account).filter(|id| is_account_id(id));
@@ -111,9 +122,32 @@ impl Estate<'_> {
     }
 
     pub(super) fn place(&self, target: &Target) -> Place {
-        let kind = target.target_type.row().policy;
-        let scope = Scope::new(kind, self.arn_of(target).as_deref(), target.owner());
+        let arn = self.arn_of(target);
+        let scope = Scope::new(kind_of(target.target_type), arn.as_deref(), target.owner());
         let found = self.find(target);
+        let shares = |holder: &Target| self.shares(holder, arn.as_deref().unwrap_or("*"));
+        let mut policy = Vec::new();
+        if share_kind(target.target_type).is_some() {
+            policy.extend(shares(target));
+        } else {
+            policy.extend(self.own_policy(target, &scope));
+        }
+        if target.target_type == TargetType::Key {
+            policy.extend(shares(&target.as_type(TargetType::KeyGrants)));
+        }
+        Place {
+            target: Some(target.clone()),
+            owner: target.owner().map_or(Owner::NotKnown, |id| Owner::Account(id.to_owned())),
+            policy,
+            exists: found.entry().is_some(),
+            is_uncovered: matches!(found, Found::NotCovered) && target.target_type.is_later(),
+            is_aws_owned: found.entry().is_some_and(|entry| entry.aws_owned),
+            scope,
+        }
+    }
+
+    fn own_policy(&self, target: &Target, scope: &Scope) -> Option<Held> {
+        let (kind, found) = (scope.kind(), self.find(target));
         let noun = if kind == Some(Kind::Trust) { "trust policy" } else { "policy" };
         let label = format!("{noun} of {}", named(target));
         let parse = |text: String| self.library.parse(&Document::new(text, label.as_str()), kind);
@@ -122,7 +156,7 @@ impl Estate<'_> {
             // A snapshot of release 0.1.0 covers no such type, and most resources have no policy.
             (Found::NotCovered, _) if target.target_type.is_later() => None,
             (_, Some(Content::NoPolicy)) => {
-                defaults::documents(&scope).into_iter().next().map(parse)
+                defaults::documents(scope).into_iter().next().map(parse)
             }
             (_, Some(Content::Statements(_))) => Some(match self.joined_statements(target) {
                 Some(text) => parse(text),
@@ -130,19 +164,8 @@ impl Estate<'_> {
             }),
             (_, Some(content)) => Some(self.library.text(Some(content), kind)),
             (_, None) => Some(Text::Unread(found.why_unread())),
-        };
-        Place {
-            target: Some(target.clone()),
-            owner: target.owner().map_or(Owner::NotKnown, |id| Owner::Account(id.to_owned())),
-            policy: Vec::from_iter(text.map(|text| Held {
-                label,
-                through: vec![target.clone()],
-                text,
-            })),
-            exists: found.entry().is_some(),
-            is_aws_owned: found.entry().is_some_and(|entry| entry.aws_owned),
-            scope,
-        }
+        }?;
+        Some(Held { label, through: vec![target.clone()], text })
     }
 
     /// A policy whose statements are declared one by one, with those that only the base has.

@@ -18,8 +18,12 @@ impl Case<'_> {
         if action.is_false() {
             return action;
         }
-        let conditions = statement.conditions.iter().map(|one| self.condition(statement, one));
-        Predicate::all([action, self.resource_of(statement)].into_iter().chain(conditions))
+        let covered = action.and(self.resource_of(statement));
+        if covered.is_false() { covered } else { covered.and(self.meets_conditions(statement)) }
+    }
+
+    pub fn meets_conditions(self, statement: &Rc<Statement>) -> Predicate {
+        Predicate::all(statement.conditions.iter().map(|one| self.condition(statement, one)))
     }
 
     /// Holds if the action matches one of `patterns`.

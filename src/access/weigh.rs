@@ -145,12 +145,18 @@ impl Case<'_> {
     /// Holds if the policies have a statement with this effect that applies.
     pub fn says(self, policies: &[Held], effect: Effect, least: Naming) -> Predicate {
         Predicate::any(policies.iter().map(|policy| match &policy.text {
+            Text::Unread(_) if effect == Effect::Deny && policy.is_share() => Predicate::FALSE,
             Text::Unread(why) => Predicate::Unknown(format!("{} {why}", policy.label)),
             Text::Read(parsed) => {
                 let own = parsed.statements.iter().filter(|statement| statement.effect == effect);
                 Predicate::any(own.map(|statement| self.applies(statement, least)))
             }
         }))
+    }
+
+    /// Holds if the statement's principals and conditions cover the caller, whatever the action.
+    pub fn is_named_by(self, statement: &Rc<Statement>) -> Predicate {
+        self.reaches(statement, Naming::Account).and(self.meets_conditions(statement))
     }
 
     fn reaches(self, statement: &Statement, least: Naming) -> Predicate {
@@ -170,6 +176,10 @@ impl Case<'_> {
 
     fn naming(self, entry: &Principal) -> Option<Naming> {
         let caller = self.caller;
+        // A share is for other accounts, and leaves it to them who may use it.
+        if self.is_shared_by_list() && caller.account().is_none_or(|id| Some(id) == self.owner()) {
+            return None;
+        }
         if *entry == Principal::Anyone {
             return Some(Naming::Everyone);
         }
@@ -324,13 +334,13 @@ impl<'a> Scales<'a> {
                 self.says(Layer::Identity, &holdings.grants, Effect::Allow)
             }
         };
-        if case.place.target.is_none() {
+        if case.place.target.is_none() || case.place.is_uncovered {
             let unread = "the resource may be shared by means that are not read".to_owned();
             by_resource = Predicate::Unknown(unread).and(!case.action_is(&["iam:*"]));
         }
         let by_both = by_identity.clone().and(by_resource);
         if is_one_account.is_false() {
-            return by_both;
+            return by_both.or(case.may_be_shared(&by_identity));
         }
         let direct =
             case.says(&case.place.policy, Effect::Allow, Naming::Role).or(case.acl_grants());

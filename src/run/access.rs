@@ -58,7 +58,7 @@ pub fn can(question: &Question, config: &Config) -> Result<(Reply, bool)> {
                     || wanted.account == target.account)
         };
         target.target_type.row().extent == Extent::Organization
-            || target.target_type == TargetType::AccountBlock
+            || matches!(target.target_type, TargetType::AccountBlock | TargetType::EbsBlock)
             || identity.iter().chain(&resources).any(is_it)
     };
     let found = read_estate(question, &request, config, Some(&is_needed))?;
@@ -152,6 +152,10 @@ fn read_estate(
                 types.push(target.target_type);
                 if target.target_type == TargetType::Bucket {
                     types.extend([TargetType::BucketAccess, TargetType::AccountBlock]);
+                } else if target.target_type == TargetType::Key {
+                    types.push(TargetType::KeyGrants);
+                } else if target.target_type == TargetType::EbsSnapshot {
+                    types.push(TargetType::EbsBlock);
                 }
             }
             let selection = Selection {

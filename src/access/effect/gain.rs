@@ -15,19 +15,14 @@ use crate::util::{Pair, Which};
 pub enum Subject {
     /// A user, role, group or managed policy.
     Identity(Target),
+    /// The policy, the grants or the shares of a resource.
     Resource(Target),
-    /// The ACL and block of a bucket, or the block of an account.
-    BucketAccess(Target),
+    /// The ACL and block of a bucket, or a block of all buckets or snapshots.
+    Block(Target),
     /// An SCP or RCP, or the list of those on one level.
-    Guardrail {
-        level_type: TargetType,
-        target: Target,
-    },
+    Guardrail { level_type: TargetType, target: Target },
     /// The place of an account in its organization.
-    Move {
-        level_type: TargetType,
-        account: String,
-    },
+    Move { level_type: TargetType, account: String },
 }
 
 pub struct Change<'a> {
@@ -61,13 +56,13 @@ impl Change<'_> {
     pub fn gain(&self, cases: Pair<Case<'_>>) -> Gain {
         let freed = match &self.subject {
             Subject::Identity(target) => return identity_gain(cases, target),
-            Subject::Resource(_) => {
+            Subject::Resource(target) => {
                 let policies = cases.map(|case| &case.place.policy[..]);
-                let layer = Versions { cases, policies, only: None };
+                let layer = Versions { cases, policies, only: Some(target) };
                 let allowed = Predicate::any(Naming::ALL.map(|least| layer.newly_allowed(least)));
                 Predicate::any([allowed, layer.no_longer_denied(), unrestricted(cases)])
             }
-            Subject::BucketAccess(_) => {
+            Subject::Block(_) => {
                 let [old, new] = cases.map(Case::acl_grants);
                 new.and(!old).or(unrestricted(cases))
             }
@@ -99,7 +94,7 @@ fn identity_gain(cases: Pair<Case<'_>>, target: &Target) -> Gain {
     }
 }
 
-/// What a bucket's policy allows, and `RestrictPublicBuckets` has stopped restricting.
+/// What a resource's policy allows, and a block of public access has stopped restricting.
 fn unrestricted(cases: Pair<Case<'_>>) -> Predicate {
     let [was_shut_out, is_shut_out] = cases
         .map(|case| Predicate::any(case.restrictions().into_iter().map(|(_, applies)| applies)));

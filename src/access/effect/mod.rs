@@ -72,13 +72,16 @@ fn subject_of(target: &Target) -> Option<Subject> {
     let target = target.clone();
     if own.is_identity() || own == TargetType::ManagedPolicy {
         Some(Subject::Identity(target))
-    } else if matches!(own, TargetType::BucketAccess | TargetType::AccountBlock) {
-        Some(Subject::BucketAccess(target))
+    } else if matches!(
+        own,
+        TargetType::BucketAccess | TargetType::AccountBlock | TargetType::EbsBlock
+    ) {
+        Some(Subject::Block(target))
     } else if matches!(own, TargetType::Scp | TargetType::ScpTarget) {
         Some(Subject::Guardrail { level_type: TargetType::ScpTarget, target })
     } else if matches!(own, TargetType::Rcp | TargetType::RcpTarget) {
         Some(Subject::Guardrail { level_type: TargetType::RcpTarget, target })
-    } else if resource_types().any(|other| other == own) {
+    } else if own == TargetType::KeyGrants || resource_types().any(|other| other == own) {
         Some(Subject::Resource(target))
     } else {
         None

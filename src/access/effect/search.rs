@@ -9,7 +9,7 @@ use super::trial::{Standing, Trial};
 use crate::access::caller::{Who, identity_of, is_session};
 use crate::access::case::{Case, Given};
 use crate::access::estate::Estate;
-use crate::access::place::{Place, resource_types};
+use crate::access::place::{Place, kind_of, resource_types};
 use crate::decide::aws::Predicate;
 use crate::finding::{Direction, Effect, EffectState, Finding, Tag, Witness};
 use crate::inventory::aws::{Target, TargetType};
@@ -63,14 +63,14 @@ impl<'a> Search<'a> {
     pub fn effect(mut self) -> Effect {
         let step = match &self.change.subject {
             Subject::Identity(target) => self.holders(target),
-            Subject::Resource(target) => self.resource(target),
-            Subject::BucketAccess(target) if target.target_type == TargetType::AccountBlock => {
-                let mut buckets = self.new.targets(TargetType::Bucket);
-                buckets.retain(|bucket| bucket.account == target.account);
-                self.doubt = Some("no bucket that was read is opened by it now".to_owned());
-                buckets.into_iter().try_for_each(|bucket| self.resource(bucket))
+            Subject::Resource(target) if target.target_type == TargetType::KeyGrants => {
+                self.resource(&target.as_type(TargetType::Key))
             }
-            Subject::BucketAccess(target) => self.resource(&target.as_type(TargetType::Bucket)),
+            Subject::Resource(target) => self.resource(target),
+            Subject::Block(target) if target.target_type == TargetType::BucketAccess => {
+                self.resource(&target.as_type(TargetType::Bucket))
+            }
+            Subject::Block(target) => self.under_block(target),
             Subject::Guardrail { level_type, target } => {
                 self.accounts(*level_type, &self.accounts_under(*level_type, target))
             }
@@ -91,8 +91,7 @@ impl<'a> Search<'a> {
             }
             (Step::Continue(()), None) => Effect::new(EffectState::Masked),
         };
-        let is_resource =
-            matches!(self.change.subject, Subject::Resource(_) | Subject::BucketAccess(_));
+        let is_resource = matches!(self.change.subject, Subject::Resource(_) | Subject::Block(_));
         if is_resource && effect.state != EffectState::Masked && !self.masks.is_empty() {
             for (tag, distance) in
                 [(Tag::Public, Distance::Public), (Tag::External, Distance::External)]
@@ -134,6 +133,19 @@ impl<'a> Search<'a> {
             Who::Member(account.to_owned())
         };
         identities.chain([rest]).collect()
+    }
+
+    /// Tries the buckets of an account, or the snapshots of a region.
+    fn under_block(&mut self, block: &Target) -> Step {
+        let is_for_buckets = block.target_type == TargetType::AccountBlock;
+        let blocked = if is_for_buckets { TargetType::Bucket } else { TargetType::EbsSnapshot };
+        self.doubt = Some(format!("no {} that was read is opened by it now", blocked.row().noun));
+        for target in self.new.targets(blocked) {
+            if (&target.account, &target.region) == (&block.account, &block.region) {
+                self.resource(target)?;
+            }
+        }
+        Step::Continue(())
     }
 
     /// Tries everyone whom a resource's policy may let in.
@@ -237,7 +249,7 @@ impl<'a> Search<'a> {
         // What is left may need a resource whose own policy lets the caller in.
         if !unsettled.is_empty() {
             for target in resource_types().flat_map(|own| self.new.targets(own)) {
-                let kind = target.target_type.row().policy;
+                let kind = kind_of(target.target_type);
                 let scope = Scope::new(kind, self.new.arn_of(target).as_deref(), target.owner());
                 let outlines =
                     Which::BOTH.map(|_| Place { scope: scope.clone(), ..Place::default() });

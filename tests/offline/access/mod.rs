@@ -5,3 +5,4 @@ mod effects;
 mod estate;
 mod labelled;
 mod questions;
+mod shares;
