@@ -43,6 +43,9 @@ _poldrift() {
             poldrift,fmt)
                 cmd="poldrift__subcmd__fmt"
                 ;;
+            poldrift,init)
+                cmd="poldrift__subcmd__init"
+                ;;
             poldrift,log)
                 cmd="poldrift__subcmd__log"
                 ;;
@@ -71,7 +74,7 @@ _poldrift() {
 
     case "${cmd}" in
         poldrift)
-            opts="-v -h -V --config --no-config --definitions --color --verbose --help --version check plan diff pull audit can who-can eval fmt report accept adopt log permissions completions man"
+            opts="-v -h -V --config --no-config --definitions --color --verbose --help --version init check plan diff pull audit can who-can eval fmt report accept adopt log permissions completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -962,6 +965,46 @@ _poldrift() {
             ;;
         poldrift__subcmd__fmt)
             opts="-v -h --check --config --no-config --definitions --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --config)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --definitions)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        poldrift__subcmd__init)
+            opts="-v -h --config --no-config --definitions --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

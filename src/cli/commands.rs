@@ -46,7 +46,7 @@ pub enum Command {
     Audit(audit::Args),
     /// Say whether AWS allows one request, counting SCPs, RCPs, boundaries and all other policies
     #[command(after_help = "Example:\n  poldrift can arn:aws:iam::111122223333:role/ci \
-            s3:GetObject arn:aws:s3:::example-assets/key --against snapshot/")]
+            s3:GetObject arn:aws:s3:::example-assets/key")]
     Can(access::CanArgs),
     /// List everyone who can make a request, directly or by assuming roles
     #[command(after_help = "Example:\n  poldrift who-can s3:GetObject \

@@ -87,3 +87,31 @@ fn an_output_fits_only_where_the_page_leaves_a_gap() {
         ["WIDER  ou-…", "  …", "  two", "1 wider"]
     );
 }
+
+#[test]
+fn the_picture_of_a_terminal_shows_what_the_command_prints() {
+    let picture = std::fs::read_to_string(repository().join("docs/pictures/terminal.svg")).unwrap();
+    let markup = regex::Regex::new("<[^>]*>").unwrap();
+    let text = markup.replace_all(&picture, "");
+    let (command, output) = text.trim().split_once('\n').unwrap();
+    let room = Room::new();
+    room.copy_in(repository().join("examples"), "examples");
+    let printed = room.run(command.strip_prefix("$ poldrift ").unwrap()).stdout;
+    assert_eq!(output, printed.trim(), "scripts/update_pictures.py draws it again");
+}
+
+#[test]
+fn troubleshooting_quotes_messages_that_the_program_has() {
+    let line_break = regex::Regex::new(r"\\\n\s*").unwrap();
+    let sources: String = files("src", ".rs").into_iter().map(|(_, code)| code).collect();
+    let sources = line_break.replace_all(&sources, "");
+    let (_, page) = files("docs/guides/troubleshooting.md", "").remove(0);
+    let tables = page.split("| Message |").skip(1).map(|rest| rest.split("\n\n").next().unwrap());
+    let quotes: Vec<_> = tables
+        .flat_map(str::lines)
+        .filter_map(|row| Some(row.strip_prefix("| `")?.split_once("` |")?.0))
+        .collect();
+    assert!(!quotes.is_empty());
+    let gone: Vec<_> = quotes.iter().filter(|quote| !sources.contains(*quote)).collect();
+    assert!(gone.is_empty(), "{gone:#?}");
+}
