@@ -116,13 +116,19 @@ impl Estate<'_> {
         }
         let mut notes = Vec::new();
         if parties.len() > 1 {
-            notes.push(format!("its policy lets in {}", Vec::from_iter(parties).join(", ")));
+            notes.push(format!(
+                "the resource's policy lets in {}",
+                Vec::from_iter(parties).join(", ")
+            ));
         }
         for witness in witnesses {
             if let Principal::Service(name) = Principal::caller(&witness.principal)
                 && witness.context.is_empty()
             {
-                notes.push(format!("{name} may act for any account; add a condition on aws:SourceAccount or aws:SourceArn"));
+                notes.push(format!(
+                    "{name} may act for any account\n\
+                     hint: add a condition on aws:SourceAccount or aws:SourceArn"
+                ));
             }
         }
         notes

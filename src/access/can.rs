@@ -104,11 +104,11 @@ pub(super) fn obstacles(predicate: &Predicate) -> Vec<String> {
         let note = match leaf {
             Predicate::Unknown(why) => why.clone(),
             Predicate::Condition(_, condition) => format!(
-                "a condition on {} needs a value that was not read; pass it with --context",
+                "a condition on {} needs a value that was not read\nhint: pass it with --context",
                 condition.key.spelling()
             ),
             Predicate::Resource(..) => {
-                "a Resource has a variable whose value was not read; pass it with --context"
+                "a Resource has a variable whose value was not read\nhint: pass it with --context"
                     .to_owned()
             }
             Predicate::All(_)

@@ -92,7 +92,8 @@ impl Estate<'_> {
         if routes.len() > MAX_PATHS_PER_FINDING {
             let rest = count(routes.len() - MAX_PATHS_PER_FINDING, "more path");
             finding.notes.push(format!(
-                "it opens {rest} to an administrator; `poldrift audit` lists every caller"
+                "the change opens {rest} to an administrator\n\
+                 hint: `poldrift audit` lists every caller"
             ));
         }
         finding.tag(Tag::Escalation);

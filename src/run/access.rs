@@ -93,12 +93,13 @@ fn request(question: &Question) -> Result<Request> {
             .is_some_and(|(service, name)| !service.is_empty() && !name.is_empty())
             && !action.contains(['*', '?', '/'])
             && Arn::parse(action).is_none(),
-        "{action:?} is not one action; write one such as s3:GetObject, with no wildcard"
+        "{action:?} is not one action\nhint: write one such as s3:GetObject, with no wildcard"
     );
     ensure!(
         resource == "*" || Arn::parse(resource).is_some(),
-        "{resource:?} is not an ARN; write one such as arn:aws:s3:::bucket/key, or * for an action \
-         that takes no resource"
+        "{resource:?} is not an ARN\n\
+         hint: write one such as arn:aws:s3:::bucket/key, or * for an action that takes no \
+         resource"
     );
     for (name, _) in &question.context {
         let given = question.context.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name));
@@ -126,8 +127,9 @@ fn ensure_is_caller(principal: &Principal) -> Result<()> {
     };
     if !is_valid {
         bail!(
-            "{:?} is not a caller; write the ARN of a user, role, session or provider, an account \
-             id, a service such as sns.amazonaws.com, or * for an anonymous caller",
+            "{:?} is not a caller\n\
+             hint: write the ARN of a user, role, session or provider, an account id, a service \
+             such as sns.amazonaws.com, or * for an anonymous caller",
             principal.account().map_or_else(|| principal.spell("aws"), str::to_owned)
         );
     }
@@ -236,7 +238,7 @@ fn doubt_about(request: &Request) -> Option<String> {
     if catalog::action(&lower).is_none() {
         let known = catalog::actions_starting(lower.split_inclusive(':').next()?.as_bytes());
         let hint = nearest(action, known.map(|known| known.name))
-            .map(|meant| format!("; did you mean {meant}?"));
+            .map(|meant| format!("\nhint: did you mean {meant}?"));
         return Some(format!(
             "{action} is not an action that poldrift knows{}",
             hint.unwrap_or_default()
@@ -244,6 +246,9 @@ fn doubt_about(request: &Request) -> Option<String> {
     }
     let is_seen = crate::policy::aws::Scope::default().sees(&lower, resource);
     (!is_seen).then(|| {
-        format!("S3 never asks about {action} on {resource}; an object's ARN has a key after the bucket, and a bucket's has none")
+        format!(
+            "S3 never asks about {action} on {resource}\n\
+             hint: an object's ARN has a key after the bucket, and a bucket's has none"
+        )
     })
 }

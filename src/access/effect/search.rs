@@ -83,7 +83,9 @@ impl<'a> Search<'a> {
                 Effect { example: Some(*example), ..Effect::new(EffectState::InForce) }
             }
             (Step::Break(None), _) => {
-                return Effect::unknown("it reaches too many callers and resources to try all");
+                return Effect::unknown(
+                    "the change reaches too many callers and resources to try all",
+                );
             }
             (Step::Continue(()), Some(reason)) => Effect::unknown(reason),
             (Step::Continue(()), None) if self.masks.is_empty() => {
