@@ -1,6 +1,6 @@
 //! The lines that say whether a gain is in force, and which paths it opens.
 
-use super::line::{Line, Tone, remark};
+use super::line::{Line, Tone, notes};
 use crate::finding::{Effect, EffectState, Finding, Witness};
 use crate::util::text::some_of;
 
@@ -23,7 +23,7 @@ pub fn lines(finding: &Finding, example: impl Fn(&Witness) -> Vec<Line>) -> Vec<
 /// What an audit says of a finding below its headline, unless all the evidence is asked for.
 pub fn brief(finding: &Finding) -> Vec<Line> {
     let mut lines = masks_and_paths(finding);
-    lines.extend(finding.notes.iter().flat_map(|note| remark("note: ", note)));
+    lines.extend(notes(finding));
     lines
 }
 

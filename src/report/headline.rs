@@ -139,7 +139,13 @@ impl Sentence<'_> {
     fn without_witness(&mut self) {
         let finding = self.finding;
         let lacks_role = finding.tags.contains(&Tag::MissingRole);
-        self.target().say(match finding.status {
+        // A listing that failed has a wildcard for its name.
+        if finding.status == Status::Error && finding.target.ends_with("/*") {
+            self.say("the listing of ").name(&finding.target);
+        } else {
+            self.target();
+        }
+        self.say(match finding.status {
             _ if lacks_role => " lacks a role that its remediation needs",
             Status::Error => " could not be read, so it was not checked",
             Status::Missing => " is declared, but is not there",

@@ -1,6 +1,7 @@
 //! A line of words, with the emphasis of each part. Formats turn emphasis into colour or markup.
 
 use super::new_ids::in_plain_words;
+use crate::finding::{Finding, Status};
 use crate::util::hint;
 use crate::util::text::printable;
 
@@ -58,6 +59,16 @@ pub fn remark(lead: &str, message: &str) -> Vec<Line> {
             // This is a command or code, indented so that it cannot pass for a headline.
             None => Line::verbatim(text),
         });
+    }
+    lines
+}
+
+/// A finding's notes, each once. The first note of an error is the error.
+pub fn notes(finding: &Finding) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for own in finding.notes.chunk_by(|a, b| a == b) {
+        let is_error = finding.status == Status::Error && lines.is_empty();
+        lines.extend(remark(if is_error { "error: " } else { "note: " }, &own[0]));
     }
     lines
 }

@@ -1,6 +1,6 @@
 //! What is said about a finding, in lines that every format shares.
 
-use super::line::{Line, Tone, remark};
+use super::line::{Line, Tone, notes, remark};
 use super::names::Names;
 use super::statement;
 use crate::finding::{
@@ -81,8 +81,7 @@ pub fn body(finding: &Finding, report: &Report) -> Vec<Line> {
     lines.extend(super::effect::lines(finding, |witness| example(witness, "", names)));
     lines.extend(tallies(finding).into_iter().map(|text| Line::new(2, Tone::Plain, text)));
     lines.extend(finding.warnings.iter().flat_map(|warning| remark("warning: ", warning)));
-    let lead = if finding.status == Status::Error { "error: " } else { "note: " };
-    lines.extend(finding.notes.iter().flat_map(|note| remark(lead, note)));
+    lines.extend(notes(finding));
     // A plain revert is the outside edit read backwards, so that is shown alone.
     let own_changes = if finding.cause == Some(Cause::Revert) && !finding.outside_edit.is_empty() {
         &[][..]

@@ -5,6 +5,7 @@ mod support;
 
 mod changes;
 mod drift;
+mod manual;
 mod oracle;
 mod recipes;
 mod schema;
