@@ -70,12 +70,12 @@ def draw_terminal(binary: Path) -> None:
 
 
 def draw_report(binary: Path) -> None:
-    page = poldrift(binary, *EXAMPLE, "--unmanaged", "--format", "html")
+    page = poldrift(binary, *EXAMPLE, "--unmanaged", "--kind", "s3,sns,identity", "--format", "html")
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.html")
         report.write_text(page, encoding="utf-8")
         flags = ["--headless", "--no-sandbox", "--hide-scrollbars", "--disable-background-networking"]
-        picture = [f"--screenshot={PICTURES / 'report.png'}", "--window-size=1100,560"]
+        picture = [f"--screenshot={PICTURES / 'report.png'}", "--window-size=1100,470"]
         profile = f"--user-data-dir={folder}/profile"
         subprocess.run(["chromium", *flags, *picture, profile, report.as_uri()], capture_output=True, check=True)
 
