@@ -71,6 +71,14 @@ pub fn attribute_from_files(
                     count(problems.len(), "file")
                 ));
             }
+            if let Some(first) = trail.malformed.first() {
+                report.warnings.push(format!(
+                    "{} of the trail could not be read, such as the event {first:?}\n\
+                     hint: pass the files as CloudTrail delivers them, with each eventTime in the \
+                     form 2027-03-31T12:00:00Z",
+                    count(trail.malformed.len(), "record")
+                ));
+            }
             search(&mut trail, report, sides, BTreeSet::new(), publisher);
         }
         Err(problem) => {
@@ -154,20 +162,27 @@ fn search(
 struct Files {
     by_operation: BTreeMap<String, Vec<Rc<Record>>>,
     oldest: Option<Timestamp>,
+    /// The ids of the records that lack a valid time or another part, and so are left out.
+    malformed: Vec<String>,
 }
 
 impl Files {
     fn add(&mut self, node: Node<'_>) {
         let text = |key| node.get(key).and_then(Node::string).unwrap_or_default();
-        self.oldest = self.oldest.into_iter().chain(text("eventTime").parse().ok()).min();
+        let time = text("eventTime").parse::<Timestamp>().ok();
+        self.oldest = self.oldest.into_iter().chain(time).min();
         let only_reads = node.get("readOnly").is_some_and(Node::is_true)
             && !text("eventName").starts_with("AssumeRole");
         let is_data_event = node.get("managementEvent").is_some_and(|flag| !flag.is_true());
-        if !only_reads
-            && !is_data_event
-            && let Ok(record) = serde_json::from_str::<Record>(node.text())
-        {
-            self.by_operation.entry(record.event_name.clone()).or_default().push(Rc::new(record));
+        if only_reads || is_data_event {
+            return;
+        }
+        match serde_json::from_str::<Record>(node.text()) {
+            Ok(record) if time.is_some() => {
+                let alike = self.by_operation.entry(record.event_name.clone()).or_default();
+                alike.push(Rc::new(record));
+            }
+            Ok(_) | Err(_) => self.malformed.push(text("eventID").into()),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::Spanned;
 
-use crate::util::Problem;
+use crate::util::{Problem, hint};
 
 pub fn to_json(text: &str, label: &str) -> Result<Value, Problem> {
     let options = serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true, with_snippet: false, null_as_string: true, reject_unsupported_tags: true };
@@ -34,7 +34,8 @@ pub fn to_json(text: &str, label: &str) -> Result<Value, Problem> {
             Problem::at(
                 place,
                 format!("not valid YAML ({cause})"),
-                "check the indentation, and put values such as * in quotes",
+                hint::for_pasted(text)
+                    .unwrap_or("check the indentation, and put values such as * in quotes"),
             )
         })?;
     Ok(json(root, text))

@@ -16,3 +16,14 @@ pub fn split(message: &str) -> (&str, impl Iterator<Item = &str>) {
 pub fn on_one_line(message: &str) -> String {
     message.replace(BREAK, "; ")
 }
+
+/// The way out, if a file that does not parse has what pasting from a web page leaves behind.
+pub fn for_pasted(text: &str) -> Option<&'static str> {
+    if text.trim_start().starts_with("```") {
+        Some("remove the Markdown fence around the text")
+    } else if text.contains('\u{a0}') {
+        Some("the file has no-break spaces (U+00A0); replace them with plain spaces")
+    } else {
+        None
+    }
+}

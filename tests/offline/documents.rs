@@ -234,3 +234,15 @@ fn diff_serves_as_a_git_difftool() {
         .says("WIDER, BROAD-DATA  edited.json")
         .says("WIDER  added.json");
 }
+
+#[test]
+fn a_no_break_space_is_named() {
+    let room = Room::new();
+    room.write("a.json", allow("s3:*"));
+    for text in
+        ["Version:\u{a0}'2012-10-17'\nStatement: []\n", "Resources:\n  A:\u{a0}b\n  C: !Ref D\n"]
+    {
+        room.write("b.yaml", text);
+        room.run("diff b.yaml b.yaml").exits(2).says("b.yaml:").says("no-break spaces");
+    }
+}

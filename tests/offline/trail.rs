@@ -125,3 +125,17 @@ fn a_user_changes_through_its_group_and_its_policies() {
         assert_eq!(run.finding("identity", name)["changed_by"]["actor"], actor, "{name}");
     }
 }
+
+#[test]
+fn a_trail_record_with_a_local_date_is_not_dropped_in_silence() {
+    let room = Room::new();
+    room.write("a/111122223333/iam/policy/p.json", allow("s3:GetObject"));
+    room.write("b/111122223333/iam/policy/p.json", allow("s3:*"));
+    let mut trail = json!({ "Records": records() });
+    trail["Records"][0]["eventTime"] = "03/03/2026 14:22:37".into();
+    room.write("trail/a.json", &trail);
+    room.run("diff a b --trail trail")
+        .exits(1)
+        .says("1 record of the trail could not be read")
+        .says(trail["Records"][0]["eventID"].as_str().unwrap());
+}

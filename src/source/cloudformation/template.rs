@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use serde_saphyr::Spanned;
 
 use crate::source::input::{Input, without_comments};
-use crate::util::Problem;
 use crate::util::json::{Node, TextError};
+use crate::util::{Problem, hint};
 
 /// The top-level keys that a template may have.
 const SECTIONS: [&str; 12] = [
@@ -171,7 +171,8 @@ pub fn yaml(input: &Input) -> Result<Value, Problem> {
             Problem::at(
                 format!("{}:{line}:{column}", input.label),
                 format!("the YAML cannot be read ({cause})"),
-                "check the indentation, the quotes and what its aliases expand to",
+                hint::for_pasted(&input.text)
+                    .unwrap_or("check the indentation, the quotes and what its aliases expand to"),
             )
         })?;
     lengthen_tags(&mut body);

@@ -126,8 +126,11 @@ impl Tagged {
                 self.possible.push(Tag::External);
                 break;
             }
-            let change =
-                if outsider.is_new { "is new" } else { "is not trusted, and gains access" };
+            let change = if outsider.is_new {
+                "is not trusted, and is newly let in"
+            } else {
+                "is not trusted, and gains access"
+            };
             self.record_external(asker.best(&outsider), |_| {
                 format!("{} {change}", outsider.principal)
             });
