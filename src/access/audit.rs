@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::bucket::is_for_all;
+use foldhash::HashSet;
+
 use super::effect::effect;
 use super::estate::Estate;
 use super::identity::named;
@@ -15,7 +16,7 @@ use super::routes::Route;
 use crate::compare::{Comparer, Pairing, Settings, aws};
 use crate::finding::{Direction, Finding, Status, Tag, Witness};
 use crate::inventory::Inventory;
-use crate::inventory::aws::{Claim, Content, Holds, Target, TargetType};
+use crate::inventory::aws::{Claim, Content, Target, TargetType};
 use crate::policy::aws::{Effect, Outcome, Principal};
 use crate::util::text::some_of;
 
@@ -26,12 +27,23 @@ pub fn findings(found: &Inventory, settings: &Settings) -> Vec<Finding> {
     let comparer = Comparer::new(settings, Pairing::Plan, [&nothing, found], None);
 
     let mut findings = Vec::new();
+    // Many roles of an account trust one service in the same words.
+    let mut closed_trusts = HashSet::default();
     for (target, entry) in found.aws.declared() {
         estate.trim();
         if let Content::ReadFailed(error) = &entry.content {
             findings.push(estate.about(target, Status::Error, error));
-        } else if estate.may_admit_outsiders(target) {
-            findings.extend(estate.exposure(aws::finding(&comparer.aws, target), target));
+            continue;
+        }
+        let trust = trust_text(target, &entry.content);
+        if trust.is_some_and(|own| closed_trusts.contains(&own))
+            || !estate.may_admit_outsiders(target)
+        {
+            continue;
+        }
+        match estate.exposure(aws::finding(&comparer.aws, target), target) {
+            Some(finding) => findings.push(finding),
+            None => closed_trusts.extend(trust),
         }
     }
     estate.add_administrators(&mut findings);
@@ -44,26 +56,16 @@ pub fn findings(found: &Inventory, settings: &Settings) -> Vec<Finding> {
     findings
 }
 
-impl Estate<'_> {
-    fn may_admit_outsiders(&self, target: &Target) -> bool {
-        if !has_resource_policy(target.target_type) {
-            return matches!(
-                target.target_type.row().holds,
-                Holds::BucketAccess | Holds::Openings(_)
-            );
-        }
-        let is_inside = |account: &str| target.owner() == Some(account) || self.is_member(account);
-        self.place(target).policy.iter().filter(|policy| !policy.is_share()).any(|policy| {
-            let mut allows = policy.statements().iter().filter(|own| own.effect == Effect::Allow);
-            matches!(policy.text, Text::Unread(_))
-                || allows.any(|statement| {
-                    let mut entries = statement.principal.iter().flat_map(|list| &list.entries);
-                    is_for_all(statement)
-                        || entries.any(|entry| !entry.account().is_some_and(is_inside))
-                })
-        })
+/// The account and the text of a trust policy.
+fn trust_text<'a>(target: &'a Target, content: &'a Content) -> Option<(&'a str, &'a str)> {
+    if let (TargetType::Trust, Content::Policy(document)) = (target.target_type, content) {
+        Some((target.owner()?, &document.text))
+    } else {
+        None
     }
+}
 
+impl Estate<'_> {
     /// The finding, if it shows that an outsider is let in, or may be.
     fn exposure(&self, mut finding: Finding, target: &Target) -> Option<Finding> {
         let is_external =

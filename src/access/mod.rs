@@ -23,6 +23,7 @@ mod effect;
 mod estate;
 mod identity;
 mod organization;
+mod outsiders;
 mod parties;
 mod paths;
 mod place;

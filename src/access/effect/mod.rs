@@ -23,20 +23,25 @@ use crate::util::Pair;
 
 /// Gives each widening AWS finding its effect.
 pub fn add_effects([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
-    for finding in findings {
-        let widens = finding.has_witness(Direction::Wider)
-            || (finding.status == Status::Undecided && !finding.not_wider);
-        // A bucket policy that stops being public slips out from under `RestrictPublicBuckets`.
-        let may_release = finding.status == Status::Narrower
-            && finding.subject.as_ref().is_some_and(|own| own.target_type == TargetType::Bucket);
-        if !(widens || may_release) {
-            continue;
-        }
+    for finding in findings.iter_mut().filter(|finding| may_have_effect(finding)) {
         let Some(effect) = effect([old, new], finding) else { continue };
-        if widens || effect.state == EffectState::InForce {
+        if widens(finding) || effect.state == EffectState::InForce {
             finding.effect = Some(effect);
         }
     }
+}
+
+fn widens(finding: &Finding) -> bool {
+    finding.has_witness(Direction::Wider)
+        || (finding.status == Status::Undecided && !finding.not_wider)
+}
+
+/// Whether the other layers can bear on a finding.
+pub fn may_have_effect(finding: &Finding) -> bool {
+    // A bucket policy that stops being public slips out from under `RestrictPublicBuckets`.
+    let may_release = finding.status == Status::Narrower
+        && finding.subject.as_ref().is_some_and(|own| own.target_type == TargetType::Bucket);
+    (finding.subject.is_some() || finding.moved.is_some()) && (widens(finding) || may_release)
 }
 
 /// `None` for a finding that is not about AWS.
