@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 
 use super::cloud::Aws;
+
 use crate::inventory::aws::{Claim, Content, Entry, Environment, Home, StackDetail};
 use crate::inventory::{Inventory, Selection, Timeline};
 use crate::source::cloudformation::{self, App, Parameter};

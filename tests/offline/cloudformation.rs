@@ -439,3 +439,101 @@ fn the_types_of_the_other_services_get_a_verdict() {
         .exits(1)
         .says("escalation");
 }
+
+fn only(type_name: &str, properties: Value) -> Value {
+    json!({ "Resources": {
+        "It": { "Type": type_name, "Properties": properties },
+        "Provider": { "Type": "AWS::Lambda::Function" },
+    } })
+}
+
+#[test]
+fn what_cannot_open_anything_passes_the_recommended_gate() {
+    let nothing = only("AWS::EC2::VPC", json!({}));
+    let mock = json!({ "AuthorizationType": "NONE", "Integration": { "Type": "MOCK" } });
+    let embedded = json!({ "Code": { "ZipFile": { "Fn::Rain::Embed": "index.py" } } });
+    for (type_name, properties) in [
+        ("AWS::IAM::InstanceProfile", json!({ "Roles": ["app"] })),
+        ("AWS::ApiGateway::Method", mock),
+        ("AWS::Lambda::Function", embedded),
+    ] {
+        diff(&nothing, only(type_name, properties), "").finds(&[]).exits(0);
+    }
+    let provider = json!({ "Fn::GetAtt": ["Provider", "Arn"] });
+    for (type_name, properties, code) in [
+        ("AWS::IAM::InstanceProfile", json!({ "Roles": ["old"] }), 0),
+        ("AWS::Serverless::Function", json!({ "CodeUri": "old" }), 0),
+        ("AWS::Serverless::Function", json!({ "Role": "old" }), 1),
+        ("Custom::LogRetention", json!({ "ServiceToken": provider, "Days": "old" }), 0),
+        ("Custom::LogRetention", json!({ "ServiceToken": "elsewhere", "Days": "old" }), 1),
+        ("Custom::AWS", json!({ "ServiceToken": provider, "Create": "old" }), 1),
+    ] {
+        let run = edit(&only(type_name, properties).to_string(), "old", "new", "--fail-on risky");
+        assert!(statuses(&run.exits(code))[0].ends_with("unchecked"), "{type_name}");
+    }
+    let [open, closed] = ["NONE", "AWS_IAM"]
+        .map(|own| only("AWS::ApiGateway::Method", json!({ "AuthorizationType": own })));
+    diff(&open, &closed, "--fail-on wider").exits(0);
+    diff(&closed, &open, "--fail-on risky").exits(1);
+}
+
+#[test]
+fn a_policy_on_a_bucket_that_a_parameter_names_gets_its_verdict() {
+    let template = BUCKET
+        .replace("BucketName: files", "BucketName: !Ref Name")
+        .replace("Parameters:", "Parameters:\n  Name: {Type: String}");
+    let run = edit(&template, "Default: \"no\"", "Default: \"yes\"", "");
+    assert_wider(&run, "s3", "Name›", Some("external"));
+    let unnamed = template.replace(", Default: \"444455556666\"", "");
+    let run = edit(&unnamed, "Default: \"no\"", "Default: \"yes\"", "").says("--parameter");
+    assert_eq!(run.finding("s3", "Name›")["status"], "unknown");
+}
+
+#[test]
+fn a_boundary_that_spells_out_names_hides_no_grant_on_a_generated_one() {
+    let template = |action: &str, bound: &str| {
+        let mut app = role(
+            json!([{ "Effect": "Allow", "Action": action, "Resource": { "Fn::GetAtt": "Queue.Arn" } }]),
+        );
+        app["Properties"]["PermissionsBoundary"] = json!({ "Ref": "Edge" });
+        let edge = policy(json!({ "Effect": "Allow", "Action": "sqs:*", "Resource": bound }));
+        json!({ "Resources": {
+            "Role": app,
+            "Queue": { "Type": "AWS::SQS::Queue" },
+            "Edge": { "Type": "AWS::IAM::ManagedPolicy", "Properties": { "PolicyDocument": edge } },
+        } })
+    };
+    for (bound, status) in [("arn:aws:sqs:*:*:shop-*", "unknown"), ("arn:aws:sqs:*:*:*", "wider")] {
+        let run = diff(template("sqs:SendMessage", bound), template("sqs:*", bound), HERE);
+        assert_eq!(statuses(&run), [format!("identity app {status}")]);
+    }
+}
+
+#[test]
+fn each_replica_of_a_global_table_has_a_policy_of_its_own() {
+    let shared = json!({ "PolicyDocument": grant("444455556666", "dynamodb:Scan", "*") });
+    let table = |replica: Value| {
+        let replicas = json!([{ "Region": { "Ref": "AWS::Region" } }, replica]);
+        only("AWS::DynamoDB::GlobalTable", json!({ "TableName": "orders", "Replicas": replicas }))
+    };
+    let (before, account) = (table(json!({ "Region": "us-east-2" })), "--account 111122223333");
+    let run =
+        diff(&before, table(json!({ "Region": "us-east-2", "ResourcePolicy": shared })), account);
+    assert_wider(&run, "dynamodb", "us-east-2:111122223333:table/orders", Some("external"));
+    assert_eq!(run.verdicts().len(), 1);
+    let stream = json!({ "Region": "us-east-2", "ReplicaStreamSpecification": { "ResourcePolicy": shared } });
+    assert!(statuses(&diff(&before, table(stream), account))[0].ends_with("unchecked"));
+}
+
+#[test]
+fn only_a_lookup_that_may_bear_on_access_must_have_been_made() {
+    let room = Room::new();
+    room.copy_in(fixture("cdk/uploads"), "app");
+    let mut manifest: Value =
+        serde_json::from_str(&room.read("app/harmless/manifest.json")).unwrap();
+    for (provider, code) in [("availability-zones", 0), ("ssm", 2)] {
+        manifest["missing"] = json!([{ "key": "key", "provider": provider }]);
+        room.write("app/harmless/manifest.json", &manifest);
+        room.run("diff app/before app/harmless --fail-on wider").exits(code);
+    }
+}

@@ -42,12 +42,15 @@ pub static TABLE: Service = Service {
         TerraformType::resource("aws_dynamodb_table", "name"),
         TerraformType::policy("aws_dynamodb_resource_policy", "resource_arn"),
     ],
-    cloudformation: &[CloudFormationType::with_inline(
-        "AWS::DynamoDB::Table",
-        "{TableName}",
-        RefValue::Name,
-        "ResourcePolicy.PolicyDocument",
-    )],
+    cloudformation: &[
+        CloudFormationType::with_inline(
+            "AWS::DynamoDB::Table",
+            "{TableName}",
+            RefValue::Name,
+            "ResourcePolicy.PolicyDocument",
+        ),
+        CloudFormationType::irregular("AWS::DynamoDB::GlobalTable", &["Replicas"]),
+    ],
     restore: Restore::Policy {
         put: |table, policy| {
             Command::new("dynamodb put-resource-policy")

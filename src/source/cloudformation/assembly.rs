@@ -7,12 +7,15 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::app::{App, Files, Stack};
-use super::template::{Template, members};
+use super::template::{Template, members, one_or_many};
 use crate::inventory::aws::Environment;
 use crate::source::input::{Input, label};
 use crate::util::Problem;
 
 pub const MANIFEST: &str = "manifest.json";
+/// The lookups whose results say where something runs, and never who has access.
+const HARMLESS_LOOKUPS: [&str; 3] =
+    ["ami", "availability-zones", "endpoint-service-availability-zones"];
 const MAX_STAGE_DEPTH: usize = 16;
 const SYNTHESIZE_AGAIN: &str = "run `cdk synth` again";
 
@@ -30,14 +33,7 @@ fn add_stage(app: &mut App, folder: &Path, above: &mut Vec<PathBuf>) -> Result<(
         return Err(Problem::about(&input.label, "is a stage of itself", SYNTHESIZE_AGAIN));
     }
     let manifest: Value = input.parse()?;
-    if manifest["missing"].as_array().is_some_and(|missing| !missing.is_empty()) {
-        let cause = "was synthesized with dummy values, since some lookups were not made";
-        return Err(Problem::about(
-            &input.label,
-            cause,
-            "run `cdk synth` with credentials, or commit cdk.context.json",
-        ));
-    }
+    ensure_looked_up(&manifest, &input.label)?;
     above.push(real);
     let file = |id: &str, artifact: &Value, property: &str| {
         let name = artifact["properties"][property].as_str().ok_or_else(|| {
@@ -80,6 +76,20 @@ fn add_stage(app: &mut App, folder: &Path, above: &mut Vec<PathBuf>) -> Result<(
     }
     above.pop();
     Ok(())
+}
+
+/// Without credentials the CDK puts dummy values in the place of lookups, and lists those.
+fn ensure_looked_up(manifest: &Value, label: &str) -> Result<(), Problem> {
+    let missing = one_or_many(&manifest["missing"]).iter();
+    let mut providers = missing.map(|lookup| lookup["provider"].as_str().unwrap_or("a value"));
+    match providers.find(|provider| !HARMLESS_LOOKUPS.contains(provider)) {
+        Some(provider) => Err(Problem::about(
+            label,
+            format!("was synthesized with dummy values, since a lookup was not made ({provider})"),
+            "run `cdk synth` with credentials, or commit cdk.context.json",
+        )),
+        None => Ok(()),
+    }
 }
 
 /// Reads `aws://ACCOUNT/REGION`.

@@ -6,8 +6,28 @@ use serde_json::{Value, json};
 
 use super::resources::Resource;
 use super::template::members;
+use super::unjudged::{AUTHORIZATION_PROPERTIES, Reason};
 use crate::inventory::{Attribute, Bearing, OtherChange, Risk};
 use crate::util::{Pair, Which};
+
+/// The attribute that holds a resource's type.
+const TYPE: &str = "(type)";
+
+/// The properties of SAM's resources that say what runs, and of which SAM makes no permission.
+const SERVERLESS_RUNTIME: [&str; 12] = [
+    "Architectures",
+    "CodeUri",
+    "ContentUri",
+    "Description",
+    "Environment",
+    "Handler",
+    "ImageUri",
+    "InlineCode",
+    "Layers",
+    "MemorySize",
+    "Runtime",
+    "Timeout",
+];
 
 pub fn unchecked(sides: Pair<&[Resource]>) -> Vec<OtherChange> {
     let mut pairs = BTreeMap::<&str, Pair<Option<&Resource>>>::new();
@@ -34,23 +54,49 @@ fn change(pair @ [old, new]: Pair<Option<&Resource>>) -> Option<OtherChange> {
     }
     let resource = new.or(old)?;
     let (reason, _) = resource.unjudged.as_ref()?;
-    // An instance profile only hands a role, which has its own finding, to the account's instances.
-    let risk = if resource.type_name == "AWS::IAM::InstanceProfile" {
-        Risk::Inside
-    } else {
-        Risk::Anything
-    };
+    let bearing = bearing(pair, *reason, &resource.type_name, &attributes)?;
     Some(OtherChange {
         name: resource.origin.address.clone()?,
         resource_type: resource.type_name.clone(),
         origin: resource.origin.clone(),
         account: Some(resource.account.clone()),
         attributes,
-        bearing: Bearing::Unchecked {
-            reason: reason.explanation(&resource.type_name),
-            risks: vec![risk],
-        },
+        bearing,
     })
+}
+
+/// `None` for a change that has no bearing on access.
+fn bearing(
+    [old, new]: Pair<Option<&Resource>>,
+    reason: Reason,
+    type_name: &str,
+    changed: &[Attribute],
+) -> Option<Bearing> {
+    let is_update = old.is_some() && new.is_some();
+    let are_all_among = |names: &[&str]| {
+        let mut own = changed.iter().filter(|attribute| is_update || attribute.name != TYPE);
+        own.all(|attribute| names.contains(&attribute.name.as_str()))
+    };
+    let risk = match reason {
+        // A profile grants nothing. Only a new role in one that is in use gives instances other rights.
+        Reason::NotCovered if type_name == "AWS::IAM::InstanceProfile" => {
+            if !is_update {
+                return None;
+            }
+            Risk::Inside
+        }
+        Reason::NotCovered if new.is_none() && are_all_among(&AUTHORIZATION_PROPERTIES) => {
+            return Some(Bearing::Closes);
+        }
+        Reason::CdkHelper => Risk::Inside,
+        Reason::Serverless if is_update && are_all_among(&SERVERLESS_RUNTIME) => Risk::Inside,
+        Reason::NotCovered
+        | Reason::Serverless
+        | Reason::CustomResource
+        | Reason::Macro
+        | Reason::UnreadStack => Risk::Anything,
+    };
+    Some(Bearing::Unchecked { reason: reason.explanation(type_name), risks: vec![risk] })
 }
 
 /// The unjudged properties, with the type and whatever decides that the resource exists.
@@ -59,7 +105,7 @@ fn unjudged_values(resource: &Resource) -> Value {
         Some((_, properties @ Value::Object(_))) => properties.clone(),
         other => json!({ "Properties": other.as_ref().map(|(_, value)| value) }),
     };
-    values["(type)"] = resource.type_name.as_str().into();
+    values[TYPE] = resource.type_name.as_str().into();
     if !resource.conditions.is_empty() {
         values["(condition)"] = resource.conditions.clone().into();
     }

@@ -5,11 +5,8 @@ use serde_json::{Value, json};
 
 use super::app::StackId;
 use super::evaluator::{Evaluated, Evaluator, Fault, Named};
-use super::symbol::{derived, has_unknown, is_open, may_be_empty};
+use super::symbol::{ENVIRONMENT, derived, has_unknown, is_open, may_be_empty};
 use super::template::{members, scalar};
-
-/// The subject of an unknown that comes of comparing or looking up a stand-in.
-const ENVIRONMENT: &str = "the account, region or name of the stack";
 
 fn form(function: &'static str, form: &'static str) -> Fault {
     Fault::Form { function, form }

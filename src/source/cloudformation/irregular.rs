@@ -1,5 +1,5 @@
-//! The resources that no row describes as one policy: IAM's, an organization's, and a bucket's ACL
-//! and public access block.
+//! The resources that no row describes as one policy: IAM's, an organization's, a global table, and
+//! a bucket's ACL and public access block.
 
 use crate::service::{PERMISSION_SET_INLINE, PermissionSet};
 use serde_json::{Value, json};
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::blanks;
 use super::builder::{Builder, Clash, document};
 use super::resources::Resource;
-use super::symbol::has_unknown;
+use super::symbol::{derived, has_unknown};
 use super::template::{one_or_many, scalar};
 use crate::inventory::aws::{
     Attached, BucketAccess, Claim, Content, Grant, Identity, PublicAccessBlock, Target, TargetType,
@@ -44,6 +44,7 @@ impl Builder {
                     });
                 }
             }
+            ("AWS::DynamoDB::GlobalTable", _) => self.add_replicas(resource),
             ("AWS::Organizations::Policy", _) => self.add_organization_policy(resource),
             // The types that are left each write one inline policy.
             _ => {
@@ -155,6 +156,27 @@ impl Builder {
         links["InlinePolicy"].take();
         if has_unknown(&links.to_string()) {
             self.doubt(&own, links.to_string());
+        }
+    }
+
+    /// A global table is one table in each of its regions, each with a policy of its own.
+    fn add_replicas(&mut self, table: &Resource) {
+        for replica in one_or_many(&table.properties["Replicas"]) {
+            let mut own = Resource { properties: json!({}), ..table.clone() };
+            match scalar(&replica["Region"]).filter(|region| !has_unknown(region)) {
+                Some(region) => own.region = region,
+                None => own.conditions.extend(scalar(&derived("a replica's region", replica))),
+            }
+            if let Some(names) = &mut own.names {
+                names.arn = names.arn.replacen(&table.region, &own.region, 1);
+            }
+            // An unknown stands for all that is inside it.
+            let policy = &replica["ResourcePolicy"];
+            if !policy.is_null() {
+                own.properties["ResourcePolicy"] =
+                    policy.get("PolicyDocument").unwrap_or(policy).clone();
+            }
+            self.create(&own, TargetType::Table, Some("ResourcePolicy"));
         }
     }
 

@@ -21,6 +21,7 @@ mod changes;
 mod evaluator;
 mod functions;
 mod irregular;
+mod limits;
 mod loops;
 mod names;
 mod parameters;
@@ -34,6 +35,7 @@ mod unjudged;
 mod unknowns;
 
 pub use app::{App, ensure_taken};
+
 pub use parameters::Parameter;
 pub use reading::{declared, timeline};
 pub use symbol::has_symbol;

@@ -8,7 +8,7 @@ use super::evaluator::{Counterpart, Given};
 use super::parameters::Parameter;
 use super::resources::{self, Evaluation, Resource};
 use super::unjudged::Reason;
-use super::{blanks, changes, symbol, unknowns};
+use super::{blanks, changes, limits, symbol, unknowns};
 use crate::inventory::aws::{AwsInventory, Claim, Content, Entry, Holds, TargetType};
 use crate::inventory::{Inventory, Timeline};
 use crate::util::text::some_of;
@@ -164,7 +164,7 @@ fn widen_scopes(before: &mut Draft, after: &mut Draft) {
         let may_be_own = |named: &String| {
             !is_clear(named) && (symbol::has_symbol(&own) || symbol::has_symbol(named))
         };
-        if unknowns::resources_in(document).iter().any(may_be_own) {
+        if limits::resources_in(document).iter().any(may_be_own) {
             widened.insert(target.clone());
         }
     }

@@ -174,7 +174,8 @@ impl Evaluator<'_> {
                 return Ok(None);
             }
         }
-        if default.is_some() {
+        // The CDK makes one such parameter for each name in Parameter Store, and never overrides it.
+        if default.is_some() && !name.starts_with("SsmParameterValue") {
             self.defaults.insert(name.to_owned());
         }
         Ok(default)

@@ -158,7 +158,7 @@ impl Reader<'_> {
         let whole = match type_name {
             _ if is_macro || type_name.is_empty() => Some(Reason::Macro),
             NESTED_STACK => Some(Reason::UnreadStack),
-            _ if rows.is_empty() => unjudged::reason_of_type(type_name),
+            _ if rows.is_empty() => unjudged::reason_of_type(type_name, properties),
             _ => None,
         };
         let granting = unjudged::granting_properties(type_name, properties, &judged);

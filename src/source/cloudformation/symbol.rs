@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -17,6 +18,9 @@ pub const SOME_STACK: &str = "unknown-stack";
 pub const SOME_SUFFIX: &str = "(rand)";
 /// Ends the stand-in for a name that CloudFormation makes up.
 pub const GENERATED: &str = "(generated)";
+
+/// The subject of an unknown that comes of comparing or looking up a stand-in.
+pub const ENVIRONMENT: &str = "the account or region or name of the stack";
 
 const OPEN: char = '‹';
 const CLOSE: char = '›';
@@ -68,8 +72,21 @@ fn subjects(text: &str) -> impl Iterator<Item = &str> {
 
 /// The subjects of the unknowns in a text, for a message.
 pub fn describe(text: &str) -> String {
-    let subjects: BTreeSet<_> = subjects(text).map(crate::util::text::percent_decoded).collect();
+    let subjects: BTreeSet<_> = subjects(text)
+        .map(|own| percent_decode_str(own).decode_utf8_lossy().into_owned())
+        .collect();
     crate::util::text::some_of(&Vec::from_iter(subjects))
+}
+
+/// The flags that could give the unknowns in a text their values.
+pub fn hint(text: &str) -> Option<&'static str> {
+    if subjects(text).any(|subject| subject.starts_with("parameter ")) {
+        Some("pass the value with --parameter KEY=VALUE")
+    } else if subjects(text).any(|subject| subject == ENVIRONMENT) {
+        Some("pass --account, --region or --stack")
+    } else {
+        None
+    }
 }
 
 fn with_unknowns_as(text: &str, replacement: &str) -> String {

@@ -69,6 +69,21 @@ const GRANTING_PROPERTIES: &[&str] = &[
     "ResourcePolicyDocument",
 ];
 
+/// Keys whose values bear on access in no type, whatever text they hold and whatever macro makes it.
+const INERT_KEYS: [&str; 6] =
+    ["Code", "Description", "LaunchTemplateData", "Metadata", "Tags", "UserData"];
+
+/// The custom resources that come with the CDK, and whose code changes no policy.
+const CDK_HELPERS: [&str; 7] = [
+    "Custom::CrossRegionExportReader",
+    "Custom::CrossRegionExportWriter",
+    "Custom::ECRAutoDeleteImages",
+    "Custom::LogRetention",
+    "Custom::S3AutoDeleteObjects",
+    "Custom::S3BucketNotifications",
+    "Custom::VpcRestrictDefaultSG",
+];
+
 /// Properties that let anyone in when they are `NONE`.
 pub const AUTHORIZATION_PROPERTIES: [&str; 2] = ["AuthType", "AuthorizationType"];
 
@@ -77,6 +92,8 @@ pub const AUTHORIZATION_PROPERTIES: [&str; 2] = ["AuthType", "AuthorizationType"
 pub enum Reason {
     /// Code of its own decides what it does.
     CustomResource,
+    /// A custom resource of the CDK's own, which is known to leave policies alone.
+    CdkHelper,
     Macro,
     Serverless,
     /// A nested stack whose template is not at hand.
@@ -90,6 +107,9 @@ impl Reason {
             Self::CustomResource => {
                 format!("{type_name} runs code of its own, which can change access")
             }
+            Self::CdkHelper => format!(
+                "{type_name} runs code of its own, which in the CDK's version changes no policy"
+            ),
             Self::Macro => {
                 "a macro rewrites this resource at deployment, and can change access".to_owned()
             }
@@ -103,8 +123,11 @@ impl Reason {
 }
 
 /// The reason, if no part of a resource of this type gets a verdict, although it bears on access.
-pub fn reason_of_type(type_name: &str) -> Option<Reason> {
+pub fn reason_of_type(type_name: &str, properties: &Value) -> Option<Reason> {
+    // The role of a provider in the same template gets its own verdict.
+    let is_provided_here = properties["ServiceToken"].get("Fn::GetAtt").is_some();
     match type_name.strip_prefix("AWS::") {
+        None if is_provided_here && CDK_HELPERS.contains(&type_name) => Some(Reason::CdkHelper),
         None | Some("CloudFormation::CustomResource") => Some(Reason::CustomResource),
         Some(own) if own.starts_with("Serverless::") => Some(Reason::Serverless),
         Some(own)
@@ -117,14 +140,19 @@ pub fn reason_of_type(type_name: &str) -> Option<Reason> {
     }
 }
 
-pub fn calls_macro(written: &Value) -> bool {
-    let mut calls = false;
-    each_member(written, &mut |key, _| {
-        calls |= key == "Fn::Transform"
-            || key.starts_with("Fn::ForEach::")
-            || key.starts_with("Fn::Rain::");
-    });
-    calls
+/// Whether a macro may rewrite a part of a resource that bears on access. A macro rewrites only
+/// the object that it stands in.
+pub fn calls_macro(resource: &Value) -> bool {
+    let is_macro = |key: &str| {
+        key == "Fn::Transform" || key.starts_with("Fn::ForEach::") || key.starts_with("Fn::Rain::")
+    };
+    let attributes = members(resource).filter(|(key, _)| *key != "Properties");
+    let parts = attributes.chain(members(&resource["Properties"]));
+    parts.filter(|(key, _)| !INERT_KEYS.contains(&key.as_str())).any(|(key, part)| {
+        let mut calls = is_macro(key);
+        each_member(part, &mut |key, _| calls |= is_macro(key));
+        calls
+    })
 }
 
 /// The properties of a resource that bear on access, other than those that are `judged`.
@@ -143,10 +171,21 @@ pub fn granting_properties<'a>(
     {
         return members(properties).filter(|(name, _)| *name == "TargetIds").collect();
     }
+    // API Gateway answers such a method itself, as it does the preflight requests of CORS.
+    let is_mock = properties["Integration"]["Type"] == "MOCK";
+    // Of a global table's replicas, only the policies of their streams get no verdict.
+    let mut has_stream_policy = false;
+    each_member(&properties["Replicas"], &mut |key, value| {
+        has_stream_policy |= key == "ReplicaStreamSpecification" && holds_policy(value);
+    });
+    if type_name == "AWS::DynamoDB::GlobalTable" && has_stream_policy {
+        return members(properties).filter(|(name, _)| *name == "Replicas").collect();
+    }
     let granting: Vec<_> = left()
+        .filter(|(name, _)| !INERT_KEYS.contains(&name.as_str()))
         .filter(|(name, written)| {
             GRANTING_PROPERTIES.contains(&name.as_str())
-                || AUTHORIZATION_PROPERTIES.contains(&name.as_str())
+                || (AUTHORIZATION_PROPERTIES.contains(&name.as_str()) && !is_mock)
                 || (type_name == "AWS::IAM::InstanceProfile" && *name == "Roles")
                 || (type_name.starts_with("AWS::ApiGateway") && *name == "BodyS3Location")
                 || (type_name.starts_with("AWS::Organizations::") && name.starts_with("ParentId"))

@@ -9,16 +9,18 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::builder::Draft;
+use super::limits::open_boundaries;
 use super::symbol::{self, has_unknown};
 use super::template::{each_member, members, one_or_many};
 use crate::inventory::aws::{Bounds, Content, DeclaredSet, Document, Entry, Guess, Target};
-use crate::policy::aws::Policy;
 use crate::policy::aws::arn::Arn;
+use crate::policy::aws::{Kind, Policy};
 use crate::util::Which;
 
 fn reason(text: &str) -> String {
+    let hint = symbol::hint(text).map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
     format!(
-        "the verdict depends on values that the template does not give: {}",
+        "the verdict depends on values that the template does not give: {}{hint}",
         symbol::describe(text)
     )
 }
@@ -33,12 +35,21 @@ struct Statement {
 }
 
 impl Statement {
-    fn new(value: &Value, version: &Value) -> Self {
+    /// `own` is the ARN of the resource that has the policy. Whatever that turns out to be, it names
+    /// the same resource in a `Resource` element, so there its unknowns decide nothing.
+    fn new(value: &Value, version: &Value, own: Option<&str>) -> Self {
         let text = value.to_string();
+        let is_open = |(element, value): (&String, &Value)| match own {
+            Some(own) if element == "Resource" => one_or_many(value).iter().any(|entry| {
+                let entry = entry.as_str().map_or_else(|| entry.to_string(), str::to_owned);
+                has_unknown(entry.strip_prefix(own).unwrap_or(&entry))
+            }),
+            Some(_) | None => has_unknown(&value.to_string()),
+        };
         let parsed = Policy::parse(&policy_text(vec![value.clone()], version), None).ok();
         Self {
             value: value.clone(),
-            has_unknown: has_unknown(&text),
+            has_unknown: has_unknown(&text) && (parsed.is_none() || members(value).any(is_open)),
             parses: parsed.is_some(),
             identity: parsed.map_or(text.into_bytes(), |policy| policy.digest().to_vec()),
         }
@@ -72,7 +83,7 @@ enum Form {
 }
 
 /// A document's version and statements. Text that is no policy counts as one unusable statement.
-fn statements(document: &Document, form: Form) -> (Value, Vec<Statement>) {
+fn statements(document: &Document, form: Form, arn: Option<&str>) -> (Value, Vec<Statement>) {
     let root =
         serde_json::from_str(&document.text).unwrap_or_else(|_| Value::from(&*document.text));
     let listed = match root.get("Statement") {
@@ -81,7 +92,7 @@ fn statements(document: &Document, form: Form) -> (Value, Vec<Statement>) {
     };
     let version =
         root["Version"].as_str().filter(|own| !has_unknown(own)).map_or(Value::Null, Value::from);
-    let statements = listed.iter().map(|own| Statement::new(own, &version)).collect();
+    let statements = listed.iter().map(|own| Statement::new(own, &version, arn)).collect();
     (version, statements)
 }
 
@@ -104,7 +115,7 @@ fn identities(entry: Option<&Entry>) -> BTreeSet<Vec<u8>> {
         let form =
             if matches!(content, Content::Statements(_)) { Form::Statement } else { Form::Policy };
         content.each_document(&mut |document| {
-            all.extend(statements(document, form).1.into_iter().map(|own| own.identity))
+            all.extend(statements(document, form, None).1.into_iter().map(|own| own.identity))
         });
     }
     all
@@ -120,6 +131,7 @@ fn has_unknown_text(content: &Content) -> bool {
 /// verdict open, and `is_shared` whether the other side has it too.
 fn settle(
     content: &mut Content,
+    arn: Option<&str>,
     is_open: impl Fn(&Statement) -> bool,
     is_shared: impl Fn(&Statement) -> bool,
 ) {
@@ -128,7 +140,7 @@ fn settle(
         if !has_unknown(&document.text) {
             continue;
         }
-        let (version, statements) = statements(document, form);
+        let (version, statements) = statements(document, form, arn);
         let (mut kept, mut open, mut partial) = (Vec::new(), String::new(), false);
         let mut widest = Some(Vec::new());
         for statement in statements {
@@ -146,10 +158,10 @@ fn settle(
             }
             if statement.has_unknown && !statement.parses {
                 partial |= !is_shared(&statement);
-            } else if is_shared(&statement) {
+            } else if is_shared(&statement) || !statement.has_unknown {
                 kept.push(statement.value);
             } else {
-                kept.extend(serde_json::from_str(&symbol::with_placeholders(&text)));
+                kept.extend(guess(&statement.value));
             }
         }
         let rewritten = |mut statements: Vec<Value>| {
@@ -172,6 +184,17 @@ fn settle(
             }
         };
     }
+}
+
+/// A statement with a placeholder for each unknown. A resource's own policy keeps the unknowns in
+/// its `Resource`, since those must go on matching the resource's ARN.
+fn guess(statement: &Value) -> Option<Value> {
+    let mut guess: Value =
+        serde_json::from_str(&symbol::with_placeholders(&statement.to_string())).ok()?;
+    if let (Some(_), Some(resource)) = (statement.get("Principal"), statement.get("Resource")) {
+        guess["Resource"] = resource.clone();
+    }
+    Some(guess)
 }
 
 /// The most that an Allow with unknowns can allow.
@@ -224,7 +247,7 @@ fn make_guess(entry: &mut Entry, reason: String) {
 /// Settles the unknowns of templates that are held against the cloud, where none is shared.
 pub fn settle_alone(draft: &mut Draft) {
     for (target, entry) in &mut draft.aws.entries {
-        settle(&mut entry.content, |_| true, |_| false);
+        settle(&mut entry.content, None, |_| true, |_| false);
         entry.arn.take_if(|arn| has_unknown(arn));
         entry.unnamed = has_unknown(&target.name);
         let mut doubts = draft.doubts.remove(target).unwrap_or_default();
@@ -280,7 +303,12 @@ pub fn settle_pair(before: &mut Draft, after: &mut Draft) {
                 is_shared(own) || (which == Which::First && own.value["Effect"] == "Allow")
             };
             let is_open = |own: &Statement| !is_same && (own.is_fragile() || !is_harmless(own));
-            settle(&mut entry.content, is_open, |own| which == Which::First || is_shared(own));
+            // The policy of an unnamed target is taken to see other resources too.
+            let arn = entry.arn.as_deref().filter(|_| {
+                !entry.unnamed
+                    && target.target_type.row().policy.is_some_and(Kind::grants_to_principals)
+            });
+            settle(&mut entry.content, arn, is_open, |own| which == Which::First || is_shared(own));
         }
         if is_doubted && let Some(entry) = after.aws.entries.get_mut(target) {
             make_guess(entry, reason(&all_doubts));
@@ -300,37 +328,4 @@ fn has_same_frame(entries: [Option<&Entry>; 2]) -> bool {
         | (Content::Statements(_), Content::Statements(_)) => true,
         (one, other) => one == other,
     }
-}
-
-/// The identities whose boundary has an unknown, each with the boundary's text. As plain text, the
-/// unknown would let less through than it may, and so hide a new grant.
-fn open_boundaries(before: &Draft, after: &Draft) -> Vec<(Target, String)> {
-    let mut open = Vec::new();
-    for (target, entry) in &after.aws.entries {
-        let boundaries =
-            entry.content.as_identity().into_iter().flat_map(|own| own.boundary.items.keys());
-        for boundary in boundaries
-            .filter_map(|policy| after.aws.entries.get(policy).or(before.aws.entries.get(policy)))
-        {
-            if let Content::Policy(document) = &boundary.content
-                && has_unknown(&document.text)
-            {
-                open.push((target.clone(), document.text.to_string()));
-            }
-        }
-    }
-    open
-}
-
-/// The resources that a document's statements name, or leave out.
-pub fn resources_in(document: &Document) -> Vec<String> {
-    let root: Value = serde_json::from_str(&document.text).unwrap_or_default();
-    let elements = one_or_many(&root["Statement"])
-        .iter()
-        .flat_map(members)
-        .filter(|(key, _)| key.ends_with("Resource"));
-    elements
-        .flat_map(|(_, listed)| one_or_many(listed))
-        .filter_map(|own| own.as_str().map(str::to_owned))
-        .collect()
 }
