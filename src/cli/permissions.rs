@@ -25,6 +25,9 @@ pub struct Args {
     /// With a SOURCE, add the actions that `check --unmanaged` and `pull` need
     #[arg(long)]
     unmanaged: bool,
+    /// With a SOURCE or --kind, add the action that `check --who` needs
+    #[arg(long)]
+    who: bool,
     /// Add the actions needed to list the accounts of the organization, and to assume a role in each
     #[arg(long)]
     organization: bool,
@@ -41,6 +44,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
         sources: args.sources,
         kind: args.kind,
         unmanaged: args.unmanaged,
+        who: args.who,
         organization: args.organization,
         assume_role: args.assume_role,
         format: args.format,

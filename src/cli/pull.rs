@@ -35,6 +35,7 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
     let request = pull::Request {
         folder: args.folder,
         force: args.force,
+        preview: !args.quiet,
         selection: args.filters.selection(config),
         cloud: args.cloud.into(),
     };

@@ -143,19 +143,8 @@ fn restore(repair: &Repair<'_>, steps: &mut Steps) {
         Restore::PolicyOrDefault { put, resource } => {
             resources::policy_or_default(repair, put, resource, steps);
         }
-        Restore::Versioned { put, delete, version, option } => {
-            if matches!(
-                [&repair.declared.content, &repair.live.content],
-                [Content::Policy(_), Content::Policy(_)]
-            ) {
-                resources::replace_version(repair, put, version, option, steps);
-            } else {
-                resources::policy(repair, put, delete, steps);
-            }
-        }
-        Restore::PutOnly(put) => {
-            resources::policy_or_default(repair, put, |_| String::new(), steps)
-        }
+        Restore::Commands(commands) => resources::by_commands(repair, commands, steps),
+        Restore::PutOnly(put) => resources::put_only(repair, put, steps),
         Restore::ByHand(reason) => steps.comment(&format!("Restore this by hand: {reason}.")),
         Restore::Openings { open, close } => openings::one_by_one(repair, open, close, steps),
         Restore::AllOpenings(set) => openings::all_at_once(repair, set, steps),

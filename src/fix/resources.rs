@@ -8,7 +8,7 @@ use super::script::{Call, Steps, one_line};
 use crate::inventory::aws::{Claim, Content, DeclaredSet};
 use crate::policy::aws::{Scope, defaults};
 use crate::service::share::{self, OwnPart};
-use crate::service::{Command, Subject};
+use crate::service::{Command, PolicyChange, Subject};
 
 pub fn policy(
     repair: &Repair<'_>,
@@ -16,14 +16,49 @@ pub fn policy(
     delete: fn(&Subject<'_>) -> Command,
     steps: &mut Steps,
 ) {
-    if matches!(repair.declared.content, Content::Statements(_)) && !repair.prune {
-        steps.comment("Statements that no source declares are kept; --prune removes them.");
-    }
     let command = match own_text(repair, steps) {
         Some(text) => put(&repair.subject(), &text),
         None => delete(&repair.subject()),
     };
-    steps.call(held_if_implied(repair, repair.command(&command)));
+    add(repair, &command, steps);
+}
+
+pub fn put_only(repair: &Repair<'_>, put: fn(&Subject<'_>, &str) -> Command, steps: &mut Steps) {
+    match own_text(repair, steps) {
+        Some(text) => add(repair, &put(&repair.subject(), &text), steps),
+        None => steps.comment(&format!(
+            "AWS has no call that removes the policy of a {}; declare one that allows nothing.",
+            repair.target.target_type.row().noun
+        )),
+    }
+}
+
+pub fn by_commands(
+    repair: &Repair<'_>,
+    commands: fn(&Subject<'_>, PolicyChange<'_>) -> Vec<Command>,
+    steps: &mut Steps,
+) {
+    if matches!(repair.declared.content, Content::Statements(_)) && !repair.prune {
+        steps.comment("Statements that no source declares are kept; --prune removes them.");
+    }
+    let declared = own_text(repair, steps);
+    let change = PolicyChange { live: live_text(repair), declared: declared.as_deref() };
+    for command in commands(&repair.subject(), change) {
+        add(repair, &command, steps);
+    }
+}
+
+fn add(repair: &Repair<'_>, command: &Command, steps: &mut Steps) {
+    if let Some(remark) = command.remark {
+        steps.comment(remark);
+    }
+    let mut call = repair.command(command);
+    if let Some((option, look_up)) = &command.looked_up {
+        let look_up = repair.command(look_up).raw("--output text").into_variable("present");
+        steps.call(held_if_implied(repair, look_up));
+        call = call.raw(&format!("--{option} \"$present\""));
+    }
+    steps.call(held_if_implied(repair, call));
 }
 
 pub fn policy_or_default(
@@ -42,22 +77,9 @@ pub fn policy_or_default(
         Some(document.to_string())
     };
     match own_text(repair, steps).or_else(default) {
-        Some(text) => steps.call(held_if_implied(repair, repair.command(&put(&subject, &text)))),
+        Some(text) => add(repair, &put(&subject, &text), steps),
         None => steps.by_hand(),
     }
-}
-
-pub fn replace_version(
-    repair: &Repair<'_>,
-    put: fn(&Subject<'_>, &str) -> Command,
-    version: fn(&Subject<'_>) -> Command,
-    option: &str,
-    steps: &mut Steps,
-) {
-    let Some(text) = declared_text(repair) else { return steps.by_hand() };
-    let subject = repair.subject();
-    steps.call(repair.command(&version(&subject)).raw("--output text").into_variable("version"));
-    steps.call(repair.command(&put(&subject, &text)).raw(&format!("--{option} \"$version\"")));
 }
 
 /// SQS names a queue by a URL, which must be asked for.
@@ -74,6 +96,10 @@ pub fn queue(repair: &Repair<'_>, steps: &mut Steps) {
         .with("attributes", &attributes.to_string());
     steps.call(held_if_implied(repair, get_url));
     steps.call(held_if_implied(repair, put));
+}
+
+fn live_text<'a>(repair: &Repair<'a>) -> Option<&'a str> {
+    if let Content::Policy(live) = &repair.live.content { Some(&live.text) } else { None }
 }
 
 fn declared_text(repair: &Repair<'_>) -> Option<String> {
@@ -103,9 +129,7 @@ fn merged_statements(
 /// they were written into the resource's own policy.
 fn own_text(repair: &Repair<'_>, steps: &mut Steps) -> Option<String> {
     let declared = declared_text(repair)?;
-    let live =
-        if let Content::Policy(live) = &repair.live.content { Some(&*live.text) } else { None };
-    let own = match share::own_part(&declared, live) {
+    let own = match share::own_part(&declared, live_text(repair)) {
         OwnPart::Whole => return Some(declared),
         OwnPart::Rest(own) => Some(own),
         OwnPart::Nothing => None,

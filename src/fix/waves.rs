@@ -44,10 +44,6 @@ pub fn assign<'a>(
 fn names_principal(declared: &AwsInventory, target: &Target, arn: &str) -> bool {
     let may_have_principals = target.target_type != TargetType::ManagedPolicy
         && target.target_type.row().extent != Extent::Organization;
-    match &declared.lookup(target).content {
-        Content::Policy(document) if may_have_principals => {
-            document.text.contains(&format!("\"{arn}\""))
-        }
-        _ => false,
-    }
+    let Content::Policy(document) = &declared.lookup(target).content else { return false };
+    may_have_principals && document.text.contains(&format!("\"{arn}\""))
 }

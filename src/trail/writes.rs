@@ -2,7 +2,7 @@
 
 use self::Change::{Deletes, EditsStatement, Other, Puts};
 use crate::inventory::aws::{Content, TargetType};
-use crate::service::{Command, Restore, Subject};
+use crate::service::{Command, PolicyChange, Restore, Subject};
 
 /// What a call does to its target's policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Write {
 
     /// `ecr set-repository-policy` is logged as `SetRepositoryPolicy`.
     fn of_command(command: &Command, change: Change) -> Self {
-        let words = command.words.rsplit(' ').next().unwrap_or_default().split('-');
+        let words = command.words.split(' ').nth(1).unwrap_or_default().split('-');
         let capitalised = |word: &str| match word {
             "db" | "saml" => word.to_uppercase(),
             _ => word
@@ -135,9 +135,9 @@ pub fn writes(target_type: TargetType, [declared, live]: [&Content; 2]) -> Vec<W
         return listed;
     }
     let subject = Subject::default();
-    let [declared, live] = [declared, live].map(|content| match content {
-        Content::Openings(openings) => openings.set.items.keys().collect(),
-        _ => Vec::new(),
+    let [declared, live] = [declared, live].map(|content| {
+        let sets = content.as_openings().into_iter();
+        sets.flat_map(|openings| openings.set.items.keys()).collect::<Vec<_>>()
     });
     let commands: Vec<_> = match &target_type.row().restore {
         Restore::Policy { put, delete } => {
@@ -146,8 +146,19 @@ pub fn writes(target_type: TargetType, [declared, live]: [&Content; 2]) -> Vec<W
                 Write::of_command(&delete(&subject), Deletes),
             ];
         }
-        Restore::PolicyOrDefault { put, .. } => {
+        Restore::PolicyOrDefault { put, .. } | Restore::PutOnly(put) => {
             return vec![Write::of_command(&put(&subject, ""), Puts)];
+        }
+        Restore::Commands(commands) => {
+            let cases =
+                [(None, Some(""), Puts), (Some(""), Some(""), Puts), (Some(""), None, Deletes)];
+            let writes = cases.into_iter().filter_map(|(live, declared, change)| {
+                let last = commands(&subject, PolicyChange { live, declared }).pop()?;
+                Some(Write::of_command(&last, change))
+            });
+            let mut writes: Vec<_> = writes.collect();
+            writes.dedup_by(|a, b| a.operation == b.operation);
+            return writes;
         }
         Restore::Openings { open, close } => {
             let opened = live
@@ -162,7 +173,16 @@ pub fn writes(target_type: TargetType, [declared, live]: [&Content; 2]) -> Vec<W
         }
         Restore::AllOpenings(set) => set(&subject, &live, &declared).into_iter().collect(),
         // These types have their writes above or in `search`, or none that is known.
-        _ => Vec::new(),
+        Restore::ByHand(_)
+        | Restore::Queue
+        | Restore::Function
+        | Restore::BucketAccess
+        | Restore::IamDocument
+        | Restore::Identity
+        | Restore::PermissionSet
+        | Restore::OidcClients
+        | Restore::OrganizationPolicy
+        | Restore::Guardrails => Vec::new(),
     };
     commands.iter().map(|command| Write::of_command(command, Other)).collect()
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
 
-use crate::support::http::Server;
+use crate::support::http::{Reply, Request, Server};
 use crate::support::moto::Account;
 use crate::support::{Room, Run, repository, tools};
 use crate::traffic::result;
@@ -103,6 +103,43 @@ fn a_ca_bundle_is_trusted() {
     front.wait().unwrap();
 }
 
+/// The reply to `AssumeRole`.
+fn session(request: &Request, key: &str, seconds: i64) -> Reply {
+    let expiry = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds);
+    let secrets = "<SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>";
+    let keys =
+        format!("<AccessKeyId>{key}</AccessKeyId>{secrets}<Expiration>{expiry:.0}</Expiration>");
+    result(request, &format!("<Credentials>{keys}</Credentials>"))
+}
+
+#[test]
+fn a_session_behind_mfa_is_renewed_with_a_new_code() {
+    let account = Account::new();
+    let mut room = room_without_keys(&account);
+    room.write(
+        ".aws/config",
+        "[default]\naws_access_key_id = testing\naws_secret_access_key = testing\n\
+         role_arn = arn:aws:iam::111122223333:role/guarded\nsource_profile = default\n\
+         mfa_serial = arn:aws:iam::111122223333:mfa/me\n",
+    );
+    let proxy = Server::proxy(move |request| {
+        if request.body.contains("TokenCode=111111") {
+            Some(session(request, "RUNSOUT", 30))
+        } else if request.body.contains("TokenCode=222222") {
+            Some(session(request, &account.key, 3600))
+        } else {
+            let is_refused = request.key() == "RUNSOUT" || request.body.contains("AssumeRole");
+            is_refused.then(|| request.refusal(403, "AccessDenied"))
+        }
+    });
+    room.set("AWS_ENDPOINT_URL", &proxy.url);
+    let check = |codes| Run::of(&mut room.poldrift("check policies"), codes);
+    check("111111\n222222\n").exits(0);
+    assert_eq!(proxy.take().iter().filter(|one| one.body.contains("TokenCode")).count(), 2);
+    check("111111\n").exits(2).says("cannot renew the session").says("needs an MFA code");
+    check("111111\n333333\n").exits(2).says("cannot renew the session").says("access denied");
+}
+
 #[test]
 fn an_assumed_role_is_renewed_when_it_runs_out() {
     let (own, other) = (Account::new(), Account::new());
@@ -119,12 +156,7 @@ fn an_assumed_role_is_renewed_when_it_runs_out() {
             0 => ("RUNSOUT", 30),
             _ => (renewed_key.as_str(), 3600),
         };
-        let expiry = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(seconds);
-        let secrets = "<SecretAccessKey>s</SecretAccessKey><SessionToken>t</SessionToken>";
-        let keys = format!(
-            "<AccessKeyId>{key}</AccessKeyId>{secrets}<Expiration>{expiry:.0}</Expiration>"
-        );
-        Some(result(request, &format!("<Credentials>{keys}</Credentials>")))
+        Some(session(request, key, seconds))
     });
     room.set("AWS_ENDPOINT_URL", &proxy.url);
     room.json("check policies --assume-role Reader").finds(&["sqs absent missing"]);

@@ -19,6 +19,7 @@ mod plan;
 mod pull;
 mod regions;
 mod replies;
+mod service_quirks;
 mod services;
 mod settle;
 mod traffic;

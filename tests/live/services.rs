@@ -20,7 +20,7 @@ const KINDS: &str = "--kind ami,ami-block,apigateway,backup,codeartifact,dynamod
     ses,sso,sso-assignment,ssm-document,vpc-endpoint,vpc-endpoint-service";
 
 /// The server ends with its input, and so with the test run.
-static SCRIPTED: LazyLock<(String, Child)> = LazyLock::new(|| {
+pub static SCRIPTED: LazyLock<(String, Child)> = LazyLock::new(|| {
     let mut child =
         sealed(tools::python_bin().join("python"), env!("CARGO_TARGET_TMPDIR").as_ref())
             .arg(repository().join("tests/support/scripted_aws.py"))
@@ -48,7 +48,9 @@ fn actions(server: &Server) -> BTreeSet<String> {
 }
 
 fn allowed(policy: &Value) -> BTreeSet<String> {
-    serde_json::from_value(policy["Statement"][0]["Action"].clone()).unwrap()
+    let statements = policy["Statement"].as_array().unwrap().iter();
+    let actions = statements.flat_map(|statement| statement["Action"].as_array().unwrap());
+    actions.map(|action| action.as_str().unwrap().to_owned()).collect()
 }
 
 const OPENED: [&str; 44] = [
@@ -121,7 +123,8 @@ fn each_kind_is_pulled_found_opened_and_restored() {
 
     // The AWS CLI accepts every call. A proxy delivers those that have the account in the host.
     let script = room.read("fix.sh");
-    assert_eq!(script.matches("by hand").count(), 5, "{script}");
+    // Those are the block of an access point, and the policy that nothing declares.
+    assert_eq!(script.matches("by hand").count(), 2, "{script}");
     room.set("HTTP_PROXY", &server.url);
     room.set("NO_PROXY", "");
     // With a custom endpoint, the CLI would first ask for a session on the directory bucket.
@@ -129,7 +132,15 @@ fn each_kind_is_pulled_found_opened_and_restored() {
     server.take();
     let mut calls = room.command(tools::python_bin().join("python"));
     Run::of(calls.arg(repository().join("tests/support/run_calls.py")).arg("fix.sh"), "").exits(0);
-    assert_eq!(server.take().len(), script.lines().filter(|line| line.starts_with("aws ")).count());
+    let calls =
+        script.lines().filter(|line| line.starts_with("aws ") || line.starts_with("present="));
+    let sent = server.take();
+    assert_eq!(sent.len(), calls.count());
+    let is_sent = |text: &str| sent.iter().any(|request| request.body.contains(text));
+    assert!(is_sent(r#""expectedRevisionId": "r7""#) && is_sent(r#""currentVersion": "K3""#));
+    assert!(is_sent("Action=UpdateSAMLProvider") && is_sent("X509Certificate%3EAAAA"));
+    let on_lock = sent.iter().filter(|request| request.path.contains("lock-policy"));
+    assert_eq!(Vec::from_iter(on_lock.map(|request| &request.method)), ["DELETE", "POST"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Services that throttle, stall or fail at random.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::organization::Organization;
@@ -65,6 +66,42 @@ fn throttling_slows_the_sender_and_loses_nothing() {
     let requests = server.take().len();
     println!("{requests} requests");
     assert!(requests < 800, "{requests}");
+}
+
+/// An SQS whose other regions refuse the `held` action until a queue in us-west-2 has been read.
+/// A run that makes us-west-2 wait for them uses up its attempts.
+fn sqs_that_waits_for_one_region(held: &'static str) -> Room {
+    let has_read = AtomicBool::new(false);
+    let (_, room) = aws(move |request| {
+        let (action, is_free) = (request.action(), request.signed_for().0 == "us-west-2");
+        if !is_free && action == held && !has_read.load(Ordering::Relaxed) {
+            return request.refusal(400, "RequestThrottled");
+        }
+        if action == "sqs:ListQueues" {
+            return Reply::new(200, &[], r#"{"QueueUrls": ["q0"]}"#);
+        }
+        has_read.fetch_or(is_free, Ordering::Relaxed);
+        Reply::new(200, &[], r#"{"Attributes": {"QueueArn": "a"}}"#)
+    });
+    room
+}
+
+#[test]
+fn the_throttled_reads_of_some_regions_hold_up_no_other() {
+    let room = sqs_that_waits_for_one_region("sqs:GetQueueAttributes");
+    for region in ["eu-west-1", "eu-west-2", "eu-west-3"] {
+        for number in 0..48 {
+            room.write(&format!("policies/sqs/{region}/q{number}.json"), "null");
+        }
+    }
+    room.write("policies/sqs/us-west-2/q0.json", "null");
+    assert_eq!(room.json("check policies").exits(0).report()["summary"]["equivalent"], 145);
+}
+
+#[test]
+fn the_throttled_listing_of_one_region_holds_up_no_other() {
+    let room = sqs_that_waits_for_one_region("sqs:ListQueues");
+    room.run("pull policies --kind sqs --region eu-west-1,us-west-2").exits(0).says("2 files");
 }
 
 #[test]

@@ -43,3 +43,18 @@ fn both_templates_make_a_role_that_only_reads() {
         );
     }
 }
+
+#[test]
+fn the_policy_covers_who_and_reveals_no_api_key() {
+    let room = Room::new();
+    room.run("permissions").says("cloudtrail:LookupEvents").says("cloudformation:GetTemplate");
+    room.write("policies/sqs/jobs.json", "null");
+    room.run("permissions policies").never_says("cloudtrail:");
+    room.run("permissions policies --who").says("cloudtrail:LookupEvents");
+
+    let policy = room.run("permissions --kind apigateway").exits(0).report();
+    let statements = policy["Statement"].as_array().unwrap().iter();
+    let of_gateway = statements.filter(|one| one["Action"].to_string().contains("apigateway:"));
+    let resources: Vec<_> = of_gateway.map(|one| &one["Resource"]).collect();
+    assert_eq!(resources, ["arn:*:apigateway:*::/restapis"]);
+}

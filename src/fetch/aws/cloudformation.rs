@@ -74,7 +74,7 @@ async fn read(
     if depth > MAX_NESTING {
         return Err(Failure::new(
             Class::Final,
-            "its nested stacks do not end; check AWS_ENDPOINT_URL and any proxy",
+            "the nested stacks do not end\nhint: check AWS_ENDPOINT_URL and any proxy",
         ));
     }
     let answer =

@@ -52,7 +52,10 @@ pub fn optional(text: Option<&str>) -> Content {
 
 /// A resource that AWS keeps for a while, and that nobody can use any more.
 pub fn scheduled_for_deletion() -> Entry {
-    Entry { notes: vec!["it is scheduled for deletion".to_owned()], ..Content::Missing.into() }
+    Entry {
+        notes: vec!["the resource is scheduled for deletion".to_owned()],
+        ..Content::Missing.into()
+    }
 }
 
 /// A resource's own policy and those that a share added, as the one document that they amount to.
@@ -64,7 +67,7 @@ pub fn with_shares(own: Content, shares: Vec<(String, String)>) -> Entry {
     let own_text = if let Content::Policy(document) = &own { Some(&*document.text) } else { None };
     let content = match share::merged(own_text, shares.iter().map(|(_, text)| text.as_str())) {
         Some(text) => policy(&text),
-        None => Content::ReadFailed("one of its live policies is not a policy document".to_owned()),
+        None => Content::ReadFailed("one of the live policies is not a policy document".to_owned()),
     };
     let note = |(name, _)| {
         format!(

@@ -42,7 +42,7 @@ pub fn is_by_own_deny(aws_message: &str) -> bool {
 /// The start of AWS's message is dropped, because it names the resource.
 pub fn reason_and_advice(aws_message: &str) -> String {
     let Some(start) = REASON_STARTS.iter().find_map(|start| aws_message.rfind(start)) else {
-        return format!("; {GRANT_IT}");
+        return format!("\nhint: {GRANT_IT}");
     };
     // EC2 goes on with an encoded text, which differs for each request.
     let sentence = aws_message[start..].split(". ").next().unwrap_or_default();
@@ -52,5 +52,5 @@ pub fn reason_and_advice(aws_message: &str) -> String {
         None if reason.contains("explicit deny") => "take the action out of this role's Deny",
         None => GRANT_IT,
     };
-    format!(" ({}); {advice}", shortened(reason, 300))
+    format!(" ({})\nhint: {advice}", shortened(reason, 300))
 }

@@ -110,14 +110,17 @@ impl Failure {
     pub fn malformed(action: &str) -> Self {
         Self::new(
             Class::Final,
-            format!("the reply to {action} is malformed; check AWS_ENDPOINT_URL and any proxy"),
+            format!(
+                "the reply to {action} is malformed\n\
+             hint: check AWS_ENDPOINT_URL and any proxy"
+            ),
         )
     }
 
     pub fn cut_off(action: &str) -> Self {
         Self::new(
             Class::Transient,
-            format!("the reply to {action} was cut off; check the network and any proxy"),
+            format!("the reply to {action} was cut off\nhint: check the network and any proxy"),
         )
     }
 
@@ -125,7 +128,8 @@ impl Failure {
         Self::new(
             Class::Final,
             format!(
-                "the reply to {action} is larger than {} MiB; check AWS_ENDPOINT_URL and any proxy",
+                "the reply to {action} is larger than {} MiB\n\
+                 hint: check AWS_ENDPOINT_URL and any proxy",
                 MAX_REPLY_BYTES >> 20
             ),
         )
@@ -134,7 +138,7 @@ impl Failure {
     pub fn timed_out(action: &str) -> Self {
         Self::new(
             Class::TimedOut,
-            format!("{action} timed out; check the network, or raise --timeout"),
+            format!("{action} timed out\nhint: check the network, or raise --timeout"),
         )
     }
 
@@ -146,14 +150,14 @@ impl Failure {
                 "the region may not have this service; if it has, check the network"
             }
         };
-        Self::new(Class::Unreachable, format!("cannot reach {endpoint} ({cause}); {hint}"))
+        Self::new(Class::Unreachable, format!("cannot reach {endpoint} ({cause})\nhint: {hint}"))
     }
 
     pub fn not_for_this_fetcher(target_type: TargetType) -> Self {
         let noun = target_type.row().noun;
         Self::new(
             Class::Final,
-            format!("a {noun} is not read this way; please report this as a bug"),
+            format!("a {noun} is not read this way\nhint: please report this as a bug"),
         )
     }
 
@@ -192,16 +196,16 @@ impl Failure {
         match error {
             CredentialsError::CredentialsNotLoaded(_) => Self::new(
                 Class::NoCredentials,
-                "no AWS credentials were found; run `aws login` or `aws sso login`, set \
+                "no AWS credentials were found\nhint: run `aws login` or `aws sso login`, set \
                  AWS_PROFILE, or check a snapshot with --against DIR",
             ),
             CredentialsError::InvalidConfiguration(_) => Self::new(
                 Class::Final,
-                format!("cannot use {caller}: {cause}; check the AWS config file"),
+                format!("cannot use {caller}: {cause}\nhint: check the AWS config file"),
             ),
             _ => Self::new(
                 Class::Final,
-                format!("cannot load {caller}: {cause}; if the login has expired, {LOG_IN}"),
+                format!("cannot load {caller}: {cause}\nhint: if the login has expired, {LOG_IN}"),
             ),
         }
     }
@@ -226,29 +230,38 @@ impl Failure {
             _ if blames_the_clock(reply, code, aws_message) => (
                 Class::Final,
                 format!(
-                    "AWS refuses the signature ({code}) because this machine's clock is wrong; set \
+                    "AWS refuses the signature ({code}) because this machine's clock is wrong\n\
+                     hint: set \
                      the clock"
                 ),
             ),
             _ if EXPIRED.contains(&code) => {
-                (Class::Final, format!("{caller} have expired; {LOG_IN}"))
+                (Class::Final, format!("{caller} have expired\nhint: {LOG_IN}"))
             }
             _ if UNKNOWN_CREDENTIALS.contains(&code) => (
                 Class::UnknownCredentials,
                 format!(
-                    "AWS does not accept {caller} ({code}); {LOG_IN}, and check that the region \
+                    "AWS does not accept {caller} ({code})\n\
+                     hint: {LOG_IN}, and check that the region \
                      is enabled"
                 ),
             ),
             _ if BAD_SIGNATURE.contains(&code) => {
-                (Class::Final, format!("AWS does not accept {caller} ({code}); {LOG_IN}"))
+                (Class::Final, format!("AWS does not accept {caller} ({code})\nhint: {LOG_IN}"))
             }
-            _ if THROTTLING_ERRORS.contains(&code) || status == 429 => {
-                (Class::Throttled, format!("{action} is throttled, and stayed so; try again later"))
-            }
+            _ if THROTTLING_ERRORS.contains(&code) || status == 429 => (
+                Class::Throttled,
+                format!(
+                    "{action} is throttled, and stayed so\n\
+                 hint: try again later"
+                ),
+            ),
             _ if NOT_SUBSCRIBED.contains(&code) => (
                 Class::Unsupported,
-                format!("{action} is not offered to this account ({code}); leave its kind out"),
+                format!(
+                    "{action} is not offered to this account ({code})\n\
+                 hint: leave its kind out"
+                ),
             ),
             _ if DENIED.contains(&code) || status == 403 => {
                 let advice = denial::reason_and_advice(aws_message);
@@ -260,13 +273,14 @@ impl Failure {
             405 => (
                 Class::Final,
                 format!(
-                    "{action} is refused from outside the owner's account; name that account, and \
+                    "{action} is refused from outside the owner's account\n\
+                     hint: name that account, and \
                      a profile or role for it"
                 ),
             ),
             _ if TRANSIENT_ERRORS.contains(&code) || matches!(status, 408 | 500..) => (
                 Class::Transient,
-                format!("{action} keeps failing with a server error; try again later"),
+                format!("{action} keeps failing with a server error\nhint: try again later"),
             ),
             _ => {
                 let reason = shortened(error.message().unwrap_or("no reason given"), 300);

@@ -45,7 +45,7 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
         Err(failure) if failure.class == Class::Denied => {
             client.warn(
                 "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
-                 use; allow that action",
+                 use\nhint: allow that action",
             );
             notes.push("whether the key is pending deletion is not known".to_owned());
         }

@@ -250,6 +250,6 @@ async fn all_pages<I>(
     }
     Err(Failure::new(
         Class::Final,
-        format!("the pages of {action} do not end; check AWS_ENDPOINT_URL and any proxy"),
+        format!("the pages of {action} do not end\nhint: check AWS_ENDPOINT_URL and any proxy"),
     ))
 }

@@ -64,7 +64,7 @@ fn refusal_of(client: &RegionClient) -> Option<(String, BTreeSet<String>)> {
     if !unknown.is_empty() {
         let message = format!(
             "region {region} does not accept the credentials, as when it is not enabled for the \
-             account; leave it out, or pass --region all to read the enabled regions"
+             account\nhint: leave it out, or pass --region all to read the enabled regions"
         );
         return Some((message, unknown.into_iter().map(|(_, failure)| failure.message).collect()));
     }

@@ -82,7 +82,7 @@ fn refusal(Failed { failure, action }: &Failed) -> Option<Refusal> {
 }
 
 pub fn no_region() -> Failure {
-    Failure::new(Class::Final, "no region is set; pass --region, or set AWS_REGION")
+    Failure::new(Class::Final, "no region is set\nhint: pass --region, or set AWS_REGION")
 }
 
 fn ensure_region(area: &Area) -> Reply<()> {

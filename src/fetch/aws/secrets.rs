@@ -71,7 +71,8 @@ async fn other_policy_names(client: &RegionClient, arn: &str) -> Reply<Option<Ve
         Err(failure) if failure.class == Class::Denied => {
             client.warn(
                 "secretsmanager:ListResourcePolicies is denied, so of each secret only its own \
-                 policy and that of a RAM share were read; allow that action to rule out others",
+                 policy and that of a RAM share were read\n\
+                  hint: allow that action to rule out others",
             );
             Ok(None)
         }

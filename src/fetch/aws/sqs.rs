@@ -50,6 +50,7 @@ async fn confirm_missing(client: &RegionClient, name: &str) -> Reply<Entry> {
         return Ok(Content::Missing.into());
     }
     let message = "SQS lists the queue, and answers sqs:GetQueueAttributes as if it were not there, \
-        which is how it denies access; allow that action, or leave the queue out with --exclude";
+        which is how SQS denies access\n\
+        hint: allow that action, or leave the queue out with --exclude";
     Err(Failure::new(Class::Denied, message))
 }

@@ -16,7 +16,7 @@ use crate::inventory::ALL_REGIONS;
 use crate::inventory::Inventory;
 use crate::inventory::Selection;
 use crate::inventory::aws::{Extent, TargetType};
-use crate::service::api::CLOUDFORMATION;
+use crate::service::api::{CLOUDFORMATION, CLOUDTRAIL};
 use crate::source;
 use crate::util::json::pretty;
 
@@ -39,6 +39,8 @@ pub struct Request {
     pub kind: Vec<String>,
     /// Whether the policy also covers listing.
     pub unmanaged: bool,
+    /// Whether the policy also covers `--who`.
+    pub who: bool,
     pub organization: bool,
     pub assume_role: Option<String>,
     pub format: Format,
@@ -54,12 +56,10 @@ pub fn run(request: &Request, config: &Config) -> Result<String> {
             ["ListRoots", "ListOrganizationalUnitsForParent", "ListAccountsForParent"];
         actions.extend(to_list_accounts.map(|name| format!("organizations:{name}")));
     }
-    let read =
-        json!({ "Sid": "PoldriftRead", "Effect": "Allow", "Action": actions, "Resource": "*" });
+    let mut statements = read_statements(actions);
     let policy = |statements: &[Value]| json!({ "Version": "2012-10-17", "Statement": statements });
     if request.format == Format::Policy {
         let roles = roles_to_assume(config, role, organization);
-        let mut statements = vec![read];
         if !roles.is_empty() {
             statements.push(json!({
                 "Sid": "PoldriftAssume",
@@ -71,9 +71,27 @@ pub fn run(request: &Request, config: &Config) -> Result<String> {
         return Ok(pretty(&policy(&statements)));
     }
     let name = super::names::role(role.unwrap_or(READ_ONLY_ROLE));
-    let name = name.map_err(|why| anyhow!("the setting `role` is not valid; {why}"))?;
-    let role = Role { name: &name, policy: policy(&[read]) };
+    let name = name.map_err(|why| anyhow!("the setting `role` is not valid\nhint: {why}"))?;
+    let role = Role { name: &name, policy: policy(&statements) };
     Ok(if request.format == Format::StackSet { role.stack_set() } else { role.terraform() })
+}
+
+fn read_statements(mut actions: BTreeSet<String>) -> Vec<Value> {
+    let allow = |sid: &str, actions: Value, resource: &str| json!({ "Sid": sid, "Effect": "Allow", "Action": actions, "Resource": resource });
+    // API Gateway has one action for all reads. On every resource, it would reveal API keys.
+    let rest_apis = actions.take("apigateway:GET");
+    let mut statements = Vec::new();
+    if !actions.is_empty() {
+        statements.push(allow("PoldriftRead", json!(actions), "*"));
+    }
+    if let Some(action) = rest_apis {
+        statements.push(allow(
+            "PoldriftRestApis",
+            json!([action]),
+            "arn:*:apigateway:*::/restapis",
+        ));
+    }
+    statements
 }
 
 /// As ARN patterns. `role` is the one for every account that has none of its own.
@@ -116,11 +134,14 @@ fn actions(request: &Request, config: &Config) -> Result<BTreeSet<String>> {
     let selection = Selection { kinds: request.kind.clone(), ..Selection::default() };
     types.retain(|&of| selection.has_type(of));
     let mut actions = needed(&types, lists);
-    if has_stacks {
-        actions
-            .extend(CLOUDFORMATION.operations.iter().map(|operation| operation.action.to_owned()));
+    let covers_everything = request.sources.is_empty() && request.kind.is_empty();
+    if has_stacks || covers_everything {
+        actions.extend(CLOUDFORMATION.actions());
     }
     ensure!(!actions.is_empty(), "nothing of AWS is selected, so no permission is needed");
+    if request.who || covers_everything {
+        actions.extend(CLOUDTRAIL.actions());
+    }
     // This is how `--region all` finds the regions. Sources alone name their own.
     let is_regional = types.iter().any(|listed| listed.row().extent == Extent::Region);
     let may_list_all =

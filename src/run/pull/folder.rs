@@ -31,7 +31,7 @@ impl Folder {
     pub fn ensure_usable(path: &Path) -> Result<()> {
         ensure!(
             path.is_dir() || !path.exists(),
-            "{} is not a folder; name one to pull into",
+            "{} is not a folder\nhint: name one to pull into",
             path.display()
         );
         if path.exists() {

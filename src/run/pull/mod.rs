@@ -32,6 +32,8 @@ pub struct Request {
     pub folder: PathBuf,
     /// Whether to overwrite files that were edited since the last pull.
     pub force: bool,
+    /// Whether to work out what an audit would show, which takes time.
+    pub preview: bool,
     pub selection: Selection,
     pub cloud: CloudOptions,
 }
@@ -48,7 +50,7 @@ pub struct Pulled {
     /// What could not be read, one message for each cause.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
-    /// What an audit of the AWS policies that were read would show.
+    /// What an audit of the folder would show, if this pull has read all that is in it.
     pub audit: Option<super::audit::Preview>,
 }
 
@@ -107,7 +109,7 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
     let update = update::work_out(&folder, snapshot, &found, selection);
     ensure!(
         update.edited.is_empty() || request.force,
-        "nothing was written, since that would overwrite edits in {}: {}; pull into another \
+        "nothing was written, since that would overwrite edits in {}: {}\nhint: pull into another \
          folder, or pass --force",
         request.folder.display(),
         some_of(&update.edited)
@@ -125,9 +127,13 @@ pub fn run(request: &Request, config: &Config) -> Result<Pulled> {
         };
         errors.push(format!("could not read {}{others}: {error}", places[0]));
     }
-    let has_aws = !found.aws.entries.is_empty();
+    let Selection { kinds, patterns, accounts, regions, shard, .. } = selection;
+    let is_unfiltered =
+        kinds.is_empty() && accounts.is_empty() && regions.is_empty() && shard.is_none();
+    let is_whole_folder = patterns.is_empty() && (is_first || is_unfiltered);
+    let has_preview = request.preview && is_whole_folder && !found.aws.entries.is_empty();
     Ok(Pulled {
-        audit: has_aws.then(|| super::audit::preview(&found, config)),
+        audit: has_preview.then(|| super::audit::preview(&found, config)),
         files: files - update.left_alone.len(),
         changes: (!is_first).then_some(update.changes),
         left_alone: update.left_alone,

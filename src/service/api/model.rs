@@ -29,6 +29,11 @@ pub enum Presence {
 }
 
 impl Api {
+    /// The IAM actions of all its operations.
+    pub fn actions(&self) -> impl Iterator<Item = String> {
+        self.operations.iter().map(|operation| operation.action.to_owned())
+    }
+
     pub fn presence_in(&self, region: &str) -> Presence {
         match self.absent_from {
             None => Presence::Unknown,

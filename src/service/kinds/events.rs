@@ -1,5 +1,7 @@
 //! EventBridge event buses.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::service::api::EVENTS;
@@ -47,17 +49,7 @@ pub static BUS: Service = Service {
             template_statement,
         ),
     ],
-    restore: Restore::Policy {
-        put: |bus, policy| {
-            Command::new("events put-permission")
-                .with("event-bus-name", bus.name)
-                .with("policy", policy)
-        },
-        delete: |bus| {
-            Command::new("events remove-permission --remove-all-permissions")
-                .with("event-bus-name", bus.name)
-        },
-    },
+    restore: Restore::Commands(restore),
     tested: Tested::Moto,
 };
 
@@ -71,6 +63,28 @@ fn listed_bus(_: &Subject<'_>, bus: &Value) -> Option<Item> {
         *text = text.replace(r#"{"AWS": "arn:aws:iam::*:root"}"#, r#""*""#);
     }
     Item::with_policy(&bus["Name"], &policy)
+}
+
+/// AWS does not document whether putting a policy drops the statements that were there, so those
+/// that must go are removed by name.
+fn restore(bus: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> {
+    let command = |words| Command::new(words).with("event-bus-name", bus.name);
+    let Some(policy) = change.declared else {
+        return vec![command("events remove-permission --remove-all-permissions")];
+    };
+    let unwanted = &change.live.map(sids).unwrap_or_default() - &sids(policy);
+    let remove = |sid| command("events remove-permission").with("statement-id", sid);
+    let mut commands: Vec<_> = unwanted.into_iter().map(remove).collect();
+    commands.push(command("events put-permission").with("policy", policy));
+    commands
+}
+
+fn sids(policy: &str) -> BTreeSet<String> {
+    let policy: Value = serde_json::from_str(policy).unwrap_or_default();
+    let one_or_many = &policy["Statement"];
+    let statements =
+        one_or_many.as_array().map_or(std::slice::from_ref(one_or_many), Vec::as_slice);
+    statements.iter().filter_map(|one| one["Sid"].as_str()).map(str::to_owned).collect()
 }
 
 /// The statement that `PutPermission` writes.

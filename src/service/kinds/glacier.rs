@@ -65,9 +65,27 @@ pub static LOCK: Service = Service {
         "policy",
     )],
     cloudformation: &[],
-    restore: Restore::ByHand("a lock that is complete can never be changed"),
+    restore: Restore::Commands(restore_lock),
     tested: Tested::Scripted,
 };
+
+/// Completing a lock can never be undone, so the script leaves that to a person.
+fn restore_lock(vault: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> {
+    let mut commands = Vec::new();
+    if change.live.is_some() {
+        commands.push(command("glacier abort-vault-lock", vault).remarking(
+            "This fails if the lock is complete, since AWS lets nobody change such a lock.",
+        ));
+    }
+    if let Some(policy) = change.declared {
+        let initiate = command("glacier initiate-vault-lock", vault);
+        commands.push(initiate.with("policy", json!({ "Policy": policy })).remarking(
+            "The lock lapses in 24 hours, unless you pass its id to `aws glacier \
+             complete-vault-lock`, which can never be undone.",
+        ));
+    }
+    commands
+}
 
 fn about(vault: &Subject<'_>) -> Value {
     json!({ "accountId": "-", "vaultName": vault.name })

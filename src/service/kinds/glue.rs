@@ -26,7 +26,11 @@ pub static CATALOG: Service = Service {
     )],
     cloudformation: &[],
     restore: Restore::Policy {
-        put: |_, policy| Command::new("glue put-resource-policy").with("policy-in-json", policy),
+        // Without this option, Glue refuses once Lake Formation has shared something.
+        put: |_, policy| {
+            Command::new("glue put-resource-policy --enable-hybrid TRUE")
+                .with("policy-in-json", policy)
+        },
         delete: |_| Command::new("glue delete-resource-policy"),
     },
     tested: Tested::Moto,

@@ -79,9 +79,7 @@ pub static GROUP: Service = Service {
         RefValue::Name,
         "ResourcePolicyDocument",
     )],
-    restore: Restore::ByHand(
-        "`aws logs put-resource-policy` and `delete-resource-policy` need the present revision id",
-    ),
+    restore: Restore::Commands(restore_group),
     tested: Tested::Scripted,
 };
 
@@ -137,6 +135,22 @@ fn group_policy(_: &Subject<'_>, policy: &Value) -> Option<Item> {
     let name = arn.split_once(":log-group:")?.1.trim_end_matches(":*");
     let item = Item::holding(name, Found::optional_policy(&policy["policyDocument"])?);
     Some(item.aws_owned_if(is_for_log_delivery(policy)))
+}
+
+/// The policy of a log group is replaced or deleted only with its present revision.
+fn restore_group(group: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> {
+    let command = |words| Command::new(words).with("resource-arn", group.arn);
+    let write = match change.declared {
+        Some(policy) => command("logs put-resource-policy").with("policy-document", policy),
+        None => command("logs delete-resource-policy"),
+    };
+    if change.live.is_none() {
+        return vec![write];
+    }
+    let revision = command("logs describe-resource-policies --no-paginate")
+        .with("policy-scope", "RESOURCE")
+        .with("query", "resourcePolicies[0].revisionId");
+    vec![write.with_output_of("expected-revision-id", revision)]
 }
 
 /// Log delivery writes policies for itself. Anyone can take their name, so the text must fit too.

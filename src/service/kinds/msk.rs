@@ -45,20 +45,18 @@ pub static CLUSTER: Service = Service {
             "Policy",
         ),
     ],
-    restore: Restore::Versioned {
-        put: |cluster, policy| {
-            Command::new("kafka put-cluster-policy")
-                .with("cluster-arn", cluster.arn)
-                .with("policy", policy)
-        },
-        delete: |cluster| {
-            Command::new("kafka delete-cluster-policy").with("cluster-arn", cluster.arn)
-        },
-        version: |cluster| {
-            Command::new("kafka get-cluster-policy --query CurrentVersion")
-                .with("cluster-arn", cluster.arn)
-        },
-        option: "current-version",
-    },
+    restore: Restore::Commands(restore),
     tested: Tested::Moto,
 };
+
+/// MSK replaces a policy only if it is told the present version.
+fn restore(cluster: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> {
+    let command = |words| Command::new(words).with("cluster-arn", cluster.arn);
+    let Some(policy) = change.declared else { return vec![command("kafka delete-cluster-policy")] };
+    let put = command("kafka put-cluster-policy").with("policy", policy);
+    if change.live.is_none() {
+        return vec![put];
+    }
+    let version = command("kafka get-cluster-policy").with("query", "CurrentVersion");
+    vec![put.with_output_of("current-version", version)]
+}

@@ -162,7 +162,8 @@ pub static ACCESS_POINT_BLOCK: Service = Service {
         template_block,
     )],
     restore: Restore::ByHand(
-        "an access point keeps the block that it was created with, so it must be created again",
+        "AWS has no call that changes the block of an access point, so delete the access point and \
+         create it again",
     ),
     tested: Tested::Moto,
 };

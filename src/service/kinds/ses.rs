@@ -43,10 +43,7 @@ pub static IDENTITY_POLICY: Service = Service {
         ),
     ],
     cloudformation: &[],
-    restore: Restore::Policy {
-        put: |own, policy| command("ses put-identity-policy", own).with("policy", policy),
-        delete: |own| command("ses delete-identity-policy", own),
-    },
+    restore: Restore::Commands(restore),
     tested: Tested::Moto,
 };
 
@@ -69,8 +66,13 @@ fn name(identity: &Value, policy: &Value) -> Option<String> {
     Some(format!("{identity}/{}", policy.as_str()?))
 }
 
-/// The first version of the API has one call that both creates and replaces a policy.
-fn command(words: &'static str, own: &Subject<'_>) -> Command {
-    let (identity, policy) = own.split('/');
-    Command::new(words).with("identity", identity).with("policy-name", policy)
+fn restore(own: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> {
+    let (identity, name) = own.split('/');
+    let command =
+        |words| Command::new(words).with("email-identity", identity).with("policy-name", name);
+    vec![match (change.live, change.declared) {
+        (_, None) => command("sesv2 delete-email-identity-policy"),
+        (None, Some(text)) => command("sesv2 create-email-identity-policy").with("policy", text),
+        (Some(_), Some(text)) => command("sesv2 update-email-identity-policy").with("policy", text),
+    }]
 }

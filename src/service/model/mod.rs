@@ -21,7 +21,7 @@ pub use calls::{
 pub use cloudformation::{CloudFormationType, RefValue, States, Whose};
 pub use fetch::{Actions, Fetch, Fetcher, List, Read};
 pub use opening::{Opening, Share, Shared};
-pub use restore::{Command, Restore};
+pub use restore::{Command, PolicyChange, Restore};
 pub use row::{Extent, Holds, Service, Tested};
 pub use subject::Subject;
 pub use terraform::{Creation, Declares, Name, Stating, TerraformType};

@@ -14,17 +14,11 @@ pub enum Restore {
         put: fn(&Subject<'_>, &str) -> Command,
         resource: fn(&Subject<'_>) -> String,
     },
-    /// As `Policy`, for a service that replaces a policy only if `put` has its present version
-    /// under `option`. The command `version` prints that.
-    Versioned {
-        put: fn(&Subject<'_>, &str) -> Command,
-        delete: fn(&Subject<'_>) -> Command,
-        version: fn(&Subject<'_>) -> Command,
-        option: &'static str,
-    },
+    /// The commands depend on what is live, as where a service wants the present revision.
+    Commands(fn(&Subject<'_>, PolicyChange<'_>) -> Vec<Command>),
     /// No command removes a policy that was put.
     PutOnly(fn(&Subject<'_>, &str) -> Command),
-    /// No command will do, for this reason.
+    /// AWS has no call that will do, for this reason.
     ByHand(&'static str),
     /// Openings are added and removed one by one. `close` also gets the service's id for the
     /// opening, if it has one. Either returns `None` where no command will do.
@@ -46,6 +40,13 @@ pub enum Restore {
     Guardrails,
 }
 
+/// The text of a target's policy on each side. `None` is no policy.
+#[derive(Clone, Copy)]
+pub struct PolicyChange<'a> {
+    pub live: Option<&'a str>,
+    pub declared: Option<&'a str>,
+}
+
 /// A call of the AWS CLI, without its region.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Command {
@@ -53,11 +54,23 @@ pub struct Command {
     pub words: &'static str,
     /// Each option, without its dashes, and its value. The script quotes the values.
     pub options: Vec<(&'static str, String)>,
+    /// An option whose value another command prints when the script runs.
+    pub looked_up: Option<(&'static str, Box<Command>)>,
+    /// What the reader of the script must know of the command.
+    pub remark: Option<&'static str>,
 }
 
 impl Command {
     pub fn new(words: &'static str) -> Self {
-        Self { words, options: Vec::new() }
+        Self { words, options: Vec::new(), looked_up: None, remark: None }
+    }
+
+    pub fn with_output_of(self, option: &'static str, command: Self) -> Self {
+        Self { looked_up: Some((option, Box::new(command))), ..self }
+    }
+
+    pub fn remarking(self, remark: &'static str) -> Self {
+        Self { remark: Some(remark), ..self }
     }
 
     pub fn with(mut self, option: &'static str, value: impl ToString) -> Self {

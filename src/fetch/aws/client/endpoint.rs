@@ -31,7 +31,7 @@ pub fn resolve(config: &SdkConfig, api: &Api, account: Option<&str>) -> Reply<De
         return Ok(Destination { url, signing_region: region.to_owned() });
     }
     if let Some(label) = [Some(region), account].into_iter().flatten().find(|l| !is_host_label(l)) {
-        let message = format!("{label:?} cannot be part of a host name; check its spelling");
+        let message = format!("{label:?} cannot be part of a host name\nhint: check its spelling");
         return Err(Failure::new(Class::Final, message));
     }
     let variant = match (config.use_fips() == Some(true), config.use_dual_stack() == Some(true)) {
@@ -42,7 +42,8 @@ pub fn resolve(config: &SdkConfig, api: &Api, account: Option<&str>) -> Reply<De
     };
     let (host, signing_region) = host(api, region, variant).ok_or_else(|| {
         let message = format!(
-            "{} has no such endpoint in {region}; unset use_fips_endpoint or use_dualstack_endpoint",
+            "{} has no such endpoint in {region}\n\
+             hint: unset use_fips_endpoint or use_dualstack_endpoint",
             api.id
         );
         Failure::new(Class::Final, message)

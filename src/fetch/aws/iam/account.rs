@@ -110,7 +110,7 @@ pub(super) fn document(text: Option<&str>) -> Content {
     match text.filter(|text| !text.trim().is_empty()) {
         Some(text) => policy(&crate::util::text::percent_decoded(text)),
         None => Content::ReadFailed(
-            "IAM's reply lacks the policy; check AWS_ENDPOINT_URL and any proxy".to_owned(),
+            "IAM's reply lacks the policy\nhint: check AWS_ENDPOINT_URL and any proxy".to_owned(),
         ),
     }
 }

@@ -17,7 +17,8 @@ pub fn client(ca_bundle: Option<&str>) -> Reply<SharedHttpClient> {
         None => TlsContext::default(),
         Some(path) => trusting(path).map_err(|cause| {
             let message = format!(
-                "cannot use the CA bundle {path}: {cause}; point AWS_CA_BUNDLE or ca_bundle at a \
+                "cannot use the CA bundle {path}: {cause}\n\
+                 hint: point AWS_CA_BUNDLE or ca_bundle at a \
                  PEM file of certificates"
             );
             Failure::new(Class::Final, message)

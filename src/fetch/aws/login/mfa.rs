@@ -20,8 +20,9 @@ impl Device {
         let answer = tokio::task::spawn_blocking(move || ask(&question)).await;
         answer.ok().flatten().ok_or_else(|| {
             let message = format!(
-                "profile {profile} needs an MFA code for {serial}; run this in a terminal, or pass \
-                 the code on standard input; a longer duration_seconds makes one code last"
+                "profile {profile} needs an MFA code for {serial}\n\
+                 hint: run this in a terminal, or pass \
+                 the code on standard input\nhint: a longer duration_seconds makes one code last"
             );
             Failure::new(Class::Final, message)
         })

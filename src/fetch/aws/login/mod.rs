@@ -120,7 +120,8 @@ impl Logins {
         }
         let own: Vec<_> = self.direct.iter().map(|(id, _)| id.as_str()).collect();
         Some(format!(
-            "it is declared for account {account}, but the credentials are for account {}; switch \
+            "the source names account {account}, but the credentials are for account {}\n\
+             hint: switch \
              with --profile, or pass --assume-role NAME",
             own.join(" and ")
         ))
@@ -174,7 +175,7 @@ impl Logins {
                 None if reached == account => return Ok(session),
                 None => {
                     let message = format!(
-                        "profile {profile} is for account {reached}, not {account}; name the \
+                        "profile {profile} is for account {reached}, not {account}\nhint: name the \
                          right one under [[accounts]] in poldrift.toml"
                     );
                     return Err(Failure::new(Class::Final, message));
@@ -185,7 +186,8 @@ impl Logins {
         let role = own_role.or(named.as_deref()).unwrap_or_else(|| {
             self.traffic.warn(format!(
                 "no role is named, so other accounts are read as {ORGANIZATION_ROLE}, an \
-                 administrator; `poldrift permissions --format stackset` prints a read-only role \
+                 administrator\n\
+                  hint: `poldrift permissions --format stackset` prints a read-only role \
                  for --assume-role"
             ));
             ORGANIZATION_ROLE

@@ -52,8 +52,10 @@ impl Profiles {
         let identity =
             match (client.call(action, || sts.get_caller_identity().send()).await, profile) {
                 (Err(Failure { class: Class::NoCredentials, .. }), Some(profile)) => {
-                    let message =
-                        format!("profile {profile} has no credentials; check the AWS config file");
+                    let message = format!(
+                        "profile {profile} has no credentials\n\
+                         hint: check the AWS config file"
+                    );
                     return Err(Failure::new(Class::NoCredentials, message));
                 }
                 (reply, _) => reply?,
@@ -133,7 +135,10 @@ impl Profiles {
         let (Some(id), Some(secret)) =
             (profile.get("aws_access_key_id"), profile.get("aws_secret_access_key"))
         else {
-            let message = format!("profile {source} is its own source, and has no keys; add them");
+            let message = format!(
+                "profile {source} is its own source, and has no keys\n\
+             hint: add them"
+            );
             return Err(Failure::new(Class::NoCredentials, message));
         };
         let token = profile.get("aws_session_token").map(str::to_owned);
