@@ -110,12 +110,12 @@ fn a_denial_of_a_later_kind_keeps_its_reason() {
         room.run(command)
     };
     let read = "dynamodb:GetResourcePolicy";
-    deny(read, "with an explicit deny in a service control policy", "pull a")
+    deny(read, "with an explicit deny in a service control policy", "pull a --timeout 300")
         .exits(0)
         .says("a service control policy denies")
         .never_says("poldrift permissions");
     // Whoever opens a table may also shut its auditors out.
-    deny(read, "with an explicit deny in a resource-based policy", "pull b")
+    deny(read, "with an explicit deny in a resource-based policy", "pull b --timeout 300")
         .exits(2)
         .says("resource's own policy");
     let with_code = "because no permissions boundary allows it. Encoded authorization failure: XyZ";
@@ -130,7 +130,7 @@ fn a_denied_region_is_one_message_for_all_kinds() {
         _ => None,
     });
     room.set("AWS_ENDPOINT_URL", &proxy.url);
-    let pull = room.run("pull p --region us-east-1,eu-west-3").exits(2);
+    let pull = room.run("pull p --region us-east-1,eu-west-3 --timeout 300").exits(2);
     assert_eq!(pull.stderr.matches("service control policy").count(), 1, "{}", pull.stderr);
 }
 
