@@ -59,6 +59,9 @@ pub fn all_at_once(
     let [declared, live] = sides.map(|side| side.set.items.keys().collect::<Vec<_>>());
     match set(&repair.subject(), &declared, &live) {
         Some(command) => steps.call(repair.command(&command)),
-        None => steps.by_hand(),
+        None => steps.comment(
+            "What is declared is too little for a call, such as a key's digest without the \
+             metadata; restore this by hand.",
+        ),
     }
 }

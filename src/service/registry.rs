@@ -113,9 +113,15 @@ impl TargetType {
 
     /// For a root, OU or account: the type of the policies attached to it.
     pub fn guardrail(self) -> Option<Self> {
-        let levels = [(Self::ScpTarget, Self::Scp), (Self::RcpTarget, Self::Rcp)];
-        levels.into_iter().find(|(level, _)| *level == self).map(|(_, policy)| policy)
+        Self::LEVELS.into_iter().find(|(level, _)| *level == self).map(|(_, policy)| policy)
     }
+
+    /// For an SCP or RCP: the type of what it is attached to.
+    pub fn level(self) -> Option<Self> {
+        Self::LEVELS.into_iter().find(|(_, policy)| *policy == self).map(|(level, _)| level)
+    }
+
+    const LEVELS: [(Self, Self); 2] = [(Self::ScpTarget, Self::Scp), (Self::RcpTarget, Self::Rcp)];
 }
 
 /// The kinds that are not attached to a resource of their own service.

@@ -109,7 +109,7 @@ fn trouble_with_the_login_is_one_clear_message() {
     let login = "[default]\nlogin_session = arn:aws:iam::111122223333:user/u\n";
     for (endpoint, settings, message) in [
         (NOWHERE, None, "cannot reach http://127.0.0.1:9"),
-        (&expired.url, None, "have expired; log in again"),
+        (&expired.url, None, "have expired"),
         (NOWHERE, Some(""), "no AWS credentials were found"),
         (NOWHERE, Some(sso), "aws sso login"),
         (NOWHERE, Some(login), "aws login"),

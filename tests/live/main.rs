@@ -14,6 +14,7 @@ mod faults;
 mod fix_accounts;
 mod fix_script;
 mod hierarchy;
+mod manual;
 mod organization;
 mod plan;
 mod pull;

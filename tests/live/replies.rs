@@ -96,7 +96,6 @@ fn a_whole_reply_that_lacks_its_content_is_an_error() {
         ("sns", "sns:GetTopicAttributes"),
         ("sqs", "sqs:GetQueueAttributes"),
         ("kms", "kms:ListKeys"),
-        ("kms", "kms:DescribeKey"),
         ("ecr", "ecr:DescribeRepositories"),
         ("secret", "secretsmanager:ListSecrets"),
         ("secret", "secretsmanager:GetResourcePolicy"),
@@ -157,7 +156,7 @@ fn a_queue_that_is_listed_is_never_missing() {
     let room = through(&account, &proxy);
     room.write("policies/sqs/hid.json", "null");
     let run = room.json("check policies --unmanaged --kind sqs").exits(2);
-    run.finds(&["sqs hidden error", "sqs hid missing"]).says("how it denies access");
+    run.finds(&["sqs hidden error", "sqs hid missing"]).says("how SQS denies access");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::services::SCRIPTED;
 use crate::support::http::{Reply, Request, Server};
 use crate::support::moto::Account;
 use crate::support::{Room, grant};
+use crate::traffic::result;
 
 /// A room on the scripted AWS, whose replies the script may replace.
 fn scripted(script: impl Fn(&Request) -> Option<Reply> + Send + Sync + 'static) -> (Room, Server) {
@@ -83,6 +84,31 @@ fn ec2_is_asked_in_pages() {
 }
 
 #[test]
+fn a_scheduled_backup_counts_only_while_it_is_shared() {
+    let (room, _server) = scripted(|request| match request.action().as_str() {
+        "ec2:DescribeSnapshots" => {
+            let tags = "<tagSet><item><key>aws:backup:source-resource</key></item></tagSet>";
+            let item = |id| {
+                format!(
+                    "<item><snapshotId>{id}</snapshotId><ownerId>111122223333</ownerId>{tags}</item>"
+                )
+            };
+            let set = format!("<snapshotSet>{}{}</snapshotSet>", item("closed"), item("shared"));
+            ok(format!("<DescribeSnapshotsResponse>{set}</DescribeSnapshotsResponse>"))
+        }
+        "ec2:DescribeSnapshotAttribute" if request.body.contains("closed") => {
+            let name = "DescribeSnapshotAttributeResponse";
+            ok(format!("<{name}><createVolumePermission/></{name}>"))
+        }
+        _ => None,
+    });
+    room.run("pull p --kind ebs-snapshot").exits(0).says("Pulled 1 file");
+    room.write("own/ebs-snapshot/closed.json", "[]");
+    room.json("check own --unmanaged --kind ebs-snapshot")
+        .finds(&["ebs-snapshot shared unmanaged external"]);
+}
+
+#[test]
 fn a_listed_version_takes_one_call() {
     let (room, server) = scripted(|request| match request.action().as_str() {
         "lambda:ListFunctions" => {
@@ -154,6 +180,25 @@ fn a_finding_says_what_a_denied_side_call_leaves_open() {
         json!({ "KeyId": key, "PolicyName": "default", "Policy": open }),
     );
     room.run("check p").exits(1).says("PUBLIC");
+}
+
+#[test]
+fn a_reply_may_lack_what_its_model_calls_optional() {
+    let (room, server) = scripted(|request| match request.action().as_str() {
+        "iam:GetAccountAuthorizationDetails" => Some(result(request, "<RoleDetailList/>")),
+        "s3:GetBucketAcl" => {
+            ok("<AccessControlPolicy><Owner><ID>1</ID></Owner></AccessControlPolicy>")
+        }
+        "s3:GetBucketPublicAccessBlock" => ok("<PublicAccessBlockConfiguration/>"),
+        "kms:GetKeyPolicy" => ok(json!({ "Policy": grant("*", "kms:Sign", "*").to_string() })),
+        "kms:DescribeKey" => ok("{}"),
+        _ => None,
+    });
+    room.run("pull roles --kind trust").exits(0);
+    assert_eq!(server.take().len(), 2);
+    room.write("p/s3-access/b.json", json!({ "Grants": [] }));
+    room.write("p/kms/k.json", grant("*", "kms:Sign", "*"));
+    room.json("check p").exits(0).says("pending deletion is not known");
 }
 
 #[test]

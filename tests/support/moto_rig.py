@@ -11,11 +11,13 @@ import os
 import sys
 
 import boto3
+import moto_gaps
 from moto.server import ThreadedMotoServer, create_backend_app
 
 # Moto prints to standard output, where only answers may go.
 answers, sys.stdout = sys.stdout, sys.stderr
 logging.getLogger("werkzeug").setLevel(logging.CRITICAL)
+moto_gaps.fill()
 # Moto loads each service at its first request, under one lock. A pull asks for all of these at once,
 # and on a busy machine the last would time out.
 for name in [

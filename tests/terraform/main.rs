@@ -7,6 +7,7 @@ mod changes;
 mod drift;
 mod manual;
 mod oracle;
+mod reader_role;
 mod recipes;
 mod schema;
 mod services;

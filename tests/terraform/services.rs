@@ -4,8 +4,7 @@ use crate::support::moto::Account;
 use crate::support::{Run, fixture, repository};
 use crate::{PROVIDER, shell, terraform_room};
 
-/// The provider cannot make a permission set on moto, so a pulled folder declares that.
-const CHECK: &str = "poldrift check plan.json pulled --unmanaged --format json";
+const CHECK: &str = "poldrift check plan.json --unmanaged --format json";
 
 /// Each verdict without its name, since moto makes most names up.
 fn verdicts(run: &Run) -> Vec<String> {
@@ -33,25 +32,18 @@ fn each_opening_out_of_band_is_found_and_a_script_closes_it() {
     shell(&room, "poldrift plan plan.json --fail-on public --allow-unknown").exits(0);
 
     let apply = "terraform apply -parallelism 30 plan.bin";
-    shell(&room, &format!("{apply} && {plan} && poldrift pull pulled --kind sso")).exits(0);
+    shell(&room, &format!("{apply} && {plan}")).exits(0);
     shell(&room, CHECK).finds(&[]).exits(0);
     shell(&room, "python open.py").exits(0);
     assert_eq!(verdicts(&shell(&room, &format!("{CHECK} --fix-script fix.sh --prune"))), OPENED);
 
-    // Moto lacks the first version of SES's calls, and MSK's needs a shell for its variable.
-    shell(&room, "sed -e '/^aws ses /d' -e '/^aws kafka /d' fix.sh > calls.sh && python run_calls.py calls.sh").exits(0);
-    let left = [
-        // Moto adds the statements of a bus policy to those that are there, where AWS replaces them.
-        "events wider public external",
-        "msk wider public external",
-        "ram unmanaged",
-        "saml unmanaged external admin",
-        "ses wider public external",
-    ];
+    shell(&room, "python run_calls.py fix.sh").exits(0);
+    // The script deletes no resource.
+    let left = ["saml unmanaged external admin"];
     assert_eq!(verdicts(&shell(&room, CHECK)), left);
 }
 
-const OPENED: [&str; 28] = [
+const OPENED: [&str; 29] = [
     "ami wider external",
     "apigateway wider public external",
     "dynamodb wider public external",
@@ -67,12 +59,13 @@ const OPENED: [&str; 28] = [
     "logs-destination wider public external",
     "msk wider public external",
     "opensearch wider public external",
-    "ram unmanaged",
+    "ram wider external",
     "rds-snapshot wider external",
     "rds-snapshot wider public external",
     "s3-access-point wider public external",
     "s3-account-block wider deny-lifted",
     "s3-multi-region wider public external",
+    "saml incomparable admin",
     "saml unmanaged external admin",
     "ses wider public external",
     "ssm-document wider external",

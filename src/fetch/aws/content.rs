@@ -15,6 +15,8 @@ pub struct Listed {
     /// Where a bucket is.
     pub region: Option<String>,
     pub aws_owned: bool,
+    /// Whether it is a backup that a schedule makes and deletes.
+    pub is_scheduled: bool,
     /// A key's alias.
     pub known_as: Option<String>,
     /// Given where the listing holds it, which saves a call.
@@ -28,6 +30,7 @@ impl Listed {
             arn: None,
             region: None,
             aws_owned: false,
+            is_scheduled: false,
             known_as: None,
             content: None,
         }

@@ -41,20 +41,11 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
         return Ok(Content::Missing.into());
     };
     let mut notes = Vec::new();
-    match client.send(&KMS, "DescribeKey", json!({ "KeyId": id })).await {
-        Err(failure) if failure.class == Class::Denied => {
-            client.warn(
-                "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
-                 use\nhint: allow that action",
-            );
-            notes.push("whether the key is pending deletion is not known".to_owned());
-        }
-        described => {
-            // Such a key still answers with its policy, though nobody can use it.
-            if PENDING_DELETION.contains(&described?.text("/KeyMetadata/KeyState")?) {
-                return Ok(scheduled_for_deletion());
-            }
-        }
+    match state(client, id).await? {
+        // Such a key still answers with its policy, though nobody can use it.
+        Some(state) if PENDING_DELETION.contains(&&*state) => return Ok(scheduled_for_deletion()),
+        Some(_) => {}
+        None => notes.push("whether the key is pending deletion is not known".to_owned()),
     }
     let no_share = ["NotFoundException", "ValidationException", "UnsupportedOperationException"];
     let shares = match unless(get(RAM_POLICY).await, &no_share)? {
@@ -65,4 +56,19 @@ pub async fn read(client: &RegionClient, id: &str) -> Reply<Entry> {
     let mut entry = with_shares(policy(&own), shares);
     entry.notes.extend(notes);
     Ok(entry)
+}
+
+/// `None` if KMS does not tell. The state says nothing of whom the policy lets in, so the key is
+/// still compared.
+async fn state(client: &RegionClient, id: &str) -> Reply<Option<String>> {
+    match client.send(&KMS, "DescribeKey", json!({ "KeyId": id })).await {
+        Err(failure) if failure.class == Class::Denied => {
+            client.warn(
+                "kms:DescribeKey is denied, so a key that is pending deletion may pass for one in \
+                 use\nhint: allow that action",
+            );
+            Ok(None)
+        }
+        reply => Ok(reply?.optional_text("/KeyMetadata/KeyState")?.map(str::to_owned)),
+    }
 }

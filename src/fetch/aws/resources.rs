@@ -13,7 +13,9 @@ use super::login::Logins;
 use super::table::{Calls, Failed, Reading};
 use super::{denial, efs, kms, lambda, oidc, s3, secrets, sns, sqs};
 use crate::inventory::Selection;
-use crate::inventory::aws::{Area, AwsInventory, Content, Entry, Extent, Refusal, Target};
+use crate::inventory::aws::{
+    Area, AwsInventory, Content, Entry, Extent, Openings, Refusal, Target,
+};
 use crate::service::{Fetch, Fetcher, List, Read};
 
 /// The targets of an area, by name.
@@ -102,6 +104,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     async fn read_area(&self, area: Area, mut wanted: Wanted) -> AreaRead {
+        let declared: BTreeSet<_> = wanted.keys().map(|target| target.name.clone()).collect();
         let (mut listing, mut failures) = (None, Vec::new());
         if self.listed.contains(&area) {
             listing = Some(match self.listing(&area).await {
@@ -125,6 +128,13 @@ impl Reader<'_> {
                 Content::ReadFailed(failed.failure.message).into()
             });
             let listed = listing.as_ref().and_then(|_| self.already_listed(&target));
+            let is_closed = entry.content.as_openings().is_some_and(Openings::is_empty);
+            if is_closed
+                && listed.as_ref().is_some_and(|listed| listed.is_scheduled)
+                && !declared.contains(&target.name)
+            {
+                continue;
+            }
             let known_as = listed.and_then(|listed| listed.known_as);
             entries.push((target, Entry { known_as, ..entry }));
         }

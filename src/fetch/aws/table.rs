@@ -130,11 +130,19 @@ impl Calls<'_> {
         let mut listed = Vec::new();
         for page in &pages {
             for item in listing.items.of(page).ok_or_else(|| malformed(step))? {
-                let item = (listing.item)(&subject, &item).ok_or_else(|| malformed(step))?;
-                let aws_owned = matches!(item, Item::AwsOwned { .. });
-                if let Item::Target { name, found } | Item::AwsOwned { name, found } = item {
-                    let content = found.map(|found| self.content(found));
-                    listed.push(Listed { aws_owned, content, ..Listed::named(&name) });
+                let holding = |name: &str, found: Option<Found>| Listed {
+                    content: found.map(|found| self.content(found)),
+                    ..Listed::named(name)
+                };
+                match (listing.item)(&subject, &item).ok_or_else(|| malformed(step))? {
+                    Item::Target { name, found } => listed.push(holding(&name, found)),
+                    Item::AwsOwned { name, found } => {
+                        listed.push(Listed { aws_owned: true, ..holding(&name, found) });
+                    }
+                    Item::Scheduled { name } => {
+                        listed.push(Listed { is_scheduled: true, ..Listed::named(&name) });
+                    }
+                    Item::Other => {}
                 }
             }
         }

@@ -21,7 +21,7 @@ pub static IMAGE: Service = Service {
                 |_| json!({ "Owners": ["self"], "IncludeDisabled": true }),
             ),
             Items::List("/Images"),
-            |own, image| Item::named_if_owned(own, &image["OwnerId"], &image["ImageId"]),
+            |own, image| Item::of_ec2_backup(own, image, &image["ImageId"]),
         )]),
         read: Read::Steps(
             &[Step::new(&EC2, "DescribeImageAttribute", about)

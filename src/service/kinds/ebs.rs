@@ -17,9 +17,7 @@ pub static SNAPSHOT: Service = Service {
         list: List::Calls(&[Listing::new(
             Step::new(&EC2, "DescribeSnapshots", |_| json!({ "OwnerIds": ["self"] })),
             Items::List("/Snapshots"),
-            |own, snapshot| {
-                Item::named_if_owned(own, &snapshot["OwnerId"], &snapshot["SnapshotId"])
-            },
+            |own, snapshot| Item::of_ec2_backup(own, snapshot, &snapshot["SnapshotId"]),
         )]),
         read: Read::Steps(
             &[Step::new(&EC2, "DescribeSnapshotAttribute", about)

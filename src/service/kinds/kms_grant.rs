@@ -59,7 +59,7 @@ fn statements(grant: &Opening, key: &Shared<'_>) -> Option<Vec<Value>> {
     }
     let mut statement = key.allow(grant.get("Grantee")?, actions)?;
     let mut only_keys = Vec::new();
-    for (field, value) in &grant.0 {
+    for (field, value) in &grant.fields {
         let condition_key = match field.split_once(':') {
             None if field == "Grantee" || field == "Operations" => continue,
             None if field == "SourceArn" => "aws:SourceArn".to_owned(),
@@ -128,7 +128,7 @@ fn declared_grant(own: &Value) -> Option<Opening> {
 
 fn create(key: &Subject<'_>, grant: &Opening) -> Option<Command> {
     let mut constraints = Value::Null;
-    for (field, value) in &grant.0 {
+    for (field, value) in &grant.fields {
         match field.split_once(':') {
             Some((constraint, name)) => constraints[constraint][name] = value.as_str().into(),
             None if field == "SourceArn" => return None,

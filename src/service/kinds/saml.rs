@@ -1,9 +1,10 @@
 //! IAM's SAML providers.
 
-use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::service::api::IAM;
@@ -53,9 +54,7 @@ pub static PROVIDER: Service = Service {
             |own| texts(&own["SamlMetadataDocument"]).flat_map(signers).collect(),
         ),
     ],
-    restore: Restore::ByHand(
-        "give `aws iam update-saml-provider` the metadata that the identity provider publishes",
-    ),
+    restore: Restore::AllOpenings(put_metadata),
     tested: Tested::Moto,
 };
 
@@ -83,9 +82,22 @@ fn signers(metadata: &str) -> Vec<Opening> {
     }
     let opening = |key: &String| {
         let digest = Sha256::digest(key.split_whitespace().collect::<String>());
-        Opening::of("KeySha256", &hex::encode(digest)).and_given("Issuer", &issuer.as_str().into())
+        let signer = Opening::of("KeySha256", &hex::encode(digest));
+        let signer = signer.and_given("Issuer", &issuer.as_str().into());
+        Opening { document: Some(metadata.to_owned()), ..signer }
     };
     keys.iter().map(opening).collect()
+}
+
+/// `None` unless the declared keys come with metadata that holds just those keys.
+fn put_metadata(provider: &Subject<'_>, declared: &[&Opening], _: &[&Opening]) -> Option<Command> {
+    let metadata = declared.iter().find_map(|signer| signer.document.as_deref())?;
+    if BTreeSet::from_iter(&signers(metadata)) != declared.iter().copied().collect() {
+        return None;
+    }
+    // As JSON, the metadata takes one line.
+    let input = json!({ "SAMLProviderArn": provider.arn, "SAMLMetadataDocument": metadata });
+    Some(Command::new("iam update-saml-provider").with("cli-input-json", input))
 }
 
 fn issuer_and_certificates(metadata: &str) -> Option<(String, Vec<String>)> {

@@ -173,6 +173,9 @@ pub enum Item {
     Target { name: String, found: Option<Found> },
     /// A target that AWS or one of its services keeps. It is read only if a source declares it.
     AwsOwned { name: String, found: Option<Found> },
+    /// A backup that a schedule makes and deletes. It is read, and counts only if it is shared or
+    /// declared, so that its going is no drift.
+    Scheduled { name: String },
     /// Something that is no target, such as a resource of another account.
     Other,
 }
@@ -210,8 +213,23 @@ impl Item {
     pub fn aws_owned_if(self, is_owned: bool) -> Self {
         match self {
             Self::Target { name, found } if is_owned => Self::AwsOwned { name, found },
-            Self::Target { .. } | Self::AwsOwned { .. } | Self::Other => self,
+            Self::Target { .. } | Self::AwsOwned { .. } | Self::Scheduled { .. } | Self::Other => {
+                self
+            }
         }
+    }
+
+    /// A snapshot or an image, which EC2 lists with its owner and its tags. Only AWS can set a tag
+    /// that starts with `aws:`.
+    pub fn of_ec2_backup(subject: &Subject<'_>, backup: &Value, id: &Value) -> Option<Self> {
+        let tags = backup["Tags"].as_array().into_iter().flatten();
+        let mut keys = tags.filter_map(|tag| tag["Key"].as_str());
+        let is_scheduled =
+            keys.any(|key| key.starts_with("aws:backup:") || key.starts_with("aws:dlm:"));
+        Some(match Self::named_if_owned(subject, &backup["OwnerId"], id)? {
+            Self::Target { name, .. } if is_scheduled => Self::Scheduled { name },
+            item => item,
+        })
     }
 }
 

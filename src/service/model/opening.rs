@@ -3,6 +3,7 @@
 //! Each is a set of openings. A row says what an opening means by giving the IAM statements that
 //! would do the same, so the one solver finds the direction, the witness and the tags.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
@@ -14,10 +15,46 @@ use crate::policy::aws::arn::{Arn, is_account_id};
 
 /// One member of a set, in its service's own words, such as `{"Group": "all"}`. In a block, a
 /// member is a setting that is on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Opening(pub BTreeMap<String, String>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Opening {
+    #[serde(flatten)]
+    pub fields: BTreeMap<String, String>,
+    /// The document that the opening was read out of, where restoring needs that. A policy folder
+    /// keeps it, but it is neither compared nor reported.
+    #[serde(rename = "Document", default, skip_serializing)]
+    pub document: Option<String>,
+}
+
+impl Ord for Opening {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.fields.cmp(&other.fields)
+    }
+}
+
+impl PartialOrd for Opening {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Opening {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields == other.fields
+    }
+}
+
+impl Eq for Opening {}
 
 impl Opening {
+    /// The opening as a policy folder has it.
+    pub fn stored(&self) -> Value {
+        let mut stored = json!(self);
+        if let Some(document) = &self.document {
+            stored["Document"] = document.as_str().into();
+        }
+        stored
+    }
+
     pub fn of(field: &str, value: &str) -> Self {
         Self::default().and(field, value)
     }
@@ -33,7 +70,7 @@ impl Opening {
     }
 
     pub fn and(mut self, field: &str, value: &str) -> Self {
-        self.0.insert(field.to_owned(), value.to_owned());
+        self.fields.insert(field.to_owned(), value.to_owned());
         self
     }
 
@@ -56,7 +93,7 @@ impl Opening {
     }
 
     pub fn has_only(&self, fields: &[&str]) -> bool {
-        self.0.keys().all(|field| fields.contains(&field.as_str()))
+        self.fields.keys().all(|field| fields.contains(&field.as_str()))
     }
 
     /// The value of a field, if the opening has no other.
@@ -65,20 +102,20 @@ impl Opening {
     }
 
     pub fn get(&self, field: &str) -> Option<&str> {
-        self.0.get(field).map(String::as_str)
+        self.fields.get(field).map(String::as_str)
     }
 
     /// The field and value of an opening that has just one.
     pub fn only(&self) -> Option<(&str, &str)> {
-        let (field, value) = self.0.first_key_value()?;
-        (self.0.len() == 1).then_some((field, value))
+        let (field, value) = self.fields.first_key_value()?;
+        (self.fields.len() == 1).then_some((field, value))
     }
 }
 
 impl fmt::Display for Opening {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fields: Vec<_> =
-            self.0.iter().map(|(field, value)| format!("{field} {value}")).collect();
+            self.fields.iter().map(|(field, value)| format!("{field} {value}")).collect();
         f.write_str(&fields.join(", "))
     }
 }

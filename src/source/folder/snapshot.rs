@@ -178,7 +178,9 @@ pub(super) fn parts(content: &Content) -> Result<Vec<(Part, String)>, String> {
         }
         Content::BucketAccess(access) => pretty(access),
         Content::OidcClients(clients) => pretty(clients),
-        Content::Openings(openings) => pretty(&openings.set.items.keys().collect::<Vec<_>>()),
+        Content::Openings(openings) => {
+            pretty(&Vec::from_iter(openings.set.items.keys().map(|opening| opening.stored())))
+        }
         Content::Guardrails(guardrails) => names(&mut guardrails.attached.items.keys()),
         policy => policy_text(policy)?,
     };

@@ -23,7 +23,6 @@ impl Body {
             "s3:ListBucket" => return Self::Empty,
             "s3:GetBucketPolicy" => return Self::Json,
             _ if action.starts_with("elasticfilesystem:") => return Self::Json,
-            "iam:GetAccountAuthorizationDetails" => "IsTruncated",
             "iam:ListAttachedGroupPolicies"
             | "iam:ListAttachedRolePolicies"
             | "iam:ListAttachedUserPolicies" => "AttachedPolicies",
@@ -35,7 +34,7 @@ impl Body {
             "iam:ListPolicies" => "Policies",
             "iam:ListRoles" => "Roles",
             "iam:ListUsers" => "Users",
-            "s3:GetBucketAcl" => "AccessControlList",
+            "s3:GetBucketAcl" => "Owner",
             "s3:GetBucketPublicAccessBlock" => "PublicAccessBlockConfiguration",
             "sns:ListTopics" => "Topics",
             _ => return Self::Xml,

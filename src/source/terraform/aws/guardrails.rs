@@ -31,11 +31,8 @@ impl InventoryBuilder<'_, '_> {
                 "p-RCPFullAWSAccess" => full_access(TargetType::Rcp).0,
                 _ => policy.target,
             };
-            level.target.target_type = match policy_target.target_type {
-                TargetType::Scp => TargetType::ScpTarget,
-                TargetType::Rcp => TargetType::RcpTarget,
-                _ => continue,
-            };
+            let Some(level_type) = policy_target.target_type.level() else { continue };
+            level.target.target_type = level_type;
             let attached =
                 DeclaredSet { exact: self.is_exclusive_by_default(), ..DeclaredSet::default() };
             let root_arn = self.names.root_arn(&level.target.name).map(str::to_owned);

@@ -198,7 +198,14 @@ impl InventoryBuilder<'_, '_> {
             Shape::GroupMembers => {
                 to_each(TargetType::User, "users", &self.groups(id, time, "group"))
             }
-            _ => Vec::new(),
+            Shape::Parent { .. }
+            | Shape::Policy(_)
+            | Shape::Parts
+            | Shape::LambdaPermission
+            | Shape::BucketAcl
+            | Shape::PublicAccessBlock
+            | Shape::GuardrailAttachment
+            | Shape::Organization => Vec::new(),
         }
     }
 
