@@ -39,9 +39,11 @@ const RULES: &str = "
 - What AWS's services keep for themselves is never `unmanaged`: KMS grants to a service, the policies of log delivery,
   vaults named `aws/…`, endpoints that a service manages, RAM's default permissions and the shares that mirror a policy,
   and EKS's entries for its own role and for nodes.
+- An EBS snapshot or an AMI that AWS Backup or Data Lifecycle Manager made counts only while it is shared, or if a source
+  declares it. Its rotation is no drift.
 - The kinds from `dynamodb` on came after release 0.1.0. Where one is denied, not offered in a region, or not in a
   snapshot, the run warns once and keeps its exit code. It is an `error` if a source declares a policy or an opening of
-  that kind, or if `--kind` names it.
+  that kind, if `--kind` names it, or if a Deny in a resource's own policy is the cause.
 - A VPC endpoint's policy caps and grants nothing, so its only tag is `deny-lifted`.
 - What an EKS group or access policy, or a RAM permission, allows is not read. Each counts as access of its own.
 ";
