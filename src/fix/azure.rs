@@ -63,8 +63,14 @@ fn placement(cx: &Context<'_>, finding: &Finding) -> Steps {
 }
 
 /// A call of ARM. The CLI puts the host of the signed-in cloud before the path.
-fn rest(method: &str, kind: Kind, id: &str) -> Call {
-    let version = if kind == Kind::Exemption { "2022-07-01-preview" } else { "2023-04-01" };
+fn rest(cx: &Context<'_>, method: &str, kind: Kind, id: &str) -> Call {
+    // The version that the object was read with exists in this cloud, and has all of its properties.
+    let coverage = cx.inventories[Which::Second].coverage.as_ref();
+    let version = match coverage.and_then(|read| read.api_versions.get(&kind)) {
+        Some(version) => version,
+        None if kind == Kind::Exemption => "2022-07-01-preview",
+        None => "2023-04-01",
+    };
     let url = format!("{}?api-version={version}", utf8_percent_encode(id, IN_PATH));
     Call::az("rest").raw(&format!("--method {method}")).with("url", &url)
 }
@@ -75,18 +81,19 @@ fn object(cx: &Context<'_>, kind: Kind, finding: &Finding, prune: bool) -> Steps
         cx.inventories.map(|side| side.items.get(&finding.target.to_lowercase()));
     match (finding.status, declared, &finding.first) {
         (Status::Unmanaged, ..) if kind == Kind::Exemption => {
-            let removal = rest("delete", kind, &finding.target);
+            let removal = rest(cx, "delete", kind, &finding.target);
             steps.call(if prune { removal } else { removal.held(Hold::Undeclared) });
         }
         (Status::Unmanaged, ..) => {
-            steps.comment("It is declared nowhere. Declare it, or remove it by hand.")
+            steps.comment("The object is declared nowhere. Declare it, or remove it by hand.")
         }
         (Status::Error | Status::Unknown, ..) => steps.comment("What to restore is not known."),
         (_, Some(declared), Some(document)) if live.is_some() || declared.unknown.is_empty() => {
             put(cx, declared, live, document, &mut steps);
         }
-        _ => steps
-            .comment("Its id, or some of its values, are not known; deploy it from its source."),
+        _ => steps.comment(
+            "The object's id or some of its values are not known. Deploy it from its source.",
+        ),
     }
     steps
 }
@@ -101,7 +108,7 @@ fn put(
     let (kind, id) = (declared.object.kind, &declared.object.id);
     let assigned = |item: &Item| text(&item.object.body, "policyDefinitionId").to_lowercase();
     if live.is_some_and(|live| assigned(live) != assigned(declared)) {
-        return steps.comment("Azure cannot change what an assignment assigns; delete it, and write this script again.");
+        return steps.comment("Azure cannot change what an assignment assigns. Delete it, and write this script again.");
     }
     let new_needs = if live.is_none() && kind == Kind::Assignment {
         cx.needed_roles(declared)
@@ -110,11 +117,11 @@ fn put(
     };
     if !new_needs.is_empty() && !declared.object.has_identity() {
         return steps.comment(
-            "It needs an identity that its file does not give; deploy it from its source.",
+            "The assignment needs an identity that its file does not give. Deploy it from its source.",
         );
     }
     let body = one_line(&request_body(document, live).to_string());
-    let call = rest("put", kind, id).raw("--output none");
+    let call = rest(cx, "put", kind, id).raw("--output none");
     steps.call(if body.len() > MAX_ARGUMENT_BYTES {
         call.raw("--body @-").fed(&body)
     } else {
@@ -125,7 +132,7 @@ fn put(
         let query =
             "identity.principalId || values(identity.userAssignedIdentities)[0].principalId";
         steps.call(
-            rest("get", kind, id)
+            rest(cx, "get", kind, id)
                 .with("query", query)
                 .raw("--output tsv")
                 .into_variable("principal"),

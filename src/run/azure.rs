@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::fetch::azure::{Access, Cloud, Extent, FetchRequest};
 use crate::inventory::Inventory;
-use crate::inventory::azure::AzureInventory;
+use crate::inventory::azure::{AzureInventory, Grant, Item};
 use crate::policy::azure::scope;
 use crate::source::azure::{self, Edition, landing_zones};
 use crate::source::detect;
@@ -62,10 +62,10 @@ impl AzureOptions {
     }
 
     fn edition(&self, settings: &Settings) -> Edition {
-        if self.cloud(settings) == Cloud::UsGovernment {
-            Edition::Government
-        } else {
-            Edition::Public
+        match self.cloud(settings) {
+            Cloud::UsGovernment => Edition::Government,
+            Cloud::China => Edition::China,
+            Cloud::Public | Cloud::Bleu => Edition::Public,
         }
     }
 
@@ -112,7 +112,7 @@ impl AzureOptions {
             .find(|item| item.object.id.is_empty())
         {
             bail!(
-                "{} has no \"id\", so its place in Azure is not known; name one scope with --azure-scope, or pass --resource ID",
+                "{} has no \"id\", so its place in Azure is not known\nhint: name one scope with --azure-scope, or pass --resource ID",
                 item.origin
             );
         }
@@ -148,11 +148,11 @@ fn read(_: &Access, _: &FetchRequest<'_>) -> Result<AzureInventory, crate::util:
 pub fn take_libraries<'a>(
     sources: &'a [PathBuf],
     options: &azure::Options,
-) -> Result<(AzureInventory, Vec<&'a Path>)> {
+) -> Result<(Inventory, Vec<&'a Path>)> {
     let (libraries, mut others): (Vec<_>, Vec<_>) =
         sources.iter().map(PathBuf::as_path).partition(|path| landing_zones::is_library(path));
     if libraries.is_empty() {
-        return Ok((AzureInventory::default(), others));
+        return Ok((Inventory::default(), others));
     }
     let mut settings = options.landing_zones.clone();
     for &path in others.iter().filter(|path| path.is_file()) {
@@ -162,19 +162,30 @@ pub fn take_libraries<'a>(
         }
     }
     others.retain(|path| !landing_zones::is_variable_file(path));
-    Ok((landing_zones::expand(&libraries, &settings)?, others))
+    Ok((landing_zones::read(&libraries, &settings)?, others))
 }
 
 /// Adds the expanded libraries to what the other sources declare, and says what a check leaves out.
-pub fn finish_declared(declared: &mut Inventory, mut libraries: AzureInventory) {
+pub fn finish_declared(declared: &mut Inventory, mut libraries: Inventory) {
     // The module's own plan has each object exactly as it is deployed.
-    libraries.items.retain(|key, _| {
+    libraries.azure.items.retain(|key, _| {
         declared.azure.items.get(key).is_none_or(|item| item.origin.address.is_none())
     });
-    declared.azure.unite(libraries);
+    declared.unite(libraries);
     let roles = declared.azure.roles.values().filter(|item| item.is_declared).count();
     if roles > 0 {
-        declared.warnings.push(format!("`check` does not compare custom roles, of which the sources have {roles}; `plan` and `diff` do"));
+        declared.warnings.push(format!("`check` does not compare custom roles, of which the sources have {roles}\nhint: `plan` and `diff` compare them"));
+    }
+    let identities: Vec<_> = declared.azure.items.values().flat_map(Item::all_principals).collect();
+    let is_of_identity =
+        |grant: &&Grant| grant.principal.as_ref().is_some_and(|own| identities.contains(own));
+    let grants = declared.azure.grants.iter().filter(|grant| !is_of_identity(grant)).count();
+    if grants > 0 {
+        declared.warnings.push(format!(
+            "`check` compares only the role assignments of remediation identities, and leaves out {}\n\
+             hint: `plan` and `diff` compare them all",
+            count(grants, "other role assignment")
+        ));
     }
     let items = || declared.azure.items.values();
     let referred: Vec<_> = items()

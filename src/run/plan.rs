@@ -258,7 +258,7 @@ impl Run<'_> {
         };
         let mut live =
             self.aws.as_ref().map(|aws| aws.read(&order)).transpose()?.unwrap_or_default();
-        if order.sources.iter().any(|side| side.azure.declared().next().is_some()) {
+        if order.sources.iter().any(|side| side.azure.has_something_to_read()) {
             live.azure = self.request.cloud.read_azure(
                 self.config,
                 &[&current.azure, &timeline.after.azure],

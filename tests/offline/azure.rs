@@ -4,6 +4,9 @@ mod access;
 mod epac;
 mod files;
 mod in_force;
+mod library;
+mod templates;
+mod validity;
 
 use serde_json::{Value, json};
 

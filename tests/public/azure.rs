@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use crate::support::azure_estate::{SUBSCRIPTION, assigned};
 use crate::support::{Room, arm, read_json};
 
 fn files(folder: PathBuf, part: &str) -> Vec<Value> {
@@ -135,6 +136,37 @@ pub fn deployed(folder: &Path) -> Vec<Value> {
         }
     }
     objects
+}
+
+/// Each built-in initiative is assigned and then not enforced, and each assignment of the library
+/// gets one more excluded scope.
+pub fn weakened_assignments(folder: &Path) {
+    let (assignments, definitions): (Vec<_>, Vec<_>) = deployed(folder)
+        .into_iter()
+        .partition(|object| object["id"].as_str().unwrap().contains("/policyAssignments/"));
+    let built_in = "/providers/Microsoft.Authorization/policySetDefinitions/";
+    let initiatives =
+        definitions.iter().filter(|one| one["id"].as_str().unwrap().starts_with(built_in));
+    let of_initiatives: Vec<_> = initiatives.map(|one| assigned(SUBSCRIPTION, one)).collect();
+    assert_eq!(assignments.len(), 123);
+    let room = Room::new();
+    room.write("definitions.json", json!(definitions));
+    for (mut objects, property, value) in [
+        (of_initiatives, "enforcementMode", json!("DoNotEnforce")),
+        (assignments, "notScopes", json!([SUBSCRIPTION])),
+    ] {
+        room.write("a.json", json!(objects));
+        for object in &mut objects {
+            object["properties"][property] = value.clone();
+        }
+        room.write("b.json", json!(objects));
+        let findings = room.json("diff a.json b.json --definitions definitions.json").findings();
+        assert_eq!(findings.len(), objects.len());
+        for finding in findings {
+            assert_eq!(finding["status"], "wider", "{}", finding["target"]);
+        }
+        println!("{property}: {} assignments are wider", objects.len());
+    }
 }
 
 pub fn landing_zones(folder: &Path) {

@@ -51,13 +51,14 @@ fn main() {
         .unwrap();
     let filter = arguments.next().unwrap_or_default();
     type Check = fn(&Path);
-    let checks: [(&str, Check); 7] = [
+    let checks: [(&str, Check); 8] = [
         ("AWS's own labels", aws::access_analyzer_pairs),
         ("managed policy versions", aws::managed_pairs),
         ("real policies against shuffled copies", aws::shuffled_policies),
         ("plans of popular modules", aws::module_plans),
         ("recorded Azure replies", azure::recorded_pairs),
         ("Azure definitions against shuffled copies", azure::shuffled_definitions),
+        ("large Azure initiatives that are weakened", azure::weakened_assignments),
         ("the landing zones library", azure::landing_zones),
     ];
     for (name, check) in checks.into_iter().filter(|(name, _)| name.contains(&filter)) {

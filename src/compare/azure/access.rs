@@ -127,7 +127,7 @@ pub fn planned_grants(cx: &Context<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for address in addresses {
         let mut pair = cx.inventories.map(|side| side.planned_grants.get(address));
-        let [old, new] = pair.map(|side| side.map(|planned| (&planned.grant, &planned.condition)));
+        let [old, new] = pair.map(|side| side.map(|planned| &planned.grant));
         if old == new {
             continue;
         }
@@ -152,9 +152,9 @@ fn grants_around<'a>(cx: &Context<'a>, side: Which, planned: &PlannedGrant) -> V
     };
     let ancestry = cx.inventories[side].ancestry(own_scope);
     let others = cx.inventories[side].planned_grants.values();
-    let around = others.filter(|PlannedGrant { grant, condition, .. }| {
+    let around = others.filter(|PlannedGrant { grant, .. }| {
         grant.principal == *principal
-            && (!grant.is_conditional || (!condition.is_empty() && *condition == planned.condition))
+            && (!grant.is_conditional() || grant.condition == planned.grant.condition)
             && grant.scope.as_ref().is_some_and(|outer| ancestry.is_within(outer) == Some(true))
     });
     around.map(|other| &other.grant).collect()
@@ -192,7 +192,7 @@ fn compare_grants(cx: &Context<'_>, pair: Pair<Option<&PlannedGrant>>) -> Compar
             (Direction::Wider, None) => {
                 comparison.evidence.possible_tags =
                     vec![Tag::Admin, Tag::Escalation, Tag::BroadData];
-                comparison.note("the role's actions are not known\nhint: save `az role definition list`, and pass the file with --definitions");
+                comparison.note("the role's actions are not known\nhint: pass --live, or save `az role definition list` and pass that file with --definitions");
             }
         }
         let principal =
@@ -200,11 +200,11 @@ fn compare_grants(cx: &Context<'_>, pair: Pair<Option<&PlannedGrant>>) -> Compar
         comparison.evidence.witnesses.push(witness(direction, principal, &action, own_scope));
     }
     let documents = Which::BOTH.map(|side| match pair[side] {
-        Some(PlannedGrant { grant, condition, .. }) => json!({
+        Some(PlannedGrant { grant, .. }) => json!({
             "role": cx.role_name(side, grant.role.as_deref()),
             "principal": grant.principal,
             "scope": grant.scope,
-            "condition": condition,
+            "condition": grant.condition,
         }),
         None => Value::Null,
     });
@@ -216,9 +216,14 @@ pub fn custom_roles(cx: &Context<'_>) -> Vec<Finding> {
     let roles = cx.inventories.iter().flat_map(|side| &side.roles);
     let keys: BTreeSet<_> =
         roles.filter(|(_, item)| item.is_declared).map(|(key, _)| key).collect();
+    let are_snapshots = cx.inventories.iter().all(|side| side.coverage.is_some());
     let mut findings = Vec::new();
     for key in keys {
         let pair = cx.inventories.map(|side| side.roles.get(key));
+        // A snapshot has only the roles that its grants refer to, and those grants are compared.
+        if are_snapshots && pair.iter().any(Option::is_none) {
+            continue;
+        }
         let Some(RoleItem { role, origin, .. }) = pair[Which::Second].or(pair[Which::First]) else {
             continue;
         };

@@ -17,7 +17,7 @@ pub fn notes(cx: &Context<'_>, assignment: &Item, missing: &BTreeSet<Need>) -> V
     let mut notes = Vec::new();
     if !assignment.object.has_identity() {
         notes.push(
-            "it has no identity, so it cannot remediate; give it one, and these roles".to_owned(),
+            "the assignment has no identity, and so cannot remediate\nhint: give the assignment an identity with these roles".to_owned(),
         );
     }
     for need in missing.iter().take(MAX_NAMED_GAPS) {

@@ -51,7 +51,10 @@ fn as_deployed(item: &Item, other: Option<&Item>, library: Library<'_>) -> Item 
     }
     let Some(Item { object: other, .. }) = other else { return item };
     for path in &tooling.derived {
-        object.set(path, get_at(&other.body, path).clone());
+        let theirs = get_at(&other.body, path);
+        if !text(theirs, "type").eq_ignore_ascii_case("UserAssigned") {
+            object.set(path, theirs.clone());
+        }
     }
     let their_messages = other.get("nonComplianceMessages");
     if tooling

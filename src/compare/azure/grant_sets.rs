@@ -18,6 +18,11 @@ pub fn compare(cx: &Context<'_>) -> Option<Finding> {
     let is_same = |a: &Grant, b: &Grant| {
         let placed = |own: &Grant, other: &Grant| Grant {
             scope: own.scope.clone().or(other.scope.clone()),
+            condition: if own.condition == Grant::CONDITION_NOT_KEPT && other.is_conditional() {
+                other.condition.clone()
+            } else {
+                own.condition.clone()
+            },
             ..own.clone()
         };
         placed(a, b) == placed(b, a)
@@ -42,8 +47,22 @@ pub fn compare(cx: &Context<'_>) -> Option<Finding> {
         let mut lines = Vec::new();
         for grant in &own[side] {
             let role = grant.role.as_deref();
-            comparison.evidence.changes.push(change(in_words(grant, &cx.role_name(side, role))));
-            lines.push(in_words(grant, role.map_or("a role", role_label)));
+            let mut shown = in_words(grant, &cx.role_name(side, role));
+            let mut line = in_words(grant, role.map_or("a role", role_label));
+            if grant.is_conditional() {
+                shown += &format!(", if {}", grant.condition);
+                // The fingerprint has a condition only where the condition is what changed.
+                let is_twin = |other: &&Grant| {
+                    other.is_conditional()
+                        && Grant { condition: grant.condition.clone(), ..(*other).clone() }
+                            == **grant
+                };
+                if own[side.other()].iter().any(is_twin) {
+                    line += &grant.condition;
+                }
+            }
+            comparison.evidence.changes.push(change(shown));
+            lines.push(line);
         }
         comparison.canonical[side] = lines.join("\n").into_bytes();
     }

@@ -11,6 +11,7 @@ use crate::decide::azure::{Decision, Risk, Search, decide};
 use crate::decide::budget::Budget;
 use crate::finding::{Change, Direction, Finding, Status};
 use crate::inventory::azure::{HIERARCHY_KIND, Item, Placement};
+use crate::policy::azure::exemption::seconds_left;
 use crate::policy::azure::member::{Parameters, Winner, members};
 use crate::policy::azure::rule::{Rule, rules};
 use crate::policy::azure::{Invalid, Kind, scope, texts};
@@ -125,10 +126,19 @@ impl<'a> Move<'a> {
         let gains_roles = cx.inventories[Which::Second].grants.iter().any(|grant| {
             self.own_groups(Which::Second).any(|group| grant.scope.as_ref() == Some(group))
         });
-        if gains_roles {
-            decision
-                .changes
-                .insert(("it newly inherits role assignments".to_owned(), Risk::MayWeaken));
+        let gains_exemptions = cx.inventories[Which::Second].items.values().any(|item| {
+            let own_scope = scope::key(item.object.scope());
+            item.object.kind == Kind::Exemption
+                && self.own_groups(Which::Second).any(|group| *group == own_scope)
+                && !matches!(seconds_left(&item.object, cx.settings.now), Ok(Some(..=0)))
+        });
+        for (is_gained, what) in
+            [(gains_roles, "role assignments"), (gains_exemptions, "exemptions")]
+        {
+            if is_gained {
+                let note = format!("{} newly inherits {what}", scope::name(&self.placement.scope));
+                decision.changes.insert((note, Risk::MayWeaken));
+            }
         }
         Ok(decision)
     }
@@ -161,9 +171,11 @@ impl<'a> Move<'a> {
             if !own[side].is_empty() {
                 let names: Vec<_> = own[side].iter().map(|object| object.name.as_str()).collect();
                 let list = shortened(&names.join(", "), 600);
-                evidence
-                    .notes
-                    .push(format!("it {verb} {}: {list}", count(names.len(), "assignment")));
+                evidence.notes.push(format!(
+                    "{} {verb} {}: {list}",
+                    scope::name(&self.placement.scope),
+                    count(names.len(), "assignment")
+                ));
             }
         }
         if !evidence.witnesses.iter().any(|witness| witness.direction == Direction::Wider) {

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::changes;
 use super::completion::complete;
 use super::context::Context;
 use super::meaning::Versions;
+use super::{changes, tooling};
 use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
 use crate::decide::azure::Decision;
 use crate::finding::{Change, Direction, Status};
+use crate::inventory::Origin;
 use crate::inventory::azure::{Item, ReadCoverage};
-use crate::policy::azure::{Invalid, Kind, Object, pruned, set};
+use crate::policy::azure::{Invalid, Kind, Object, pruned, set, validity};
 use crate::util::text::shortened;
 use crate::util::{Pair, Which};
 
@@ -81,10 +82,12 @@ pub fn compare(cx: &Context<'_>, key: &str, items: Pair<Option<&Item>>) -> Compa
     let failure = Which::BOTH.into_iter().find_map(|which| {
         read_failure(cx, which, key, &sides[which])
             .or_else(|| unread_reference(cx, which, &sides[which]))
+            .or_else(|| invalid_part(items[which]?, &sides[which]))
     });
     let mut comparison = match failure {
         Some(failure) => Comparison::error(failure),
-        None => judge(cx, &sides).unwrap_or_else(|invalid| Comparison::error(invalid.to_string())),
+        None => judge(cx, items, &sides)
+            .unwrap_or_else(|invalid| Comparison::error(invalid.to_string())),
     };
     comparison.evidence.sensitive = items.iter().flatten().any(|item| item.sensitive);
     comparison
@@ -110,7 +113,11 @@ fn read_failure(cx: &Context<'_>, which: Which, key: &str, side: &Side<'_>) -> O
     let is_covered = coverage.covered.contains(key)
         || coverage.has_listed(own_scope)
         || (!kind.is_assignable() && coverage.with_inherited.iter().any(is_inherited));
-    (!is_covered).then(|| format!("the snapshot does not cover {own_scope}; pull that scope"))
+    (!is_covered).then(|| {
+        format!(
+            "the snapshot does not cover {own_scope}\nhint: pull that scope too, with --azure-scope"
+        )
+    })
 }
 
 /// Why a side could not read a definition that the object refers to.
@@ -124,20 +131,46 @@ fn unread_reference(cx: &Context<'_>, which: Which, side: &Side<'_>) -> Option<S
         .find_map(|(id, _)| failed.get(&id.to_lowercase()).cloned())
 }
 
-fn judge(cx: &Context<'_>, sides: &Pair<Side<'_>>) -> Result<Comparison, Invalid> {
+/// Why the object, or a definition that it refers to, is not one that Azure would take.
+fn invalid_part(item: &Item, side: &Side<'_>) -> Option<String> {
+    [item].into_iter().chain(side.referred.iter().copied()).find_map(|part| {
+        let invalid = validity::check(&part.object, &part.unknown).err()?;
+        let place = if part.origin == Origin::default() {
+            part.object.id.clone()
+        } else {
+            part.origin.to_string()
+        };
+        Some(format!("{place}: {invalid}"))
+    })
+}
+
+fn judge(
+    cx: &Context<'_>,
+    items: Pair<Option<&Item>>,
+    sides: &Pair<Side<'_>>,
+) -> Result<Comparison, Invalid> {
     let objects = sides.each_ref().map(|side| side.object.as_ref());
-    let mut comparison = comparison_of(decide(cx, objects)?);
+    let mut decision = decide(cx, objects)?;
+    let mut unknown: BTreeSet<_> = sides.iter().flat_map(|side| &side.unknown).cloned().collect();
+    let mut role_changes = Vec::new();
+    if let [Some(first), Some(second)] = items {
+        let both = [&first.tooling, &second.tooling];
+        unknown.extend(tooling::differing_open_terms(both));
+        role_changes = tooling::changed_roles(cx, both, &mut decision);
+    }
+    let mut comparison = comparison_of(decision);
     let evidence = &mut comparison.evidence;
     if comparison.status != Status::Equivalent {
         evidence.changes = changed_properties(sides);
+        evidence.changes.append(&mut role_changes);
     }
-    let unknown: BTreeSet<_> = sides.iter().flat_map(|side| &side.unknown).cloned().collect();
     let overruling = match (cx.pairing, objects) {
         (Pairing::Check { .. }, [_, None]) if sides[Which::First].is_tentative => {
             evidence.witnesses.clear();
-            evidence
-                .notes
-                .push("it is not there, and the files do not tell whether it should be".to_owned());
+            evidence.notes.push(
+                "the object is not there, and the files do not tell whether it is deployed"
+                    .to_owned(),
+            );
             Some(Status::Unknown)
         }
         (Pairing::Check { .. } | Pairing::Diff, [_, None]) => {
@@ -213,7 +246,7 @@ pub fn comparison_of(decision: Decision) -> Comparison {
             Direction::Wider => "weaker",
             Direction::Narrower => "stricter",
         };
-        comparison.note(format!("undecided whether it is {word}: {reason}"));
+        comparison.note(format!("undecided whether governance is {word}: {reason}"));
     }
     comparison.evidence.notes.extend(decision.changes.into_iter().map(|(note, _)| note));
     comparison.evidence.witnesses = decision.witnesses;

@@ -82,9 +82,10 @@ impl Versions<'_> {
     fn judge_scopes(&self, kind: Kind, decision: &mut Decision) {
         let Some([old, new]) = self.different_scopes() else { return };
         if kind.is_assignable() {
-            decision
-                .changes
-                .insert((format!("it is kept in {new}, and no longer in {old}"), Risk::Harmless));
+            decision.changes.insert((
+                format!("the definition is kept in {new}, and no longer in {old}"),
+                Risk::Harmless,
+            ));
             return;
         }
         let nestings = [(&old, &new), (&new, &old)]

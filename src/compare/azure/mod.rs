@@ -27,6 +27,7 @@ mod properties;
 mod references;
 mod remainder;
 mod remediation;
+mod tooling;
 
 pub use context::Context;
 pub use findings::is_about_object;

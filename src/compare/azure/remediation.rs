@@ -21,6 +21,10 @@ use crate::util::Which;
 /// The properties that say what an assignment assigns, and what that needs.
 const ASSIGNING: [&str; 3] = ["policyDefinitionId", "policyDefinitions", "policyRule"];
 
+/// Log Analytics Contributor has this data action, and Owner has none. A remediation deploys and
+/// exports no logs, so a broader role meets the need without the action.
+const UNUSED_DATA_ACTION: &str = "Microsoft.OperationalInsights/workspaces/jobs/export/action";
+
 #[derive(Default)]
 pub struct Gaps {
     pub missing: BTreeSet<Need>,
@@ -43,18 +47,28 @@ pub fn needs(cx: &Context<'_>, side: Which, assignment: &Item) -> Needs {
     let object = with_symbols(assignment);
     let library = |id: &str, pin: &str| Some(&cx.definition(side, id, pin)?.object);
     let mut needs = Needs::of(&object, &members(&object, Parameters::new(), &library));
+    // The live assignment needs the roles that its declaration adds. EPAC grants those only to an
+    // assignment that it gives an identity.
+    let declared = match cx.pairing {
+        Pairing::Check { .. } => cx.inventories[Which::First].items.get(&object.key()),
+        Pairing::Diff | Pairing::Plan => None,
+    };
+    if object.has_identity() {
+        let added = declared.and_then(|item| item.tooling.added_roles.clone());
+        needs.grants.extend(added.unwrap_or_default());
+    }
     let parts = cx.referred(side, &assignment.object).into_iter().chain([assignment]);
     let is_hidden = parts.flat_map(|part| &part.unknown).any(|path| {
         let is_in_deployment = path.iter().any(|name| name.eq_ignore_ascii_case("deployment"));
         ASSIGNING.contains(&path[0].as_str()) && !is_in_deployment
     });
     if is_hidden {
-        needs.unknown.insert("what it assigns is known only after apply".to_owned());
+        needs.unknown.insert("what the assignment assigns is known only after apply".to_owned());
     } else if let Some(id) = needs.unread.first()
         // Azure refuses an assignment that remediates and has no identity.
         && object.has_identity()
     {
-        needs.unknown.insert(format!("no source holds {id}, so the roles that it needs are not known\nhint: pass it with --definitions DIR"));
+        needs.unknown.insert(format!("no source holds {id}, so the roles for remediation are not known\nhint: pass a folder that has the definition with --definitions DIR"));
     }
     needs
 }
@@ -122,7 +136,7 @@ pub fn gaps(cx: &Context<'_>, side: Which, assignment: &Item, needs: &Needs) -> 
         };
         let what = format!("{} at {}", cx.role_name(side, Some(&need.role)), need.scope);
         if grants_that(Fit::Guessed).any(may_serve) {
-            gaps.unknown.insert(format!("a grant of {what} has the same key as this assignment, but that it is for it is a guess"));
+            gaps.unknown.insert(format!("a grant of {what} has the same for_each key as this assignment, but that the grant is for this identity is a guess"));
         } else if grants_that(Fit::Yes).chain(grants_that(Fit::Maybe)).any(may_serve) {
             gaps.unknown
                 .insert(format!("no grant of {what} was found, but some could not be attributed"));
@@ -138,11 +152,17 @@ fn suffice(cx: &Context<'_>, side: Which, grants: &[&Grant], need: &Need) -> boo
     if grants.iter().any(|grant| cx.role_guid(side, grant).as_ref() == Some(&need.role)) {
         return true;
     }
-    let unconditional = grants.iter().filter(|grant| !grant.is_conditional);
+    let unconditional = grants.iter().filter(|grant| !grant.is_conditional());
     let held: Vec<_> =
         unconditional.filter_map(|grant| cx.permissions(side, grant)).flatten().cloned().collect();
-    let needed = cx.role(side, &need.role).and_then(|role| role.permissions.as_ref());
-    needed.is_some_and(|needed| !held.is_empty() && excess(needed, &held) == Excess::Nothing)
+    let Some(mut needed) = cx.role(side, &need.role).and_then(|role| role.permissions.clone())
+    else {
+        return false;
+    };
+    for permission in &mut needed {
+        permission.allowed.retain(|action| !action.eq_ignore_ascii_case(UNUSED_DATA_ACTION));
+    }
+    !held.is_empty() && excess(&needed, &held) == Excess::Nothing
 }
 
 fn describe(cx: &Context<'_>, grant: &Grant) -> String {
@@ -184,9 +204,9 @@ pub fn roles(
         let earlier = first.map(before).unwrap_or_default();
         if now.missing.is_subset(&earlier.missing) && now.unknown.is_subset(&earlier.unknown) {
             finding.predates_plan = true;
-            finding
-                .notes
-                .push("this was so before the plan, so it does not fail the gate".to_owned());
+            finding.notes.push(
+                "the gap was there before the plan, so the gap does not fail the gate".to_owned(),
+            );
         } else {
             finding.cause = Some(Cause::Code);
         }
@@ -231,14 +251,14 @@ fn compare(
             cx.role(Which::Second, &need.role).is_none_or(|role| role.permissions.is_none())
         };
         if !held.is_empty() && missing.iter().any(is_uncompared) {
-            comparison.note("a role that it holds may be broad enough, but the actions of a needed role are not known\nhint: save `az role definition list`, and pass the file with --definitions");
+            comparison.note("a role that the identity holds may be broad enough, but the actions of a needed role are not known\nhint: save `az role definition list`, and pass the file with --definitions");
         }
     }
     comparison.evidence.notes.extend(unknown.iter().cloned());
     for &grant in extras {
-        comparison.note(format!("it holds {}, an unmanaged grant", describe(cx, grant)));
+        comparison.note(format!("the identity holds {}, an unmanaged grant", describe(cx, grant)));
     }
-    for grant in held.iter().filter(|grant| grant.is_conditional) {
+    for grant in held.iter().filter(|grant| grant.is_conditional()) {
         comparison.note(format!("{} has a condition, which is not checked", describe(cx, grant)));
     }
     if comparison.status != Status::Equivalent {

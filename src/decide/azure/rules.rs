@@ -52,7 +52,9 @@ pub fn decide(rules: Pair<&[Rule]>, search: &Search<'_>, no_effect: &str) -> Dec
     }
     if let Some(subject) = possibly_shared_test(rules, &examples) {
         decision.witnesses.clear();
-        decision.doubts.push((Direction::Wider, format!("it depends on {}", describe(subject))));
+        decision
+            .doubts
+            .push((Direction::Wider, format!("the answer depends on {}", describe(subject))));
     }
     decision
 }
@@ -70,7 +72,7 @@ fn is_unordered(a: &Rule, b: &Rule) -> bool {
 fn change_in_kind(rule: &Rule, others: &[Rule], search: &Search<'_>) -> Option<(String, Risk)> {
     let is_strong = |other: &Rule| is_as_strong(other, rule);
     let acts_alike = |other: &Rule| {
-        is_strong(other) && (other.effect.name != rule.effect.name || other.details == rule.details)
+        is_strong(other) && (!other.has_details_like(rule) || other.details == rule.details)
     };
     let leaves_some = |covers: &dyn Fn(&Rule) -> bool| {
         !matches!(uncovered(rule, others, covers, search), Answer::Never)
@@ -83,7 +85,7 @@ fn change_in_kind(rule: &Rule, others: &[Rule], search: &Search<'_>) -> Option<(
     {
         let enforces_alike = |other: &Rule| {
             is_strong(other)
-                && (other.effect.name != rule.effect.name
+                && (!other.has_details_like(rule)
                     || other.enforced_details() == rule.enforced_details())
         };
         let risk = if leaves_some(&enforces_alike) { Risk::MayWeaken } else { Risk::Harmless };

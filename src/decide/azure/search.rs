@@ -46,7 +46,7 @@ impl Search<'_> {
                 self.assign(&formula, &domains, Certainty::Doubtful, &mut BTreeSet::new(), 0)?;
             Ok(doubtful.map_or(Answer::Never, |_| {
                 Answer::Doubt(
-                    "it depends on how Azure tests a field that is absent or of another type",
+                    "the answer depends on how Azure tests a field that is absent or of another type",
                 )
             }))
         };

@@ -1,7 +1,7 @@
 //! Reads Azure Policy through the REST API of Azure Resource Manager (ARM).
 //!
-//! A read goes in four steps: the tree of management groups, the objects, the definitions that
-//! those refer to, and the grants of the assignments' identities.
+//! A read goes in five steps: the tree of management groups, the objects, the definitions that
+//! those refer to, the grants of the assignments' identities, and the roles that those name.
 //!
 //! - The *extent* says how much is read besides what the sources declare.
 //! - What cannot be read is recorded in the inventory's coverage, and the read goes on.
@@ -11,30 +11,8 @@
 //! built-in, and lists the role assignments of the identity.
 
 #[cfg(feature = "azure")]
-mod api_versions;
-#[cfg(feature = "azure")]
-mod assertions;
-#[cfg(feature = "azure")]
-mod attempt;
-#[cfg(feature = "azure")]
-mod client;
-#[cfg(feature = "azure")]
-mod failure;
-#[cfg(feature = "azure")]
-mod grants;
-#[cfg(feature = "azure")]
-mod login;
-#[cfg(feature = "azure")]
-mod objects;
-#[cfg(feature = "azure")]
 mod read;
-#[cfg(feature = "azure")]
-mod reader;
-#[cfg(feature = "azure")]
-mod references;
 mod request;
-#[cfg(feature = "azure")]
-mod tree;
 
 #[cfg(feature = "azure")]
 pub use read::read;

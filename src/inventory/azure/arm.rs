@@ -55,7 +55,7 @@ fn grant(value: &Value) -> Grant {
         role: Some(roles::guid(text(properties, "roleDefinitionId"))),
         scope: (!id.is_empty() || !own_scope.is_empty()).then(|| scope::key(own_scope)),
         is_guess: false,
-        is_conditional: !text(properties, "condition").is_empty(),
+        condition: text(properties, "condition").to_owned(),
     }
 }
 

@@ -22,6 +22,9 @@ pub struct ReadCoverage {
     /// The management groups whose children were listed.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub with_children: BTreeSet<String>,
+    /// The api-version that ARM answered to for each kind. A snapshot does not keep these.
+    #[serde(skip)]
+    pub api_versions: BTreeMap<Kind, String>,
 }
 
 impl ReadCoverage {

@@ -14,15 +14,23 @@ pub struct Grant {
     pub role: Option<String>,
     /// The scope's key.
     pub scope: Option<String>,
-    pub is_conditional: bool,
+    /// The text of the grant's condition. It is empty if there is none.
+    pub condition: String,
+}
+
+impl Grant {
+    /// What early snapshots hold in place of a condition's text.
+    pub const CONDITION_NOT_KEPT: &str = "(not kept)";
+
+    pub fn is_conditional(&self) -> bool {
+        !self.condition.is_empty()
+    }
 }
 
 /// A grant that a Terraform resource makes.
 #[derive(Clone, Debug)]
 pub struct PlannedGrant {
     pub grant: Grant,
-    /// The text of the grant's condition. It is empty if there is none.
-    pub condition: String,
     pub origin: Origin,
     /// Whether the grant gets a finding when it changes.
     pub is_declared: bool,

@@ -1,9 +1,12 @@
 //! A policy object, and what its source says about it.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::inventory::Origin;
 use crate::policy::azure::Object;
+use crate::policy::azure::needs::Need;
 
 /// The names that lead from an object's properties to a value, such as `parameters`, `effect`.
 pub type PropertyPath = Vec<String>;
@@ -28,13 +31,20 @@ pub struct Item {
 /// What the tool that deploys an object adds to the text in its file.
 #[derive(Clone, Debug, Default)]
 pub struct Tooling {
-    /// The properties that the tool works out by itself. Any value is as declared.
+    /// The properties that the tool works out by itself. Any value is as declared, but for a
+    /// user-assigned identity, which no tool chooses unasked.
     pub derived: Vec<PropertyPath>,
     /// The non-compliance messages that the tool may write in place of those in the file.
     pub other_messages: Option<Value>,
     pub effects: Option<EffectTable>,
     /// Whether it is open if the tool deploys the object at all.
     pub is_tentative: bool,
+    /// For an object of a template: the expressions that decide whether and where the object is
+    /// deployed, as far as they could not be evaluated. Two templates agree only if these do.
+    pub open_terms: Option<Vec<String>>,
+    /// For an assignment of EPAC: the roles that the tool grants to the identity, besides those
+    /// that the definitions list.
+    pub added_roles: Option<BTreeSet<Need>>,
 }
 
 /// Effects for the members of an initiative, by the names of their definitions. EPAC keeps these

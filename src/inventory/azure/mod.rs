@@ -21,6 +21,6 @@ mod side;
 pub use arm::add;
 pub use coverage::ReadCoverage;
 pub use grant::{Grant, PlannedGrant, RoleItem};
-pub use item::{EffectRow, EffectTable, Item, PropertyPath, path};
+pub use item::{EffectRow, EffectTable, Item, PropertyPath, Tooling, path};
 pub use kinds::{CUSTOM_ROLE_KIND, GRANT_KIND, HIERARCHY_KIND, ROLES_KIND, kind_names};
 pub use side::{AzureInventory, Placement};

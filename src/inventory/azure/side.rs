@@ -59,6 +59,11 @@ impl AzureInventory {
         self.declared().filter(|item| item.object.kind == Kind::Assignment)
     }
 
+    /// Whether a plan has objects to read from the tenant, or grants whose roles may be read there.
+    pub fn has_something_to_read(&self) -> bool {
+        self.declared().next().is_some() || self.planned_grants.values().any(|one| one.is_declared)
+    }
+
     /// Whether the inventory holds one policy object and nothing else.
     pub fn is_one_object(&self) -> bool {
         self.items.len() == 1
@@ -88,8 +93,8 @@ impl AzureInventory {
             Some(held) if held.is_declared && item.is_declared => {
                 if pruned(&held.object.body) != pruned(&item.object.body) {
                     let error = format!(
-                        "{} and {} declare it differently; remove one of them",
-                        held.origin, item.origin
+                        "{} and {} declare {} differently\nhint: remove one of the two",
+                        held.origin, item.origin, item.object.name
                     );
                     self.conflicts.insert(key, error);
                 }
@@ -164,7 +169,7 @@ impl AzureInventory {
                 }
                 _ => {
                     let error = format!(
-                        "{} has no id, and {} scopes have an object of that name; pass --azure-scope, or add the id",
+                        "{} has no id, and {} scopes have an object of that name\nhint: pass --azure-scope, or add the id",
                         item.origin,
                         namesakes.len()
                     );

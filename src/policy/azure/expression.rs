@@ -5,16 +5,23 @@
 
 use serde_json::Value;
 
-use super::{canonical, get, get_at};
+use super::functions::{apply, of_text};
+use super::{canonical, entries};
 
 const MAX_DEPTH: usize = 64;
-/// Past this, a call is left unevaluated rather than let a value grow.
-const MAX_VALUE_BYTES: usize = 1 << 20;
+/// A *stand-in* is put where a template asks for a text that only its deployment knows. Unlike an
+/// open expression, it can be joined with other text, and so hides only the value that it ends up in.
+pub const DEPLOYMENT_LOCATION: &str = "<the deployment's location>";
+pub const GROUP_NAME: &str = "<the management group>";
 
 /// Gives the value of a function whose result depends on where the expression stands, such as
 /// `parameters('name')`. A function without an argument is asked for with an empty name. The value
 /// may itself be an expression.
 pub type Lookup<'a> = &'a dyn Fn(&str, &str) -> Option<Value>;
+
+/// Gives the part of a parameter or variable that some keys lead to, without copying the whole.
+/// The arguments are the function, the name and the keys.
+pub type PartLookup<'a> = &'a dyn Fn(&str, &str, &[Value]) -> Option<Value>;
 
 #[derive(Clone, Debug)]
 enum Term {
@@ -27,14 +34,25 @@ pub fn is_expression(text: &str) -> bool {
     text.starts_with('[') && text.ends_with(']') && !text.starts_with("[[")
 }
 
+/// Whether `test` holds for a string in `value`, or for the name of a member.
+pub fn any_string(value: &Value, test: &dyn Fn(&str) -> bool) -> bool {
+    match value {
+        Value::String(text) => test(text),
+        Value::Array(items) => items.iter().any(|item| any_string(item, test)),
+        Value::Object(members) => {
+            members.iter().any(|(name, member)| test(name) || any_string(member, test))
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
 /// Whether any part of a value is still an expression.
 pub fn is_open(value: &Value) -> bool {
-    match value {
-        Value::String(text) => is_expression(text),
-        Value::Array(items) => items.iter().any(is_open),
-        Value::Object(members) => members.values().any(is_open),
-        _ => false,
-    }
+    any_string(value, &is_expression)
+}
+
+pub fn has_stand_in(value: &Value) -> bool {
+    any_string(value, &|text| text.contains(DEPLOYMENT_LOCATION) || text.contains(GROUP_NAME))
 }
 
 /// The text that a string which is no expression stands for.
@@ -42,14 +60,16 @@ pub fn literal(text: &str) -> &str {
     if text.starts_with("[[") && text.ends_with(']') { &text[1..] } else { text }
 }
 
-/// `value` with each string that looks like an expression marked as plain text.
-fn escaped(mut value: Value) -> Value {
-    each_string(&mut value, &|text| {
-        if text.starts_with('[') && text.ends_with(']') {
-            text.insert(0, '[');
+/// `value` as a template deploys it: each `[[` that starts a string or a name loses a bracket.
+pub fn unescaped(value: &Value) -> Value {
+    match value {
+        Value::String(text) => literal(text).into(),
+        Value::Array(items) => items.iter().map(unescaped).collect(),
+        Value::Object(members) => {
+            members.iter().map(|(name, member)| (literal(name), unescaped(member))).collect()
         }
-    });
-    value
+        Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+    }
 }
 
 /// Calls `change` on every string in `value`.
@@ -77,20 +97,59 @@ pub fn symbol(function: &str, name: &str) -> Value {
 
 /// `value`, with each expression in it evaluated.
 pub fn resolve(value: &Value, lookup: Lookup<'_>) -> Value {
+    resolve_by_parts(value, lookup, &|_, _, _| None)
+}
+
+/// The same as [`resolve`], for a template whose variables may be large.
+pub fn resolve_by_parts(value: &Value, lookup: Lookup<'_>, part: PartLookup<'_>) -> Value {
+    let inner = |value: &Value| resolve_by_parts(value, lookup, part);
     match value {
         Value::String(text) if is_expression(text) => {
-            let mut reader = Reader { rest: &text[1..text.len() - 1], lookup };
-            match reader.whole() {
-                Some(Term::Known(value)) => value,
-                Some(Term::Open(text)) => format!("[{text}]").into(),
-                None => value.clone(),
+            let body = &text[1..text.len() - 1];
+            match (Reader { rest: body, lookup, part }).whole() {
+                Some(term) => term.into_value(),
+                None => unparsed(body, lookup).into_value(),
             }
         }
-        Value::Array(items) => items.iter().map(|item| resolve(item, lookup)).collect(),
+        Value::Array(items) => items.iter().map(inner).collect(),
         Value::Object(members) => {
-            members.iter().map(|(name, member)| (name.clone(), resolve(member, lookup))).collect()
+            let name_of = |name: &str| match inner(&name.into()) {
+                Value::String(evaluated) => evaluated,
+                _ => name.to_owned(),
+            };
+            members.iter().map(|(name, member)| (name_of(name), inner(member))).collect()
         }
         other => other.clone(),
+    }
+}
+
+/// An expression that is not well formed, or that calls a function of the user's. Its result still
+/// depends on the parameters and variables that it names, so their values become a part of it.
+fn unparsed(body: &str, lookup: Lookup<'_>) -> Term {
+    let lower = body.to_lowercase();
+    let pieces: Vec<_> = lower.split('\'').collect();
+    let mut values = Vec::new();
+    for [before, name] in pieces.array_windows() {
+        let call = before.trim_end().trim_end_matches('(').trim_end();
+        for function in ["parameters", "variables"].into_iter().filter(|own| call.ends_with(own)) {
+            values.extend(lookup(function, name).map(|value| Term::of(value).spelled()));
+        }
+    }
+    if values.is_empty() {
+        return Term::Open(body.to_owned());
+    }
+    let text = Term::of_text(body.to_owned()).spelled();
+    Term::Open(format!("unparsed({text},{})", values.join(",")))
+}
+
+/// The member or item of `holder` that `key` names.
+pub fn child<'a>(holder: &'a Value, key: &Value) -> Option<&'a Value> {
+    match key {
+        Value::String(name) => holder.get(name).or_else(|| {
+            let mut members = entries(holder);
+            members.find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, member)| member)
+        }),
+        position => holder.get(usize::try_from(position.as_u64()?).ok()?),
     }
 }
 
@@ -105,10 +164,14 @@ impl Term {
     }
 
     fn of_text(text: String) -> Self {
-        Self::Known(
-            if text.starts_with('[') && text.ends_with(']') { format!("[{text}") } else { text }
-                .into(),
-        )
+        Self::Known(of_text(text))
+    }
+
+    fn into_value(self) -> Value {
+        match self {
+            Self::Known(value) => value,
+            Self::Open(text) => format!("[{text}]").into(),
+        }
     }
 
     fn spelled(&self) -> String {
@@ -127,6 +190,7 @@ impl Term {
 struct Reader<'a> {
     rest: &'a str,
     lookup: Lookup<'a>,
+    part: PartLookup<'a>,
 }
 
 impl<'a> Reader<'a> {
@@ -182,20 +246,30 @@ impl<'a> Reader<'a> {
             }
             arguments.push(self.term(depth)?);
         }
-        let mut term = self.call(&name, arguments);
+        let keys = self.keys(depth)?;
+        if let [Term::Known(Value::String(own))] = &arguments[..] {
+            let keys: Vec<_> = keys.iter().cloned().map(Term::into_value).collect();
+            if let Some(part) = (self.part)(&name, &own.to_lowercase(), &keys) {
+                return Some(Term::of(part));
+            }
+        }
+        Some(keys.iter().fold(self.call(&name, arguments), |holder, key| index(&holder, key)))
+    }
+
+    /// Reads each `.name` and `[key]` that comes next.
+    fn keys(&mut self, depth: usize) -> Option<Vec<Term>> {
+        let mut keys = Vec::new();
         loop {
-            let key = if self.takes('.') {
-                Term::Known(self.word()?.into())
+            if self.takes('.') {
+                keys.push(Term::Known(self.word()?.into()));
             } else if self.takes('[') {
-                let key = self.term(depth)?;
+                keys.push(self.term(depth)?);
                 if !self.takes(']') {
                     return None;
                 }
-                key
             } else {
-                return Some(term);
-            };
-            term = index(&term, &key);
+                return Some(keys);
+            }
         }
     }
 
@@ -228,32 +302,19 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        let known = arguments.iter().map(|argument| {
-            if let Term::Known(value) = argument {
-                Some(value).filter(|value| !is_open(value))
-            } else {
-                None
-            }
-        });
-        let result = known.collect::<Option<Vec<_>>>().and_then(|known| apply(name, &known));
-        result.unwrap_or_else(|| {
-            Term::Open(format!(
-                "{name}({})",
-                arguments.iter().map(Term::spelled).collect::<Vec<_>>().join(",")
-            ))
-        })
+        let values: Vec<_> = arguments.into_iter().map(Term::into_value).collect();
+        if let Some(result) = apply(name, &values) {
+            return Term::of(result);
+        }
+        let spelled: Vec<_> = values.into_iter().map(|value| Term::of(value).spelled()).collect();
+        Term::Open(format!("{name}({})", spelled.join(",")))
     }
 }
 
 fn index(holder: &Term, key: &Term) -> Term {
     let found = match (holder, key) {
-        (Term::Known(holder), Term::Known(Value::String(name))) => {
-            Some(get(holder, name)).filter(|member| !member.is_null())
-        }
-        (Term::Known(holder), Term::Known(position)) => {
-            position.as_u64().and_then(|position| holder.get(position as usize))
-        }
-        _ => None,
+        (Term::Known(holder), Term::Known(key)) => child(holder, key),
+        (Term::Open(_), _) | (_, Term::Open(_)) => None,
     };
     let key = if let Term::Known(Value::String(name)) = key {
         &Term::Known(name.to_lowercase().into())
@@ -264,98 +325,6 @@ fn index(holder: &Term, key: &Term) -> Term {
         || Term::Open(format!("{}[{}]", holder.spelled(), key.spelled())),
         |member| Term::of(member.clone()),
     )
-}
-
-/// Calls a function. Returns `None` if it is not covered, or the arguments do not fit it.
-fn apply(name: &str, arguments: &[&Value]) -> Option<Term> {
-    let texts = || {
-        arguments
-            .iter()
-            .map(|value| {
-                value
-                    .as_str()
-                    .map(|text| literal(text).to_owned())
-                    .or_else(|| Some(value.as_i64()?.to_string()))
-            })
-            .collect::<Option<Vec<_>>>()
-    };
-    let truths = || arguments.iter().map(|value| value.as_bool()).collect::<Option<Vec<_>>>();
-    let length = |value: &Value| {
-        value
-            .as_array()
-            .map(Vec::len)
-            .or(value.as_object().map(serde_json::Map::len))
-            .or(value.as_str().map(|text| literal(text).chars().count()))
-    };
-    let value: Value = match (name, arguments) {
-        ("true" | "false", []) => (name == "true").into(),
-        ("equals", [a, b]) => (a == b).into(),
-        ("not", [value]) => (!value.as_bool()?).into(),
-        ("and", _) => truths()?.iter().all(|&holds| holds).into(),
-        ("or", _) => truths()?.contains(&true).into(),
-        ("empty", [value]) => (value.is_null() || length(value)? == 0).into(),
-        ("length", [value]) => length(value)?.into(),
-        ("int", [value]) => value.as_i64().or_else(|| value.as_str()?.parse().ok())?.into(),
-        ("json", [value]) => escaped(serde_json::from_str(literal(value.as_str()?)).ok()?),
-        ("createarray", _) => arguments.iter().copied().cloned().collect(),
-        ("null", []) => Value::Null,
-        ("coalesce", _) => {
-            arguments.iter().copied().find(|value| !value.is_null()).cloned().unwrap_or_default()
-        }
-        ("tryget", [holder, names @ ..]) => {
-            get_at(holder, &names.iter().map(|name| name.as_str()).collect::<Option<Vec<_>>>()?)
-                .clone()
-        }
-        ("createobject", _) => {
-            let member =
-                |[name, value]: &[&Value; 2]| Some((name.as_str()?.to_owned(), (*value).clone()));
-            arguments.as_chunks().0.iter().map(member).collect::<Option<_>>()?
-        }
-        ("contains", [Value::Array(items), item]) => items.contains(item).into(),
-        ("first", [Value::Array(items)]) => items.first()?.clone(),
-        ("last", [Value::Array(items)]) => items.last()?.clone(),
-        ("concat", [Value::Array(_), ..]) => arguments
-            .iter()
-            .map(|list| list.as_array().cloned())
-            .collect::<Option<Vec<_>>>()?
-            .concat()
-            .into(),
-        _ => return apply_to_text(name, &texts()?),
-    };
-    Some(Term::of(value))
-}
-
-fn apply_to_text(name: &str, texts: &[String]) -> Option<Term> {
-    let total: usize = texts.iter().map(String::len).sum();
-    let fits = |repeats: usize| total.saturating_mul(repeats + 1) <= MAX_VALUE_BYTES;
-    Some(Term::of_text(match (name, texts) {
-        ("concat", _) if fits(0) => texts.concat(),
-        ("tenantresourceid", [resource_type, name]) => format!("/providers/{resource_type}/{name}"),
-        ("extensionresourceid", [scope, resource_type, name]) => {
-            format!("{scope}/providers/{resource_type}/{name}")
-        }
-        ("tolower", [text]) => text.to_lowercase(),
-        ("toupper", [text]) => text.to_uppercase(),
-        ("trim", [text]) => text.trim().to_owned(),
-        ("string", [text]) => text.clone(),
-        ("replace", [text, old, new]) if !old.is_empty() && fits(text.matches(old).count()) => {
-            text.replace(old, new)
-        }
-        ("split", [text, separator]) if !separator.is_empty() && !text.contains('[') => {
-            return Some(Term::Known(text.split(separator).collect()));
-        }
-        ("format", [pattern, values @ ..]) if fits(pattern.matches('{').count()) => {
-            let mut pieces = pattern.split('{');
-            let start = pieces.next()?.to_owned();
-            let filled = pieces.map(|piece| {
-                piece.split_once('}').and_then(|(slot, rest)| {
-                    Some(values.get(slot.parse::<usize>().ok()?)?.clone() + rest)
-                })
-            });
-            start + &filled.collect::<Option<String>>()?
-        }
-        _ => return None,
-    }))
 }
 
 #[cfg(test)]
@@ -392,6 +361,15 @@ mod tests {
             ),
             ("[[parameters('region')]", json!("[[parameters('region')]")),
             ("[broken(]", json!("[broken(]")),
+            (
+                "[our.f(parameters('region'))]",
+                json!("[unparsed('our.f(parameters(''region''))','EU')]"),
+            ),
+            ("[length(createArray(parameters('open'), 1))]", json!(2)),
+            (
+                "[union(json('{\"a\": {\"b\": 1}}'), json('{\"A\": {\"c\": 2}}')).a]",
+                json!({ "b": 1, "c": 2 }),
+            ),
         ] {
             assert_eq!(resolve(&text.into(), &lookup), expected);
             assert_eq!(resolve(&expected, &lookup), expected);

@@ -16,6 +16,7 @@ pub mod effect;
 pub mod exemption;
 pub mod expression;
 pub mod formula;
+mod functions;
 mod invalid;
 mod json;
 pub mod member;
@@ -27,6 +28,7 @@ pub mod roles;
 pub mod rule;
 pub mod scope;
 pub mod selectors;
+pub mod validity;
 pub mod version;
 
 pub use invalid::Invalid;

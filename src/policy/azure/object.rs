@@ -177,7 +177,13 @@ impl Object {
         if let Some((scope, kind, name)) = ids.find_map(Kind::split) {
             return Some(Self::new(kind, &kind.id(scope, name), body));
         }
-        let kind = Kind::ALL.into_iter().find(|kind| !get(&body, kind.sign()).is_null())?;
+        // A remediation, an enrollment or a compliance record also names an assignment.
+        let own_type = text(&value, "type").to_lowercase();
+        let is_of_type = |kind: &Kind| {
+            !own_type.contains('/') || own_type.ends_with(&kind.collection().to_lowercase())
+        };
+        let mut kinds = Kind::ALL.into_iter().filter(is_of_type);
+        let kind = kinds.find(|kind| !get(&body, kind.sign()).is_null())?;
         let (name, scope) = (text(&value, "name").to_owned(), text(&body, "scope").to_owned());
         Some(if name.is_empty() || scope.is_empty() {
             Self { name, stated_scope: scope, ..Self::new(kind, "", body) }

@@ -33,6 +33,13 @@ pub fn normalize(body: &mut Value) {
         let entries = members.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten();
         for entry in entries.filter_map(Value::as_object_mut) {
             pluralize(entry);
+            // The Azure CLI has the name that its Python SDK gives to `in`.
+            let selectors = entry.get_mut("selectors").and_then(Value::as_array_mut);
+            for selector in selectors.into_iter().flatten().filter_map(Value::as_object_mut) {
+                if let Some(values) = selector.shift_remove("inProperty") {
+                    selector.insert("in".to_owned(), values);
+                }
+            }
         }
     }
     for (flat, nested) in IDENTITY {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::formula::{Formula, Subject, Test, Token};
 use super::{get, items, properties, scope, text, texts};
@@ -15,6 +15,16 @@ const BUILT_IN_TABLE: &str = include_str!("built_in_roles.tsv");
 pub enum Plane {
     Control,
     Data,
+}
+
+impl Plane {
+    /// What a role definition calls the plane's allowed actions, and its exceptions.
+    fn lists(self) -> [&'static str; 2] {
+        match self {
+            Self::Control => ["actions", "notActions"],
+            Self::Data => ["dataActions", "notDataActions"],
+        }
+    }
 }
 
 /// Some actions of one plane: those that match a pattern of `allowed` and none of `excepted`.
@@ -85,6 +95,9 @@ impl Role {
         let properties = properties(value);
         // PowerShell, and the file that `az role definition create` takes, have one block and no list.
         let (blocks, name) = match get(properties, "permissions") {
+            Value::Array(blocks) if get(properties, "roleName").is_null() => {
+                (&blocks[..], text(properties, "name"))
+            }
             Value::Array(blocks) => (&blocks[..], text(properties, "roleName")),
             _ if get(properties, "actions").is_array() => {
                 (std::slice::from_ref(properties), text(properties, "name"))
@@ -96,10 +109,8 @@ impl Role {
         }
         let mut permissions = Vec::new();
         for block in blocks {
-            for (plane, allowed, excepted) in [
-                (Plane::Control, "actions", "notActions"),
-                (Plane::Data, "dataActions", "notDataActions"),
-            ] {
+            for plane in [Plane::Control, Plane::Data] {
+                let [allowed, excepted] = plane.lists();
                 let patterns =
                     |list| texts(block, list).map(|pattern| pattern.trim().to_owned()).collect();
                 let is_conditional = !text(block, "condition").is_empty();
@@ -112,10 +123,37 @@ impl Role {
             }
         }
         Some(Self {
-            guid: guid(text(value, "id")),
+            guid: match (text(value, "id"), text(value, "name")) {
+                ("", name) if scope::is_guid(name) => guid(name),
+                (id, _) => guid(id),
+            },
             name: name.to_owned(),
             permissions: Some(permissions),
             assignable_scopes: texts(properties, "assignableScopes").map(scope::key).collect(),
+        })
+    }
+
+    /// The role in ARM's shape.
+    pub fn to_json(&self) -> Value {
+        let blocks = self.permissions.iter().flatten().filter(|one| !one.allowed.is_empty());
+        let blocks = blocks.map(|one| {
+            let [allowed, excepted] = one.plane.lists();
+            let mut block = json!({ allowed: one.allowed, excepted: one.excepted });
+            if one.is_conditional {
+                block["condition"] = "(not kept)".into();
+            }
+            block
+        });
+        let scopes =
+            self.assignable_scopes.iter().map(|key| if key.is_empty() { "/" } else { key });
+        json!({
+            "id": format!("/providers/Microsoft.Authorization/roleDefinitions/{}", self.guid),
+            "properties": {
+                "roleName": self.name,
+                "type": if self.assignable_scopes == [""] { "BuiltInRole" } else { "CustomRole" },
+                "permissions": blocks.collect::<Value>(),
+                "assignableScopes": scopes.collect::<Value>(),
+            },
         })
     }
 

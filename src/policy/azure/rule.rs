@@ -36,6 +36,13 @@ pub struct Rule {
 }
 
 impl Rule {
+    /// Whether the details of the two rules say the same kind of thing. Under `audit` and `deny`,
+    /// the details of a Kubernetes rule choose what the rule matches.
+    pub fn has_details_like(&self, other: &Self) -> bool {
+        let only_judges = |rule: &Self| matches!(rule.effect.name.as_str(), "audit" | "deny");
+        self.effect.name == other.effect.name || (only_judges(self) && only_judges(other))
+    }
+
     /// The details that bear on which requests pass, and with which values. A deployment happens
     /// after the request, and roles only serve remediation. What `modify` and `append` write counts.
     pub fn enforced_details(&self) -> Value {
@@ -72,12 +79,14 @@ pub fn rules(
 /// The resources that a member would give `effect`.
 fn condition(member: &Member<'_>, effect: &str) -> Result<Formula, Invalid> {
     let Some(definition) = member.definition else {
-        return Ok(Formula::opaque(format!(
-            "the rule of {} {}, given {}",
-            member.id.to_lowercase(),
-            member.version,
-            canonical(&json!(member.parameters))
-        )));
+        let mut name = format!("the rule of {}", member.id.to_lowercase());
+        if !member.version.is_empty() {
+            name += &format!(" {}", member.version);
+        }
+        if !member.parameters.is_empty() {
+            name += &format!(", given {}", canonical(&json!(member.parameters)));
+        }
+        return Ok(Formula::opaque(name));
     };
     let written = get(definition.get("policyRule"), "if");
     if written.is_null() {

@@ -30,7 +30,7 @@ pub fn definitions(
             Err(problem) => tracing::info!("{problem}"),
         }
     }
-    files.sort_by_key(|(_, relative)| Edition::of(relative) != edition);
+    files.sort_by_key(|(_, relative)| !edition.prefers(relative));
     // Each file is read by itself, since one name may be there in several versions.
     for file in files {
         let found = read_folder(vec![file], &Options { edition, ..Options::default() });
@@ -38,7 +38,7 @@ pub fn definitions(
             return Err(Problem::at(
                 place,
                 format!("cannot be used as a definition ({error})"),
-                "mend it, or move it out of the folder",
+                "mend the file, or move it out of the folder",
             ));
         }
         library.take_references(found.azure);

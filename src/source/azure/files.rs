@@ -12,6 +12,7 @@ use super::shape::is_azure;
 use super::{documents, template};
 use crate::inventory::azure::{AzureInventory, Item, add};
 use crate::inventory::{Inventory, Origin};
+use crate::policy::azure::expression::{any_string, is_open, unescaped};
 use crate::policy::azure::{Object, text};
 use crate::source::input::Input;
 use crate::util::Problem;
@@ -34,10 +35,10 @@ pub fn read(input: &Input, id: Option<&str>, options: &Options) -> Result<Invent
 pub fn read_folder(mut files: Vec<(Input, String)>, options: &Options) -> Inventory {
     let mut reader = Reader::new(options);
     // Of two built-ins with one id and version the first counts, so the right edition goes first.
-    files.sort_by_key(|(_, relative)| Edition::of(relative) != options.edition);
+    files.sort_by_key(|(_, relative)| !options.edition.prefers(relative));
     let mut for_government = Vec::new();
     for (input, relative) in &files {
-        if options.edition == Edition::Public && Edition::of(relative) == Edition::Government {
+        if options.edition != Edition::Government && Edition::of(relative) == Edition::Government {
             for_government.push(relative);
         } else if let Err(problem) = reader.add_file(input) {
             reader.inventory.faults.push((input.label.clone(), problem.to_string()));
@@ -45,7 +46,7 @@ pub fn read_folder(mut files: Vec<(Input, String)>, options: &Options) -> Invent
     }
     if !for_government.is_empty() {
         reader.inventory.warnings.push(format!(
-            "{} for US Government are left out; set `cloud = \"us-government\"` under [azure] to read them",
+            "{} for US Government are left out\nhint: set `cloud = \"us-government\"` under [azure] to read them",
             count(for_government.len(), "file")
         ));
     }
@@ -109,9 +110,13 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let (origin, scope) = (Origin::file(label), self.options.scope.as_deref());
+        if template::is_parameter_file(&root) {
+            self.inventory.warnings.extend(template::unused_parameters(label));
+            return Ok(());
+        }
         let passed_over = if template::is_template(&root) {
             tracing::info!("{label} is taken for an ARM template");
-            template::add(&root, scope, &origin, azure)?
+            template::add(&root, label, self.options, azure)?
         } else {
             let objects = documents::objects(root, label)?;
             add_plain(objects, scope, default_name, &origin, azure)
@@ -154,6 +159,12 @@ fn add_plain(
     let mut passed_over = BTreeSet::new();
     for mut value in objects {
         let resource_type = text(&value, "type").to_owned();
+        if is_escaped_for_template(&value) {
+            tracing::info!(
+                "{origin} is written for use in a template, so each `[[` loses a bracket"
+            );
+            value = unescaped(&value);
+        }
         epac::link_members(&mut value, scope.unwrap_or_default());
         if let Some(mut object) = Object::read(value.clone()).filter(|object| object.id.is_empty())
         {
@@ -175,4 +186,12 @@ fn add_plain(
         }
     }
     passed_over
+}
+
+/// Some repositories keep a definition as a template would hold it, with `[[parameters('effect')]`.
+/// Read as it stands, such a definition would use none of its parameters.
+fn is_escaped_for_template(object: &Value) -> bool {
+    let is_escaped_parameter =
+        |text: &str| text.starts_with("[[") && text.to_lowercase().contains("parameters(");
+    any_string(object, &is_escaped_parameter) && !is_open(object) && text(object, "id").is_empty()
 }

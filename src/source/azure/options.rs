@@ -8,15 +8,30 @@ use super::landing_zones;
 /// under the same ids as the public ones.
 const GOVERNMENT_FOLDER: &str = "Azure Government";
 
-/// Which cloud's built-ins apply.
+/// Which cloud the files are read for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Edition {
     #[default]
     Public,
     Government,
+    China,
 }
 
 impl Edition {
+    /// What `environment().name` is in a template.
+    pub fn environment_name(self) -> &'static str {
+        match self {
+            Self::Public => "AzureCloud",
+            Self::Government => "AzureUSGovernment",
+            Self::China => "AzureChinaCloud",
+        }
+    }
+
+    /// Whether a file is among the built-ins of this cloud. China has no copies of its own.
+    pub fn prefers(self, relative: &str) -> bool {
+        (self == Self::Government) == (Self::of(relative) == Self::Government)
+    }
+
     /// The edition of a file, by its path within the folder that was named.
     pub fn of(relative: &str) -> Self {
         let is_government =

@@ -28,7 +28,9 @@ pub fn is_companion(path: &Path) -> bool {
     walk::is_json(path)
         && (name.starts_with("azurepolicy")
             || is_in("policyDocumentations")
-            || is_in("policyEnrollments"))
+            || is_in("policyEnrollments")
+            || is_in("policyStructures")
+            || is_in("policyAssignments"))
 }
 
 pub fn is_parameters(path: &Path) -> bool {

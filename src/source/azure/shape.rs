@@ -1,5 +1,6 @@
 //! Tells Azure's documents by their top-level keys.
 
+use super::documents::PAGE_ITEMS;
 use crate::policy::azure::Kind;
 use crate::util::json::Node;
 
@@ -14,18 +15,20 @@ fn member<'a>(holder: Node<'a>, name: &str) -> Option<Node<'a>> {
     holder.each_member().find(|member| member.key.eq_ignore_ascii_case(name)).map(|one| one.value)
 }
 
-/// Whether a document is an Azure object, a list or a page of them, a template or a file of EPAC.
+/// Whether a document is an Azure object, a list or a page of them, a template, its parameters
+/// or a file of EPAC.
 pub fn is_azure(root: Node<'_>) -> bool {
     if let Some(items) = root.items() {
         return items.into_iter().any(is_object);
     }
     // ARM puts a page's items under `value`, and Resource Graph under `data`.
-    let page = ["value", "data"].into_iter().find_map(|name| root.get(name)?.items());
+    let page = PAGE_ITEMS.into_iter().find_map(|name| root.get(name)?.items());
     match page {
         Some(items) => items.is_empty() || items.into_iter().any(is_object),
         None => {
             is_object(root)
-                || (root.get("contentVersion").is_some() && root.get("resources").is_some())
+                || (root.get("contentVersion").is_some()
+                    && ["resources", "parameters"].iter().any(|name| root.get(name).is_some()))
         }
     }
 }

@@ -46,17 +46,20 @@ pub fn files(inventory: &AzureInventory) -> Vec<(String, Value)> {
         files.push((item_path(key, item), json));
     }
     let mut grants = BTreeMap::<_, Vec<_>>::new();
-    for Grant { principal, role, scope, is_conditional, .. } in &inventory.grants {
+    for Grant { principal, role, scope, condition, .. } in &inventory.grants {
         grants.entry(grants_path(principal.as_deref().unwrap_or_default())).or_default().push(
             json!({
                 "principalId": principal,
                 "roleDefinitionId": role,
                 "scope": scope,
-                "condition": is_conditional.then_some("(not kept)"),
+                "condition": Some(condition).filter(|text| !text.is_empty()),
             }),
         );
     }
     files.extend(grants.into_iter().map(|(path, grants)| (path, grants.into())));
+    for (key, item) in &inventory.roles {
+        files.push((format!("azure/roles/{}.json", encode(key, false)), item.role.to_json()));
+    }
     for member @ Member { id, name, parent } in &inventory.tree.0 {
         // A bare GUID is read back as a subscription, so a group of such a name needs its full id.
         let group = scope::of_group(id);

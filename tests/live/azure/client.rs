@@ -36,7 +36,7 @@ fn a_refused_api_version_gives_way_to_an_older_one() {
     });
     check(&Room::new(), &server, "").exits(0);
     let expanding = |version| format!("api-version={version}&$expand=EffectiveDefinitionVersion");
-    assert_eq!(assignment_queries(&server), ["2026-06-01", "2025-03-01"].map(expanding));
+    assert_eq!(assignment_queries(&server), ["2026-06-01", "2025-11-01"].map(expanding));
     check(&Room::new(), &server, "--azure-cloud china").exits(0);
     assert_eq!(assignment_queries(&server), ["api-version=2022-06-01"]);
 }

@@ -80,3 +80,14 @@ fn a_move_is_undone_and_an_exemption_is_removed_only_when_pruning() {
     );
     assert_eq!(option(&calls(&declared, &live, "--prune")[1], "--method"), "delete");
 }
+
+#[test]
+fn an_object_is_put_with_the_api_version_that_it_was_read_with() {
+    let (room, server) = (Room::new(), crate::support::arm::start(Vec::new(), 50, |_| None));
+    room.write("declared.json", denial(SUBSCRIPTION, "ip"));
+    let check = format!("check declared.json --fix-script fix.sh --azure-endpoint {}", server.url);
+    room.run(&format!("{check} --azure-cloud china")).exits(1);
+    assert!(room.read("fix.sh").contains("/ip?api-version=2021-06-01"));
+    room.write("poldrift.toml", "[azure]\napi_versions = { policyDefinition = '2023-04-01' }");
+    room.run(&check).exits(2).says("did you mean \"policyDefinitions\"?");
+}

@@ -122,3 +122,34 @@ fn the_printed_grant_closes_the_gap_and_an_unread_definition_is_unknown() {
     .exits(1)
     .says("escalation");
 }
+
+#[test]
+fn a_grant_of_privileged_identity_management_is_judged_too() {
+    let owner = json!({
+        "role_definition_id": "8e3af657-a8ff-443c-a75c-2fe8c4bcb635",
+        "scope": SUBSCRIPTION,
+        "principal_id": "p",
+    });
+    for address in
+        ["azurerm_pim_eligible_role_assignment.g", "azurerm_pim_active_role_assignment.g"]
+    {
+        let run = judge(&Room::new(), &[(address, Value::Null, owner.clone())], "");
+        assert_eq!(verdict(&run), "wider admin escalation");
+    }
+}
+
+#[test]
+fn contributor_meets_a_need_for_log_analytics_contributor() {
+    let objects = json!(remediating()).to_string();
+    let objects = objects.replace(MONITORING_CONTRIBUTOR, "92aaf0da-9dab-42b6-94a3-d43ce8d16293");
+    let mut objects: Vec<Value> = serde_json::from_str(&objects).unwrap();
+    objects.push(granted("b24988ac-6180-42a0-ab88-20f7382dd24c"));
+    let room = Room::new();
+    room.write("all.json", json!(objects));
+    room.run("check all.json --against all.json").exits(0).never_says("leaves out");
+    objects.push(json!({ "principalId": "q", "roleDefinitionId": "r", "scope": SUBSCRIPTION }));
+    room.write("all.json", json!(objects));
+    room.run("check all.json --against all.json")
+        .exits(0)
+        .says("leaves out 1 other role assignment");
+}

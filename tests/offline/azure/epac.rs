@@ -92,3 +92,72 @@ fn an_effect_in_the_table_is_part_of_the_assignment() {
         .finds(&["azure-assignment pr-base unknown"])
         .says("has no column for them");
 }
+
+/// An assignment file for the definition of [`remediating`], with these members besides.
+fn node(members: Value) -> Value {
+    let mut node = json!({
+        "nodeName": "/Logs/",
+        "assignment": { "name": "logs" },
+        "definitionEntry": { "policyId": remediating()[0]["id"] },
+        "scope": { "tenant": [SUBSCRIPTION] },
+    });
+    node.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
+    node
+}
+
+fn with_owner() -> Value {
+    let owner = json!({ "roleDefinitionId": "8e3af657-a8ff-443c-a75c-2fe8c4bcb635", "scope": SUBSCRIPTION });
+    json!({ "additionalRoleAssignments": { "*": [owner] } })
+}
+
+#[test]
+fn each_member_of_a_node_that_changes_the_deployment_counts() {
+    let selectors =
+        json!([{ "name": "s", "selectors": [{ "kind": "resourceLocation", "in": ["a"] }] }]);
+    let entry = json!({ "policyId": remediating()[0]["id"], "resourceSelectors": selectors });
+    let room = Room::new();
+    room.write("old/a.json", node(json!({})));
+    for (members, expected) in [
+        (
+            json!({ "ignoreBranch": true, "children": [{ "nodeName": "x", "ignoreBranch": false }] }),
+            "missing",
+        ),
+        (json!({ "definitionEntry": entry }), "wider"),
+        (json!({ "userAssignedIdentity": { "*": "/subscriptions/s/identity" } }), "changed"),
+        (with_owner(), "changed"),
+    ] {
+        room.write("new/a.json", node(members));
+        room.json("diff old new --fail-on any")
+            .finds(&[&format!("azure-assignment logs {expected}")]);
+    }
+    room.run("diff old new --fail-on wider").exits(1).says("Owner at");
+}
+
+#[test]
+fn an_additional_role_is_needed() {
+    let room = Room::new();
+    let [definition, assignment] = remediating();
+    room.write("live.json", json!([definition, assignment, granted(MONITORING_CONTRIBUTOR)]));
+    room.write("a.json", node(json!({})));
+    room.run("check a.json --against live.json").exits(0);
+    room.write("a.json", node(with_owner()));
+    room.run("check a.json --against live.json").exits(1).says("Owner is not granted");
+}
+
+#[test]
+fn a_json_parameter_file_outranks_its_node_and_a_file_for_no_environment_is_named() {
+    let room = Room::new();
+    write_repository(&room, "old", TABLE);
+    write_repository(&room, "new", TABLE);
+    room.write("old/policyAssignments/a.json", node(json!({ "parameters": { "p": 2 } })));
+    room.write(
+        "new/policyAssignments/a.json",
+        node(json!({ "parameters": { "p": 1 }, "parameterFile": "values.json" })),
+    );
+    room.write("new/policyAssignments/values.json", json!({ "parameters": { "p": 2 } }));
+    room.write(
+        "new/policyAssignments/b.json",
+        node(json!({ "scope": { "tennant": [SUBSCRIPTION] } })),
+    );
+    room.run("diff old new").exits(0).says("b.json makes no assignment");
+}

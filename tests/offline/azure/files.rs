@@ -43,84 +43,6 @@ fn the_parts_of_a_definition_are_one_definition() {
     assert_eq!(run.says("new/whole/azurepolicy.rules.json").findings().len(), 2);
 }
 
-/// A module and a loop, as Bicep compiles them.
-fn template(mode: Value) -> Value {
-    let module = json!({
-        "contentVersion": "1.0.0.0",
-        "parameters": { "name": { "type": "string" }, "mode": { "type": "string" } },
-        "resources": {
-            "definition": {
-                "type": "Microsoft.Authorization/policyDefinitions",
-                "name": "[parameters('name')]",
-                "properties": {
-                    "parameters": { "e": { "defaultValue": "deny" } },
-                    "policyRule": rule("[format('x/{0}', parameters('name'))]", "[[parameters('e')]"),
-                },
-            },
-            "assignment": {
-                "type": "Microsoft.Authorization/policyAssignments",
-                "name": "[parameters('name')]",
-                "properties": {
-                    "enforcementMode": "[parameters('mode')]",
-                    "policyDefinitionId": "[extensionResourceId(managementGroup().id, 'Microsoft.Authorization/policyDefinitions', parameters('name'))]",
-                },
-            },
-        },
-    });
-    let deployment = json!({
-        "type": "Microsoft.Resources/deployments",
-        "name": "[format('m{0}', copyIndex())]",
-        "copy": { "name": "each", "count": "[length(variables('names'))]" },
-        "properties": {
-            "expressionEvaluationOptions": { "scope": "inner" },
-            "parameters": { "name": { "value": "[variables('names')[copyIndex()]]" }, "mode": { "value": "[parameters('mode')]" } },
-            "template": module,
-        },
-    });
-    let others = [
-        json!({ "type": "X/widgets", "name": "w" }),
-        json!({ "type": "X/never", "name": "n", "condition": "[equals(1, 2)]" }),
-    ];
-    json!({ "contentVersion": "1.0.0.0", "parameters": { "mode": mode }, "variables": { "names": ["ip", "disk"] }, "resources": [deployment, others[0], others[1]] })
-}
-
-#[test]
-fn a_template_is_evaluated_and_what_it_leaves_open_is_unknown() {
-    let room = Room::new();
-    room.write("old.json", template(json!({ "defaultValue": "Default" })));
-    room.write("new.json", template(json!({ "defaultValue": "DoNotEnforce" })));
-    room.write("open.json", template(json!({ "type": "string" })));
-    let run = room
-        .json("diff old.json new.json")
-        .finds(&["azure-assignment ip wider", "azure-assignment disk wider"]);
-    let run = run.says("not compared: X/widgets").never_says("X/never");
-    assert_eq!(run.finding("azure-assignment", "ip")["witnesses"][0]["from"], "deny");
-    room.json("diff old.json open.json")
-        .finds(&["azure-assignment ip unknown", "azure-assignment disk unknown"]);
-    room.run("diff open.json open.json").exits(0);
-
-    let live = ["ip", "disk"].map(|name| assigned(&group("corp"), &denial(&group("corp"), name)));
-    room.write("live.json", json!(live));
-    room.run("check old.json --against live.json --azure-scope corp --kind azure-assignment")
-        .exits(0);
-}
-
-#[test]
-fn a_template_that_expands_without_end_is_refused() {
-    let doubling = (0..30).map(|level| {
-        (format!("v{level}"), json!(vec![format!("[variables('v{}')]", level + 1); 2]))
-    });
-    let resource = json!({ "type": "Microsoft.Authorization/policyDefinitions", "name": "d", "properties": "[variables('v0')]" });
-    let mut variables: Value = doubling.collect();
-    variables["v30"] = json!("x".repeat(100_000));
-    let room = Room::new();
-    room.write(
-        "t.json",
-        json!({ "contentVersion": "1", "variables": variables, "resources": [resource] }),
-    );
-    room.run("diff t.json t.json").exits(2).says("expands to more than");
-}
-
 #[test]
 fn the_exports_of_resource_graph_and_powershell_read_as_arm_does() {
     let [_, mut assignment] = remediating();
@@ -157,4 +79,34 @@ fn the_government_copy_of_a_built_in_counts_only_in_that_cloud() {
     let check = "check declared.json --against live.json --definitions built-ins";
     room.run(check).exits(1);
     room.run(&format!("{check} --azure-cloud us-government")).exits(0);
+}
+
+#[test]
+fn a_definition_that_is_escaped_for_a_template_uses_its_parameters() {
+    let room = Room::new();
+    for (side, effect) in [("old", "Deny"), ("new", "Audit")] {
+        let mut definition = unplaced("ip", "[[parameters('e')]");
+        definition["properties"]["parameters"] = json!({ "e": { "defaultValue": effect } });
+        room.write(&format!("{side}/ip.json"), definition);
+    }
+    room.json("diff old new").finds(&["azure-definition ip wider"]);
+}
+
+#[test]
+fn an_export_that_counts_more_rows_than_it_has_is_refused() {
+    let room = Room::new();
+    room.write("rows.json", json!({ "data": [denial("", "ip")], "total_records": 2 }));
+    room.run("diff rows.json rows.json").exits(2).says("only one page");
+}
+
+#[test]
+fn a_remediation_task_is_not_taken_for_an_exemption() {
+    let room = Room::new();
+    let task = json!({
+        "type": "Microsoft.PolicyInsights/remediations",
+        "properties": { "policyAssignmentId": ASSIGNMENT },
+    });
+    room.write("all.json", json!([denial(SUBSCRIPTION, "ip"), task]));
+    let run = room.json("diff all.json all.json").says("not compared: Microsoft.PolicyInsights");
+    assert_eq!(run.findings()[0]["kind"], "azure-definition");
 }

@@ -9,7 +9,8 @@ use super::environment::{Environment, is_pattern};
 use super::table;
 use crate::inventory::Origin;
 use crate::inventory::azure::{EffectRow, EffectTable, Item, path};
-use crate::policy::azure::{Kind, Object, entries, get, items, scope, set, text};
+use crate::policy::azure::needs::Need;
+use crate::policy::azure::{Kind, Object, entries, get, items, roles, scope, set, text};
 use crate::source::azure::documents;
 use crate::source::input::Input;
 use crate::source::walk;
@@ -71,15 +72,22 @@ impl<'a> Branch<'a> {
     }
 
     fn assignments(&self, warnings: &mut BTreeSet<String>) -> Result<Vec<Item>, Problem> {
+        // EPAC deploys nothing below such a node, whatever the nodes further down say.
+        if self.each("ignoreBranch").any(|is_ignored| is_ignored == true) {
+            return Ok(Vec::new());
+        }
         if self.last("scope").is_null() {
-            return Err(self.problem("has no `scope`", "give it or a node above it one"));
+            return Err(self.problem("has no `scope`", "add `scope` to this node or to one above"));
         }
         let scopes: Vec<_> =
             self.each("scope").flat_map(|scopes| self.environment.texts_in(scopes)).collect();
         let mut entries = self.all_items("definitionEntryList");
         entries.extend(self.each("definitionEntry"));
         if entries.is_empty() {
-            return Err(self.problem("has no `definitionEntry`", "give it or a node above it one"));
+            return Err(self.problem(
+                "has no `definitionEntry`",
+                "add `definitionEntry` to this node or to one above",
+            ));
         }
         if scopes.is_empty() {
             return Ok(Vec::new());
@@ -153,22 +161,26 @@ impl<'a> Branch<'a> {
                 .is_none_or(|id| id.eq_ignore_ascii_case(definition_id))
         };
         let overrides = self.all_items("overrides").into_iter().filter(is_for_entry);
-        let overrides = overrides.map(|one| json!({ "kind": get(one, "kind"), "value": get(one, "value"), "selectors": get(one, "selectors") }));
+        let overrides = overrides.map(|one| only(one, &["kind", "value", "selectors"]));
         let mut messages = self.all_items("nonComplianceMessages");
         messages.extend(items(entry, "nonComplianceMessages"));
         let not_scopes = self.not_scopes(own_scope);
-        let is_ignored = self.last("ignoreBranch") == true;
+        let mut selectors = self.all_items("resourceSelectors");
+        selectors.extend(items(entry, "resourceSelectors"));
+        let selectors = selectors.into_iter().filter(is_for_entry);
+        let selectors = selectors.map(|one| only(one, &["name", "selectors"]));
         let pins = [get(entry, "definitionVersion"), self.last("definitionVersion")];
+        let arguments = parameters.iter().map(|(name, value)| (name, json!({ "value": value })));
         let mut body = json!({
             "displayName": self.naming(entry, "displayName"),
             "description": self.naming(entry, "description"),
             "policyDefinitionId": definition_id,
             "definitionVersion": pins.into_iter().find(|pin| !pin.is_null()),
-            "enforcementMode": if is_ignored { json!("DoNotEnforce") } else { self.last("enforcementMode").clone() },
-            "parameters": parameters.iter().map(|(name, value)| (name.clone(), json!({ "value": value }))).collect::<Value>(),
+            "enforcementMode": self.last("enforcementMode"),
+            "parameters": arguments.collect::<Value>(),
             "notScopes": not_scopes,
             "overrides": overrides.collect::<Value>(),
-            "resourceSelectors": self.all_items("resourceSelectors"),
+            "resourceSelectors": selectors.collect::<Value>(),
             "nonComplianceMessages": messages,
         });
         // EPAC adds a system-assigned identity and its location where the definition lists roles.
@@ -188,11 +200,24 @@ impl<'a> Branch<'a> {
         let id = Kind::Assignment.id(own_scope, &self.naming(entry, "name"));
         let mut item = Item::new(Object::new(Kind::Assignment, &id, body), Origin::file(self.file));
         item.tooling.derived = derived;
+        item.tooling.added_roles = Some(self.added_roles());
         item.has_placeholders = true;
         if not_scopes.iter().any(|excluded| is_pattern(excluded)) {
             item.unknown.push(path(&["notScopes"]));
         }
         item
+    }
+
+    /// The `additionalRoleAssignments`. One in another tenant is made through Azure Lighthouse,
+    /// where it cannot be read, so it is left out.
+    fn added_roles(&self) -> BTreeSet<Need> {
+        let lists = self.each("additionalRoleAssignments");
+        let grants = lists.flat_map(|list| self.environment.items_in(list));
+        let each = grants.filter(|grant| get(grant, "crossTenant") != true).map(|grant| Need {
+            scope: text(grant, "scope").to_owned(),
+            role: roles::guid(text(grant, "roleDefinitionId")),
+        });
+        each.collect()
     }
 
     /// The excluded scopes, without those that the ids show to lie outside `own_scope`.
@@ -217,33 +242,36 @@ impl<'a> Branch<'a> {
                 set(&mut parameters, &[name], value.clone());
             }
         };
-        if let Some(name) = self.last("parameterFile").as_str() {
+        let table =
+            self.last("parameterFile").as_str().filter(|name| !walk::is_json(Path::new(name)));
+        if let Some(name) = table {
             let file = self.find_file(name)?;
-            if walk::is_json(&file) {
-                let content = documents::root(&Input::read(&file)?)?;
-                take(content.get("parameters").unwrap_or(&content));
-            } else {
-                let selector = self.last("parameterSelector").as_str().unwrap_or_default();
-                // Of two rows that set one parameter, the first counts.
-                for row in table::rows(&file)?.iter().rev() {
-                    let place = format!("{}, in the row of {}", file.display(), text(row, "name"));
-                    take(&table::json_cell(text(row, &format!("{selector}Parameters")), &place)?);
-                    let reference_id =
-                        text(row, "referencePath").rsplit(['\\', '/']).next().unwrap_or_default();
-                    match (get(row, &format!("{selector}Effect")), &mut effects) {
-                        (Value::String(effect), _) if effect.is_empty() => {}
-                        (Value::String(effect), Some(effects)) => effects.push(EffectRow {
-                            definition: text(row, "name").to_owned(),
-                            reference_id: reference_id.to_owned(),
-                            effect: effect.clone(),
-                        }),
-                        _ => effects = None,
-                    }
+            let selector = self.last("parameterSelector").as_str().unwrap_or_default();
+            // Of two rows that set one parameter, the first counts.
+            for row in table::rows(&file)?.iter().rev() {
+                let place = format!("{}, in the row of {}", file.display(), text(row, "name"));
+                take(&table::json_cell(text(row, &format!("{selector}Parameters")), &place)?);
+                let reference_id =
+                    text(row, "referencePath").rsplit(['\\', '/']).next().unwrap_or_default();
+                match (get(row, &format!("{selector}Effect")), &mut effects) {
+                    (Value::String(effect), _) if effect.is_empty() => {}
+                    (Value::String(effect), Some(effects)) => effects.push(EffectRow {
+                        definition: text(row, "name").to_owned(),
+                        reference_id: reference_id.to_owned(),
+                        effect: effect.clone(),
+                    }),
+                    _ => effects = None,
                 }
             }
         }
-        for values in self.each("parameters") {
-            take(values);
+        // A node's JSON file outranks its own `parameters`, and a node further down outranks both.
+        for node in &self.nodes {
+            take(get(node, "parameters"));
+            let name = text(node, "parameterFile");
+            if walk::is_json(Path::new(name)) {
+                let content = documents::root(&Input::read(&self.find_file(name)?)?)?;
+                take(content.get("parameters").unwrap_or(&content));
+            }
         }
         Ok(Inputs { parameters: parameters.as_object().cloned().unwrap_or_default(), effects })
     }
@@ -267,6 +295,11 @@ impl<'a> Branch<'a> {
     }
 }
 
+/// The members of `holder` that have these names.
+fn only(holder: &Value, names: &[&str]) -> Value {
+    names.iter().map(|&name| (name, get(holder, name).clone())).collect()
+}
+
 /// Until the initiative is known, the table stands in the overrides with the definitions' names in
 /// place of reference ids. Two checkouts then agree exactly where their tables do.
 fn take_effects(item: &mut Item, table: EffectTable) {
@@ -275,8 +308,10 @@ fn take_effects(item: &mut Item, table: EffectTable) {
         (row.effect.to_lowercase(), row.definition.clone(), row.reference_id.clone())
     });
     let stand_ins = rows.chunk_by(|a, b| a.effect.eq_ignore_ascii_case(&b.effect)).map(|rows| {
-        let names: Vec<_> = rows.iter().map(|row| format!("{}{}", row.definition, row.reference_id)).collect();
-        json!({ "kind": "policyEffect", "value": rows[0].effect, "selectors": [{ "kind": "policyDefinitionReferenceId", "in": names }] })
+        let names = rows.iter().map(|row| format!("{}{}", row.definition, row.reference_id));
+        let selector =
+            json!({ "kind": "policyDefinitionReferenceId", "in": names.collect::<Value>() });
+        json!({ "kind": "policyEffect", "value": rows[0].effect, "selectors": [selector] })
     });
     item.object.set(&["overrides"], stand_ins.collect());
     item.unknown.push(path(&["overrides"]));

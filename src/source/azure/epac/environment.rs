@@ -43,14 +43,19 @@ impl Environment {
         }
     }
 
-    /// The strings of this environment's list in such an object, and those of the list under `*`.
-    pub fn texts_in<'a>(&self, by_environment: &'a Value) -> Vec<&'a str> {
+    /// The items of this environment's list in such an object, and those of the list under `*`.
+    pub fn items_in<'a>(&self, by_environment: &'a Value) -> Vec<&'a Value> {
         let lists = entries(by_environment)
             .filter(|(name, _)| *name == "*" || name.eq_ignore_ascii_case(&self.name));
         let values = lists.flat_map(|(_, list)| {
             list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice)
         });
-        values.filter_map(Value::as_str).collect()
+        values.collect()
+    }
+
+    /// The strings among those items.
+    pub fn texts_in<'a>(&self, by_environment: &'a Value) -> Vec<&'a str> {
+        self.items_in(by_environment).into_iter().filter_map(Value::as_str).collect()
     }
 
     /// The id of the definition or initiative that an entry names.

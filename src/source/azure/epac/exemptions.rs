@@ -67,7 +67,7 @@ pub fn expand(
         return Err(Problem::at(
             file,
             format!("the exemption {name:?} is not complete"),
-            "give it a name, a scope, and an assignment or definition",
+            "give the exemption a name, a scope, and an assignment or definition",
         ));
     }
     let mut exempted = Vec::new();

@@ -63,10 +63,20 @@ impl<'a> Repositories<'a> {
         } else if has("nodeName") {
             let environments =
                 self.environments_of(file)?.unwrap_or_else(|| self.named_in_scopes(root));
+            let mut made = Vec::new();
             for environment in &environments {
-                for item in assignments::expand(root, environment, file, &mut self.warnings)? {
-                    inventory.add(item);
-                }
+                made.extend(assignments::expand(root, environment, file, &mut self.warnings)?);
+            }
+            if made.is_empty() {
+                let names: Vec<_> = environments.iter().map(|one| one.name.as_str()).collect();
+                self.warnings.insert(format!(
+                    "{file} makes no assignment in the environments that were read ({})\n\
+                     hint: check the names under `scope`, and any `ignoreBranch`",
+                    names.join(", ")
+                ));
+            }
+            for item in made {
+                inventory.add(item);
             }
         } else if has("exemptions") {
             let environments =
@@ -193,6 +203,7 @@ impl<'a> Repositories<'a> {
             .flatten()
             .skip_while(|step| *step != "policyExemptions");
         let folder = steps.nth(1);
+        let waiting = self.exemptions.len();
         for environment in environments {
             if environment.name.is_empty()
                 || folder.is_none_or(|name| name.eq_ignore_ascii_case(&environment.name))
@@ -204,6 +215,11 @@ impl<'a> Repositories<'a> {
                 };
                 self.exemptions.extend(entries.iter().map(wait));
             }
+        }
+        if self.exemptions.len() == waiting && !entries.is_empty() {
+            self.warnings.insert(format!(
+                "{file} is for an environment that was not read, so its exemptions are left out"
+            ));
         }
     }
 }

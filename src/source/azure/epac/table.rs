@@ -14,7 +14,7 @@ pub fn rows(path: &Path) -> Result<Vec<Value>, Problem> {
         Problem::at(
             &input.label,
             format!("not valid CSV ({error})"),
-            "save it with commas between its cells",
+            "save the file with commas between its cells",
         )
     };
     let mut reader =
@@ -24,7 +24,7 @@ pub fn rows(path: &Path) -> Result<Vec<Value>, Problem> {
         return Err(Problem::about(
             &input.label,
             "has no column called `name`",
-            "save it with commas between its cells",
+            "save the file with commas between its cells",
         ));
     }
     let rows =

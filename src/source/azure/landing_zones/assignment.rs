@@ -65,7 +65,7 @@ fn fill_parameters(
             && get(parameter, "value") == "${default_location}"
         {
             supplied.push((name.clone(), json!(location)));
-        } else if is_placeholder(parameter) {
+        } else if !get(parameter, "value").is_null() && is_placeholder(parameter) {
             open.insert(name.to_lowercase());
         }
     }

@@ -8,12 +8,12 @@ use serde_json::Value;
 use super::library::{Document, Library, name_in};
 use super::settings::Settings;
 use super::{assignment, inputs};
-use crate::inventory::Origin;
 use crate::inventory::azure::{AzureInventory, Item, RoleItem};
+use crate::inventory::{Inventory, Origin};
 use crate::policy::azure::roles::Role;
 use crate::policy::azure::{Kind, Object, items, scope, set, text, texts};
 use crate::util::Problem;
-use crate::util::text::nearest;
+use crate::util::text::{nearest, some_of};
 
 /// Each kind, with the suffix of its files. An archetype's list of them has an `s` added.
 const SUFFIXES: [(Kind, &str); 3] = [
@@ -26,6 +26,10 @@ const SUFFIXES: [(Kind, &str); 3] = [
 type Placed<'a> = BTreeMap<(String, Kind, String), &'a Document>;
 
 pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, Problem> {
+    Ok(read(folders, written)?.azure)
+}
+
+pub fn read(folders: &[&Path], written: &Settings) -> Result<Inventory, Problem> {
     let mut library = Library::default();
     for folder in written.libraries.iter().map(PathBuf::as_path).chain(folders.iter().copied()) {
         library.load(folder)?;
@@ -36,7 +40,7 @@ pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, P
     let groups = items(architecture, "management_groups");
     let lineages = lineages(groups, file, &settings)?;
     let (mut inventory, origin) = (AzureInventory::default(), Origin::file(file));
-    let mut placed = Placed::new();
+    let (mut placed, mut warnings) = (Placed::new(), Vec::new());
     for group in groups {
         let id = name_in(group, "id").unwrap_or_default();
         let parent = name_in(group, "parent_id")
@@ -68,6 +72,8 @@ pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, P
                     let item =
                         RoleItem { role, origin: Origin::file(&document.file), is_declared: true };
                     inventory.roles.insert(format!("{id}/{name}"), item);
+                } else {
+                    warnings.push(format!("the role {name:?} of the archetype {archetype:?} is in no library, and is left out"));
                 }
             }
         }
@@ -82,7 +88,7 @@ pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, P
             return Err(Problem::about(
                 file,
                 format!("is not an {}", kind.name()),
-                "check its properties",
+                "check the file's `properties`",
             ));
         };
         object.name.clone_from(name);
@@ -108,7 +114,26 @@ pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, P
         }
         inventory.add(item);
     }
-    Ok(inventory)
+    let is_placed = |key: &str| {
+        key.split_once('/').is_some_and(|(group, name)| {
+            placed.contains_key(&(group.to_owned(), Kind::Assignment, name.to_owned()))
+        })
+    };
+    let idle: Vec<_> = settings.assignments.keys().filter(|key| !is_placed(key)).cloned().collect();
+    if !idle.is_empty() {
+        warnings.push(format!(
+            "the inputs modify assignments that the library does not make: {}",
+            some_of(&idle)
+        ));
+    }
+    if !library.other_files.is_empty() {
+        warnings.push(format!(
+            "these files are in a landing zones library but no part of it, and are not compared: {}\n\
+             hint: a library's files have names such as NAME.alz_policy_assignment.json",
+            some_of(&library.other_files)
+        ));
+    }
+    Ok(Inventory { azure: inventory, warnings, ..Inventory::default() })
 }
 
 /// Points a reference to a custom definition at the one of that name in the nearest group.
@@ -134,8 +159,9 @@ fn lineages(
 ) -> Result<BTreeMap<String, Vec<String>>, Problem> {
     let mut parents = BTreeMap::new();
     for group in groups {
-        let id = name_in(group, "id")
-            .ok_or_else(|| Problem::at(file, "a management group has no `id`", "give it one"))?;
+        let id = name_in(group, "id").ok_or_else(|| {
+            Problem::at(file, "a management group has no `id`", "add an `id` to each group")
+        })?;
         if parents.insert(id.clone(), name_in(group, "parent_id")).is_some() {
             return Err(Problem::at(
                 file,
@@ -156,7 +182,7 @@ fn lineages(
                 return Err(Problem::at(
                     file,
                     cause,
-                    "list it, with `exists: true` if it is there already",
+                    "list the parent too, with `exists: true` if it is there already",
                 ));
             }
             if lineage.contains(parent) {
@@ -188,7 +214,7 @@ fn check_settings(
     ] {
         if let Some(name) = given.into_iter().find(|name| !known.contains(name)) {
             let hint = nearest(name, &known).map_or_else(
-                || "check its name".to_owned(),
+                || "check the name".to_owned(),
                 |meant| format!("did you mean {meant:?}?"),
             );
             return Err(Problem::about(

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::replacements;
 use super::settings::{Modification, Settings};
 use crate::policy::azure::{entries, get, get_at, items, text, texts};
 use crate::source::input::Input;
@@ -20,7 +21,8 @@ pub fn is_variable_file(path: &Path) -> bool {
 /// `settings`, with what it does not say taken from its `inputs`. A later file outranks an earlier.
 pub fn completed(settings: &Settings) -> Result<Settings, Problem> {
     let mut settings = settings.clone();
-    for path in settings.inputs.clone().iter().rev() {
+    let mut sets = Vec::new();
+    for path in settings.inputs.iter().rev() {
         let input = Input::read(path)?;
         let root: Value = if path.extension().is_some_and(|extension| extension == "tfvars") {
             hcl::from_str(&input.text).map_err(|error| {
@@ -28,17 +30,19 @@ pub fn completed(settings: &Settings) -> Result<Settings, Problem> {
                     "not valid HCL ({})",
                     error.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
                 );
-                Problem::at(&input.label, cause, "check it with `terraform fmt`")
+                Problem::at(&input.label, cause, "check the file with `terraform fmt`")
             })?
         } else {
             input.parse()?
         };
         tracing::info!("{} gives inputs to the landing zones library", input.label);
-        for values in if is_variable_file(path) { vec![root] } else { in_plan(&root) } {
-            // The accelerator keeps the module's inputs in one variable.
-            take(get(&values, "management_group_settings"), &mut settings);
-            take(&values, &mut settings);
-        }
+        sets.extend(if is_variable_file(path) { vec![root] } else { in_plan(&root) });
+    }
+    replacements::fill(&mut sets);
+    for values in &sets {
+        // The accelerator keeps the module's inputs in one variable.
+        take(get(values, "management_group_settings"), &mut settings);
+        take(values, &mut settings);
     }
     Ok(settings)
 }
@@ -86,7 +90,8 @@ fn in_plan(root: &Value) -> Vec<Value> {
 
 /// Whether Terraform or the accelerator still has to fill in a part of a value.
 pub fn is_unfilled(value: &Value) -> bool {
-    value.to_string().contains("${")
+    // A plan has null for a value that is known only after apply.
+    value.is_null() || value.to_string().contains("${")
 }
 
 fn take(values: &Value, settings: &mut Settings) {

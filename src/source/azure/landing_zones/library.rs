@@ -36,6 +36,8 @@ pub struct Library {
     wanted: BTreeSet<String>,
     /// The same paths, of the libraries that were loaded.
     given: BTreeSet<String>,
+    /// The JSON and YAML files in the folders whose names are not those of a library's files.
+    pub other_files: Vec<String>,
 }
 
 /// `policy_assignment` for `x.alz_policy_assignment.json`.
@@ -64,7 +66,7 @@ impl Library {
         let whole = folder
             .canonicalize()
             .map_err(|error| Problem::read(format!("the library {}", folder.display()), error))?;
-        if !self.folders.insert(whole) {
+        if !self.folders.insert(whole.clone()) {
             return Ok(());
         }
         let mut found = Vec::new();
@@ -72,11 +74,24 @@ impl Library {
             if let Some(suffix) = suffix(&relative) {
                 let content = documents::root(&Input::read(&path)?)?;
                 found.push((suffix, Document { content, file: label(&path) }));
+            } else {
+                self.other_files.push(label(&path));
             }
         }
         for (_, metadata) in found.iter().filter(|(suffix, _)| suffix == "library_metadata") {
             self.load_dependencies(&metadata.content, folder)?;
         }
+        // A library that this one depends on may be kept inside it, and has been loaded by now.
+        let inner: Vec<_> = self
+            .folders
+            .iter()
+            .filter(|other| **other != whole && other.starts_with(&whole))
+            .collect();
+        found.retain(|(_, document)| {
+            let path = Path::new(&document.file).canonicalize().unwrap_or_default();
+            !inner.iter().any(|folder| path.starts_with(folder))
+        });
+        let mut own_keys = BTreeSet::new();
         for (suffix, document) in found {
             for default in items(&document.content, "defaults") {
                 for assignment in items(default, "policy_assignments") {
@@ -92,7 +107,20 @@ impl Library {
             // An archetype lists a role by its `roleName`.
             let role_name = name_in(get(&document.content, "properties"), "roleName");
             if let Some(name) = role_name.or_else(|| name_in(&document.content, "name")) {
-                self.documents.insert((suffix, name), document);
+                let key = (suffix, name);
+                if !own_keys.insert(key.clone())
+                    && let Some(earlier) = self.documents.get(&key)
+                    && earlier.content != document.content
+                    && key.0 != "library_metadata"
+                {
+                    let cause = format!("has the name {:?}, and so has {}", key.1, earlier.file);
+                    return Err(Problem::about(
+                        &document.file,
+                        cause,
+                        "remove or rename one of the two",
+                    ));
+                }
+                self.documents.insert(key, document);
             }
         }
         Ok(())
@@ -156,7 +184,7 @@ impl Library {
             return Err(Problem::about(
                 format!("the archetype override {archetype:?}"),
                 "is based on itself",
-                "base it on another archetype",
+                "give the override another `base_archetype`",
             ));
         }
         let names = |holder: &Value, list: &str| {
@@ -192,7 +220,7 @@ impl Library {
                 return Err(Problem::about(
                     "the library",
                     "has no *.alz_architecture_definition file",
-                    "add one, or name the library that has it as another source",
+                    "add such a file, or pass the library that has one as another source",
                 ));
             }
             (None, _) => {

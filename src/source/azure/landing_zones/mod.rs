@@ -12,9 +12,10 @@ mod assignment;
 mod expand;
 mod inputs;
 mod library;
+mod replacements;
 mod settings;
 
-pub use expand::expand;
+pub use expand::{expand, read};
 pub use inputs::is_variable_file;
 pub use library::is_library;
 pub use settings::Settings;

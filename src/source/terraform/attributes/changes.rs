@@ -37,7 +37,7 @@ fn rows<'a>(instance: &Instance<'a>) -> Vec<(&'a str, Meaning)> {
         && !azure::is_mapped(instance)
         && sides()
             .filter_map(|values| values.text("type"))
-            .any(|arm_type| arm_type.starts_with("Microsoft.Authorization/"));
+            .any(|arm_type| arm_type.to_lowercase().starts_with("microsoft.authorization/"));
     if is_azure_authorization || (name.starts_with("google_") && name.contains("_iam_")) {
         return vec![("id", Meaning::Grant(Harm::Anything))];
     } else if !name.starts_with("aws") || aws::is_mapped(instance) {

@@ -46,20 +46,20 @@ pub fn grant(plan: &StageReader<'_, '_>, id: InstanceId, values: &Values<'_>) ->
         plan.evaluated_text(id, scope_attribute).filter(|text| text.starts_with("/subscriptions/"))
     };
     let own_scope = id_in(plan, id, values, scope_attribute).or_else(of_new_resource);
-    let condition = given("condition", "condition");
+    let mut condition = given("condition", "condition").unwrap_or_default();
+    // A grant of Privileged Identity Management holds only for a time, or once it is activated.
+    let resource_type = &plan.instance(id).resource_type;
+    if resource_type.starts_with("azurerm_pim_") {
+        condition += &format!(" ({resource_type}, {})", json_of(values.get("schedule")));
+    }
     let grant = Grant {
         principal,
         is_guess,
         role: role.or_else(by_name).or_else(|| referred_role(plan, id)),
         scope: own_scope.map(|own| scope::key(&own)),
-        is_conditional: condition.is_some(),
+        condition,
     };
-    PlannedGrant {
-        grant,
-        condition: condition.unwrap_or_default(),
-        origin: plan.origin(id),
-        is_declared: true,
-    }
+    PlannedGrant { grant, origin: plan.origin(id), is_declared: true }
 }
 
 fn link(plan: &StageReader<'_, '_>, id: InstanceId) -> Link {

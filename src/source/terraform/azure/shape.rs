@@ -49,7 +49,9 @@ fn azurerm_shape(name: &str) -> Option<Shape> {
         "policy_set_definition" | "management_group_policy_set_definition" => {
             Shape::Policy(Kind::Initiative)
         }
-        "role_assignment" => Shape::Grant,
+        "role_assignment" | "pim_active_role_assignment" | "pim_eligible_role_assignment" => {
+            Shape::Grant
+        }
         "role_definition" => Shape::Role,
         "management_group" => Shape::Group,
         "management_group_subscription_association" => Shape::Membership,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::api_versions::Collection;
 use super::failure::Failure;
 use super::reader::Reader;
-use super::request::Extent;
+use crate::fetch::azure::request::Extent;
 use crate::inventory::Origin;
 use crate::policy::azure::{scope, text};
 use crate::util::Problem;

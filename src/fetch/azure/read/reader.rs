@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::client::Client;
 use super::failure::{Failure, Reply};
-use super::request::FetchRequest;
+use crate::fetch::azure::request::FetchRequest;
 use crate::inventory::Origin;
 use crate::inventory::aws::PLACEHOLDER;
 use crate::inventory::azure::{AzureInventory, ReadCoverage, add};
+use crate::policy::azure::member::{Parameters, members};
+use crate::policy::azure::needs::Needs;
 use crate::policy::azure::{Kind, Object, text};
 
 pub struct Reader<'a> {
@@ -24,6 +26,35 @@ impl<'a> Reader<'a> {
         items
             .map(|item| &item.object)
             .filter(|object| !object.id.is_empty() && !object.id.contains(PLACEHOLDER))
+    }
+
+    /// What was read, then `--definitions`, then the sources.
+    pub fn inventories(&self) -> impl Iterator<Item = &AzureInventory> {
+        [&self.inventory, self.request.library]
+            .into_iter()
+            .chain(self.request.sources.iter().copied())
+    }
+
+    /// Each assignment that was read, with the roles that its identity needs.
+    pub fn needs(&self) -> Vec<(&Object, Needs)> {
+        let library = |id: &str, pin: &str| {
+            Some(&self.inventories().find_map(|inventory| inventory.definition(id, pin))?.object)
+        };
+        let objects = self.inventory.items.values().map(|item| &item.object);
+        let each = objects.filter(|object| object.kind == Kind::Assignment).map(|assignment| {
+            let mut needs =
+                Needs::of(assignment, &members(assignment, Parameters::new(), &library));
+            let declared = self
+                .request
+                .sources
+                .iter()
+                .filter_map(|source| source.items.get(&assignment.key()));
+            needs
+                .grants
+                .extend(declared.filter_map(|item| item.tooling.added_roles.clone()).flatten());
+            (assignment, needs)
+        });
+        each.collect()
     }
 
     pub fn add_all(&mut self, values: impl IntoIterator<Item = Value>) {

@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 
 use super::assertions::Assertion;
 use super::failure::{Failure, without_addresses};
-use super::request::Access;
+use crate::fetch::azure::request::Access;
 
 /// A token is renewed this long before it expires, or halfway there if it lives less long.
 const RENEWAL_MARGIN: Duration = Duration::from_mins(5);
@@ -209,7 +209,7 @@ impl Login {
         let audiences = [audience.as_str()];
         let new = tokio::time::timeout(*timeout, credential.get_token(&audiences, None))
             .await
-            .map_err(|_| refused("it took too long"))?
+            .map_err(|_| refused("the Azure CLI took too long"))?
             .map_err(refused)?;
         let lifetime =
             Duration::try_from(new.expires_on - OffsetDateTime::now_utc()).unwrap_or_default();

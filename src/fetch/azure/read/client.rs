@@ -15,10 +15,11 @@ use super::api_versions::Collection;
 use super::attempt::Attempt;
 use super::failure::{Failure, Reply, without_addresses};
 use super::login::Login;
-use super::request::Access;
+use crate::fetch::azure::request::Access;
 use crate::fetch::{MAX_PAGES, progress_bar};
 use crate::policy::azure::{get, text};
 use crate::util::Problem;
+use crate::util::text::suggest;
 
 const MAX_IN_FLIGHT: usize = 12;
 /// The codes with which ARM refuses an api-version.
@@ -42,6 +43,12 @@ pub struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub async fn connect(access: &'a Access) -> Result<Self, Problem> {
+        let names: Vec<_> = Collection::all().map(Collection::name).collect();
+        if let Some(name) = access.api_versions.keys().find(|name| !names.contains(&name.as_str()))
+        {
+            let cause = format!("names the collection {name:?}, which poldrift does not read");
+            return Err(Problem::about("`api_versions` in [azure]", cause, suggest(name, &names)));
+        }
         let written = access
             .endpoint
             .clone()
@@ -129,22 +136,34 @@ impl<'a> Client<'a> {
         }
     }
 
-    /// Asks with the newest api-version that ARM has not refused.
+    fn versions(&self, collection: Collection) -> Vec<&str> {
+        match self.access.api_versions.get(collection.name()) {
+            Some(chosen) => vec![chosen.as_str()],
+            None => collection.versions(self.access.cloud),
+        }
+    }
+
+    fn refusals(&self, collection: Collection) -> usize {
+        self.refused_versions.borrow().get(&collection).copied().unwrap_or(0)
+    }
+
+    /// The newest api-version that ARM has not refused.
+    pub fn version(&self, collection: Collection) -> &str {
+        self.versions(collection)[self.refusals(collection)]
+    }
+
     async fn first_page(
         &self,
         collection: Collection,
         path: &str,
         filter: Option<&str>,
     ) -> Reply<Value> {
-        let versions = match self.access.api_versions.get(collection.name()) {
-            Some(chosen) => vec![chosen.as_str()],
-            None => collection.versions(self.access.cloud),
-        };
+        let versions = self.versions(collection);
         loop {
-            let position = self.refused_versions.borrow().get(&collection).copied().unwrap_or(0);
+            let position = self.refusals(collection);
             let mut query = vec![("api-version", versions[position])];
             query.extend(filter.map(|filter| ("$filter", filter)));
-            if collection.expands_versions(versions[position]) && !path.contains("/versions") {
+            if collection.expands_versions(versions[position]) {
                 query.push(("$expand", "EffectiveDefinitionVersion"));
             }
             match self.send(self.url(path, &query)).await {

@@ -54,7 +54,10 @@ impl azure_identity::ClientAssertion for Assertion {
             Self::GitHub { http, url, bearer } => {
                 let token = from_github(http, url, bearer).await;
                 token.ok_or_else(|| {
-                    refusal("GitHub gave no OIDC token; the job needs `id-token: write`".to_owned())
+                    refusal(
+                        "GitHub gave no OIDC token, for which the job needs `id-token: write`"
+                            .to_owned(),
+                    )
                 })
             }
             Self::Certificate { path, client, audience } => {

@@ -9,9 +9,7 @@ use super::api_versions::Collection;
 use super::reader::Reader;
 use crate::inventory::Origin;
 use crate::inventory::azure::{AzureInventory, add};
-use crate::policy::azure::member::{Parameters, members};
-use crate::policy::azure::needs::Needs;
-use crate::policy::azure::{Kind, scope};
+use crate::policy::azure::scope;
 
 /// One principal's grants at, above and below one scope.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -22,21 +20,8 @@ struct Question {
 
 /// Each identity is asked about once in each subscription or group where it needs a role.
 fn questions(reader: &Reader<'_>) -> BTreeSet<Question> {
-    let library = |id: &str, pin: &str| {
-        let mut inventories = [&reader.inventory, reader.request.library]
-            .into_iter()
-            .chain(reader.request.sources.iter().copied());
-        inventories.find_map(|inventory| inventory.definition(id, pin)).map(|item| &item.object)
-    };
     let mut questions = BTreeSet::new();
-    for assignment in reader
-        .inventory
-        .items
-        .values()
-        .map(|item| &item.object)
-        .filter(|object| object.kind == Kind::Assignment)
-    {
-        let needs = Needs::of(assignment, &members(assignment, Parameters::new(), &library));
+    for (assignment, needs) in reader.needs() {
         let mut places: Vec<_> = needs.grants.iter().map(|need| need.scope.as_str()).collect();
         // A snapshot may later be read with definitions that no source holds now.
         if !needs.unread.is_empty() {

@@ -1,10 +1,25 @@
-//! Runs the steps of one read.
+//! Runs the steps of one read. All that needs the network is below this module.
 
-use super::client::Client;
-use super::reader::Reader;
+mod api_versions;
+mod assertions;
+mod attempt;
+mod client;
+mod failure;
+mod grants;
+mod login;
+mod objects;
+mod reader;
+mod references;
+mod roles;
+mod tree;
+
+use api_versions::Collection;
+use client::Client;
+use reader::Reader;
+
 use super::request::{Access, FetchRequest};
-use super::{grants, objects, references, tree};
 use crate::inventory::azure::{AzureInventory, ReadCoverage};
+use crate::policy::azure::Kind;
 use crate::util::Problem;
 
 /// What cannot be read is recorded in the inventory. Only a failed sign-in, and a named scope that
@@ -23,6 +38,11 @@ pub fn read(access: &Access, request: &FetchRequest<'_>) -> Result<AzureInventor
         objects::read(&mut reader, &scopes).await?;
         references::read(&mut reader).await;
         grants::read(&mut reader).await;
+        roles::read(&mut reader).await;
+        for kind in Kind::ALL {
+            let version = reader.client.version(Collection::Policy(kind)).to_owned();
+            reader.coverage.api_versions.insert(kind, version);
+        }
         Ok(AzureInventory { coverage: Some(reader.coverage), ..reader.inventory })
     })
 }
