@@ -1,7 +1,9 @@
 //! Azure Policy, read from a loopback Azure Resource Manager.
 
 mod client;
+mod guide;
 mod restoring;
+mod roles;
 mod scopes;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -114,7 +116,7 @@ fn throttling_is_waited_out_and_a_refusal_is_never_absence() {
     check(&busy, "").finds(&GAPS);
     let patient =
         tenant("estate/live-applied", |_| Some(Reply::new(429, &[("Retry-After", "3600")], "")));
-    check(&patient, "--target public-blob").exits(2).says("throttles");
+    check(&patient, "--target public-blob").exits(2).says("throttling");
     assert_eq!(
         patient.take().iter().filter(|request| request.path.contains("policyAssignments")).count(),
         1

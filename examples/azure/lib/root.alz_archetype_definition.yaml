@@ -1,0 +1,2 @@
+name: root
+policy_definitions: [Allowed-Regions]

@@ -1,0 +1,2 @@
+name: workloads
+policy_assignments: [Deny-Other-Regions]
