@@ -65,6 +65,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn dispatch(Cli { command, global }: Cli) -> Result<u8> {
     output::choose_colour(global.color);
+    if let Some(jobs) = global.jobs {
+        crate::util::threads::set_jobs(jobs);
+    }
     let _log = log::start(global.verbose);
     let config = || {
         let config =

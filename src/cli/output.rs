@@ -40,7 +40,19 @@ pub fn width() -> Option<usize> {
 
 /// Returns whether the reader took it all. A closed pipe is no error, and leaves the exit code alone.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool> {
-    let mut out = BufWriter::new(anstream::stdout().lock());
+    print_to(anstream::stdout().lock(), write)
+}
+
+/// Like [`print`], for output without colours. Looking for those takes as long as making JSON.
+pub fn print_plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool> {
+    print_to(io::stdout().lock(), write)
+}
+
+fn print_to(
+    stream: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<bool> {
+    let mut out = BufWriter::new(stream);
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         other => other.map(|()| true).context("cannot write to standard output"),

@@ -110,7 +110,8 @@ pub fn publish(
             output::warning(warning);
         }
         let render = RenderOptions { width: output::width(), ..render.clone() };
-        output::print(|out| report::write(report, args.format, &render, out))
+        let write = |out: &mut dyn std::io::Write| report::write(report, args.format, &render, out);
+        if args.format == Format::Text { output::print(write) } else { output::print_plain(write) }
     })?;
     Ok(if report.has_error() {
         ERROR

@@ -1,10 +1,9 @@
 //! What a comparator returns.
 
-use serde_json::Value;
-
 use crate::finding::{Change, Direction, Finding, Status, Stored, Tag, Tally, Witness};
 use crate::finding::{Difference, Move, SharedCause};
 use crate::util::Pair;
+use crate::util::json::Json;
 
 /// How the second side stands to the first. It has no `Default`: every comparator states its status.
 #[derive(Clone, Debug)]
@@ -26,7 +25,7 @@ pub struct Evidence {
     pub changes: Vec<Change>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
-    pub documents: Option<Pair<Value>>,
+    pub documents: Option<Pair<Json>>,
     pub not_wider: bool,
     pub gained: Tally,
     pub lost: Tally,

@@ -13,7 +13,7 @@ pub struct Settings {
     /// The policy of `--within`.
     pub ceiling: Option<Policy>,
     /// The Azure definitions of `--definitions`.
-    pub definitions: std::rc::Rc<crate::inventory::azure::AzureInventory>,
+    pub definitions: std::sync::Arc<crate::inventory::azure::AzureInventory>,
     /// In seconds since 1970, for exemptions that expire.
     pub now: i64,
     pub scp_quota: Option<usize>,

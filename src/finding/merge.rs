@@ -52,7 +52,8 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, Problem> {
                 finding.origin.address.clone(),
             ))
         };
-        merged.findings.extend(findings.into_iter().filter(is_new));
+        merged.findings.extend(findings.in_full.into_iter().filter(is_new));
+        merged.findings.in_sync.extend(findings.in_sync);
     }
     for (total, present) in shards {
         let missing = (1..=total).filter(|index| !present.contains(index)).take(MAX_NAMED_SHARDS);
@@ -62,7 +63,8 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, Problem> {
             missing.map(|index| Finding::error(&format!("shard {index}/{total}"), "shard", error)),
         );
     }
-    merged.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+    merged.findings.sort();
+    merged.findings.in_sync.dedup_by(|a, b| a.identity() == b.identity());
     merged.sum_up();
     Ok(merged)
 }

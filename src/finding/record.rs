@@ -8,6 +8,7 @@ use super::difference::{ChangedBy, Difference, Move, SharedCause, SharedType};
 use super::effect::{AccessPath, Effect};
 use crate::inventory::Origin;
 use crate::inventory::aws::Target;
+use crate::util::json::Json;
 use crate::verdict::{Direction, Status, Tag, Tally, Witness};
 
 /// A statement that differs, as its author wrote it; or in words, an attachment or a setting.
@@ -15,17 +16,26 @@ use crate::verdict::{Direction, Status, Tag, Tally, Witness};
 pub struct Change {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
-    pub first: Option<Value>,
-    pub second: Option<Value>,
+    pub first: Option<Json>,
+    pub second: Option<Json>,
 }
 
 impl Change {
+    pub fn of_values(source: Option<String>, values: [Option<Value>; 2]) -> Self {
+        let [first, second] = values.map(|value| value.map(Json::from));
+        Self { source, first, second }
+    }
+
+    pub fn values(&self) -> [Option<Value>; 2] {
+        [&self.first, &self.second].map(|side| Some(side.as_ref()?.value().into_owned()))
+    }
+
     pub fn removed(what: String) -> Self {
-        Self { source: None, first: Some(what.into()), second: None }
+        Self { source: None, first: Some(Value::from(what).into()), second: None }
     }
 
     pub fn added(what: String) -> Self {
-        Self { source: None, first: None, second: Some(what.into()) }
+        Self { source: None, first: None, second: Some(Value::from(what).into()) }
     }
 }
 
@@ -52,6 +62,9 @@ pub struct Stored {
     pub text: String,
 }
 
+/// A finding's target, kind, file and address.
+pub type Order<'a> = (&'a str, &'a str, Option<&'a str>, Option<&'a str>);
+
 /// The `kind` of an error about a file that names no target.
 pub const FILE_KIND: &str = "file";
 
@@ -72,9 +85,9 @@ pub struct Finding {
     pub warnings: Vec<String>,
     /// Absent if the finding is `equivalent`; null if that side has no document.
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
-    pub first: Option<Value>,
+    pub first: Option<Json>,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "present")]
-    pub second: Option<Value>,
+    pub second: Option<Json>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -271,8 +284,8 @@ impl Finding {
     }
 
     /// Its place in a report.
-    pub fn order(&self) -> impl Ord {
-        (&self.target, &self.kind, &self.origin.file, &self.origin.address)
+    pub fn order(&self) -> Order<'_> {
+        (&self.target, &self.kind, self.origin.file.as_deref(), self.origin.address.as_deref())
     }
 
     /// Whether there is something to look into.
@@ -299,8 +312,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 /// Keeps an explicit null, which `Option` would read as absent.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Json>, D::Error> {
+    Json::deserialize(deserializer).map(Some)
 }
 
 /// The status that witnesses prove, where there is a witness for every direction that differs.

@@ -1,11 +1,11 @@
 //! The report of one run, exactly as the JSON format has it. Fields may be added, never renamed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Coverage;
-use super::{Finding, Status};
+use super::{Finding, Findings, Status};
 
 pub const VERSION: u32 = 1;
 
@@ -57,7 +57,7 @@ pub struct Report {
     /// Findings by status. Accepted ones count under `accepted` instead.
     #[serde(default)]
     pub summary: BTreeMap<String, usize>,
-    pub findings: Vec<Finding>,
+    pub findings: Findings,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resolved: Vec<Resolved>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -75,7 +75,7 @@ impl Report {
             regions_listed: Vec::new(),
             coverage: Coverage::default(),
             summary: BTreeMap::new(),
-            findings,
+            findings: findings.into(),
             resolved: Vec::new(),
             warnings,
         }
@@ -84,14 +84,24 @@ impl Report {
     /// Brings the summary and the coverage up to date with the findings.
     pub fn sum_up(&mut self) {
         self.summary.clear();
-        for finding in &self.findings {
+        let Coverage { accounts, regions, kinds, .. } = &mut self.coverage;
+        for finding in self.findings.iter() {
             let name = if finding.accepted.is_some() { "accepted" } else { finding.status.name() };
             *self.summary.entry(name.to_owned()).or_default() += 1;
-            self.coverage.accounts.extend(finding.account.clone());
-            self.coverage.regions.extend(finding.region.clone());
+            add(accounts, finding.account.as_deref());
+            add(regions, finding.region.as_deref());
             if !finding.is_file_error() {
-                self.coverage.kinds.insert(finding.kind.clone());
+                add(kinds, Some(&finding.kind));
             }
+        }
+        for finding in &self.findings.in_sync {
+            add(accounts, finding.account());
+            add(regions, finding.region());
+            add(kinds, Some(finding.kind()));
+        }
+        if !self.findings.in_sync.is_empty() {
+            let name = Status::Equivalent.name().to_owned();
+            *self.summary.entry(name).or_default() += self.findings.in_sync.len();
         }
     }
 
@@ -133,5 +143,13 @@ impl Report {
             )
         });
         notable
+    }
+}
+
+fn add(names: &mut BTreeSet<String>, name: Option<&str>) {
+    if let Some(name) = name
+        && !names.contains(name)
+    {
+        names.insert(name.to_owned());
     }
 }

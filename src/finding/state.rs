@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::FILE_KIND;
 use super::mask::without_numbers;
 use super::{ChangedBy, Tag};
-use super::{Finding, History, Novelty, Report, Resolved, Status};
+use super::{Finding, History, InSync, Novelty, Report, Resolved, Status};
 
 pub const VERSION: u32 = 1;
 /// The history keeps this many events, and drops the oldest.
@@ -170,7 +170,12 @@ impl State {
         }
 
         let mut current = BTreeMap::<_, Vec<&Finding>>::new();
-        for finding in &report.findings {
+        let gone_targets: BTreeSet<_> = gone().map(|record| record.topic().target).collect();
+        let in_sync = report.findings.in_sync.iter();
+        let mended =
+            in_sync.filter(|finding| gone_targets.contains(&without_numbers(finding.target())));
+        let mended: Vec<_> = mended.map(InSync::to_finding).collect();
+        for finding in report.findings.iter().chain(&mended) {
             current.entry(Topic::new(&finding.target, &finding.kind)).or_default().push(finding);
         }
         let mut resolved = Vec::new();

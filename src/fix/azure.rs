@@ -89,7 +89,7 @@ fn object(cx: &Context<'_>, kind: Kind, finding: &Finding, prune: bool) -> Steps
         }
         (Status::Error | Status::Unknown, ..) => steps.comment("What to restore is not known."),
         (_, Some(declared), Some(document)) if live.is_some() || declared.unknown.is_empty() => {
-            put(cx, declared, live, document, &mut steps);
+            put(cx, declared, live, &document.value(), &mut steps);
         }
         _ => steps.comment(
             "The object's id or some of its values are not known. Deploy it from its source.",

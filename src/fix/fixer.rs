@@ -8,7 +8,7 @@ use super::{
 };
 use crate::compare::{Comparer, Settings};
 use crate::finding::Move;
-use crate::finding::mask::Secrets;
+use crate::finding::mask::Masker;
 use crate::finding::{Finding, Status};
 use crate::inventory::Inventory;
 use crate::inventory::aws::{Content, Extent, Target, TargetType};
@@ -25,7 +25,7 @@ pub struct Fixer<'a> {
     /// Whether to remove what no source declares.
     pub prune: bool,
     /// `None` if they may be shown.
-    pub secrets: Option<&'a Secrets>,
+    pub secrets: Option<&'a Masker>,
 }
 
 impl Fixer<'_> {
@@ -53,7 +53,7 @@ impl Fixer<'_> {
             let mut heading =
                 format!("{} ({}): {}", finding.target, finding.kind, finding.status.name());
             if let Some(secrets) = self.secrets {
-                secrets.mask_text(&mut heading);
+                secrets.text(&mut heading);
             }
             Block { wave, owner, heading, steps: self.masked(steps, finding) }
         };
@@ -119,7 +119,7 @@ impl Fixer<'_> {
         let Some(secrets) = self.secrets else { return steps };
         let unquoted = steps.lines.join("\n").replace(r"'\''", "'");
         let mut masked = unquoted.clone();
-        secrets.mask_text(&mut masked);
+        secrets.text(&mut masked);
         if masked == unquoted && !finding.sensitive {
             return steps;
         }

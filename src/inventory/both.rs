@@ -52,7 +52,10 @@ impl Selection {
             })
         };
         let targets = sides.iter().flat_map(|side| side.aws.entries.keys());
-        let left_out: Vec<_> = targets.filter(|target| !is_selected(target)).cloned().collect();
+        let mut left_out = Vec::new();
+        if !(self.has_every_account() && self.has_every_target() && self.exclusions.is_empty()) {
+            left_out.extend(targets.filter(|target| !is_selected(target)).cloned());
+        }
         for side in sides {
             side.azure.narrow(self);
             for target in &left_out {

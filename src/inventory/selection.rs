@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Exclusions;
 use super::Member;
-use super::aws::{Area, Claim, Entry, Target, TargetType};
+use super::aws::{Area, Claim, Entry, Extent, Target, TargetType};
 use crate::policy::aws::Pattern;
 
 /// One of `total` shares of the accounts, counted from 1.
@@ -80,6 +80,15 @@ impl Selection {
         admits(&self.accounts, account) && self.shard.is_none_or(|shard| shard.has(account))
     }
 
+    pub fn has_every_account(&self) -> bool {
+        self.accounts.is_empty() && self.shard.is_none()
+    }
+
+    /// Whether a filter picks among the targets of an account.
+    pub fn has_every_target(&self) -> bool {
+        self.kinds.is_empty() && self.patterns.is_empty() && self.regions.is_empty()
+    }
+
     pub fn has_region(&self, region: Option<&str>) -> bool {
         self.regions.iter().any(|region| region == ALL_REGIONS) || admits(&self.regions, region)
     }
@@ -112,6 +121,20 @@ impl Selection {
         let in_report = format!("{}/{}", level_type.row().folder, member.id);
         let names = [member.id.as_str(), member.name.as_str(), in_report.as_str()];
         self.is_targeted(&names) && !self.exclusions.matches(&names)
+    }
+
+    /// Like [`Self::has`] for a target that may yet be given its place. It counts nothing as excluded.
+    pub fn may_have(&self, target: &Target, other_names: &[&str], partition: &str) -> bool {
+        let has_name = || {
+            let arn = target.arn(partition).unwrap_or_default();
+            self.is_targeted(other_names) || self.is_targeted(&[&target.name, &arn])
+        };
+        let is_unplaced =
+            !target.is_placed() && target.target_type.row().extent != Extent::Organization;
+        self.has_type(target.target_type)
+            && self.has_account(target.owner())
+            && self.has_region(target.region.as_deref())
+            && (is_unplaced || has_name())
     }
 
     pub fn has(&self, target: &Target, entry: &Entry, partition: &str) -> bool {

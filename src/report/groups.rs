@@ -10,6 +10,7 @@ use super::names::Names;
 use super::wording;
 use crate::finding::{Command, Finding, Report, SharedType, Status};
 use crate::policy::aws::arn::Arn;
+use crate::util::json::Json;
 use crate::util::text::{count, shell_word, some_of};
 
 /// What the findings of a group have in common.
@@ -25,9 +26,7 @@ enum Bond<'a> {
 
 impl<'a> Bond<'a> {
     fn of(finding: &'a Finding) -> Option<Self> {
-        let is_nothing = |side: &Option<serde_json::Value>| {
-            side.as_ref().is_some_and(serde_json::Value::is_null)
-        };
+        let is_nothing = |side: &Option<Json>| side.as_ref().is_some_and(Json::is_null);
         let is_new_or_gone = matches!(finding.status, Status::Unmanaged | Status::Missing)
             || (finding.cause.is_some()
                 && (is_nothing(&finding.first) || is_nothing(&finding.second)));

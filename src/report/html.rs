@@ -4,15 +4,17 @@
 use std::io::{self, Write};
 
 use base64::Engine;
+use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use similar::{DiffTag, TextDiff};
 
 use super::groups::{Group, groups};
+use super::json::{Streamed, write_for_page};
 use super::line::{Line, Tone};
 use super::names::Names;
 use super::wording;
-use crate::finding::{Command, Finding, Report};
+use crate::finding::{Change, Command, Finding, Report};
 use crate::util::hint;
 use crate::util::text::printable;
 
@@ -25,17 +27,20 @@ const CONTEXT_LINES: usize = 8;
 const MAX_ALIGNED_LINES: usize = 20_000;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut entries = groups(report, false);
+    let groups = groups(report, false);
     let is_notable: foldhash::HashSet<_> =
         report.notable(false).into_iter().map(std::ptr::from_ref).collect();
-    let rest = report
-        .findings
-        .iter()
-        .filter(|&finding| !is_notable.contains(&std::ptr::from_ref(finding)));
-    entries.extend(rest.map(Group::alone));
+    let rows = || {
+        let rest = report
+            .findings
+            .all()
+            .filter(|finding| !is_notable.contains(&std::ptr::from_ref(&**finding)));
+        let rest = rest.map(|finding| row(&Group::alone(&finding), report));
+        groups.iter().map(|group| row(group, report)).chain(rest)
+    };
     let tags: Vec<_> =
         wording::tag_totals(report).iter().map(|(tag, total)| json!([tag.name(), total])).collect();
-    let data = json!({
+    let head = json!({
         "command": report.command,
         "time": report.time.as_deref().map(printable),
         "summary": wording::summary(report),
@@ -50,7 +55,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             .chain(wording::resolved(report).map(|gone| format!("Resolved: {gone}")))
             .collect::<Vec<_>>(),
         "tree": report.coverage.tree,
-        "findings": entries.iter().map(|group| row(group, report)).collect::<Vec<_>>(),
+
     });
     // A checkout may have turned line ends, and browsers hash what is left after undoing that.
     let [style, script] = [STYLE, SCRIPT].map(|text| text.replace('\r', ""));
@@ -63,7 +68,17 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // The data goes in last, so that nothing in it can be taken for a slot.
     let page =
         PAGE.replace("@POLICY@", &policy).replace("@STYLE@", &style).replace("@SCRIPT@", &script);
-    out.write_all(page.replace("@DATA@", &data.to_string().replace('<', "\\u003c")).as_bytes())
+    let (before, after) = page.split_once("@DATA@").unwrap_or((&page, ""));
+    out.write_all(before.as_bytes())?;
+    write_for_page(&Data { head, findings: Streamed(rows) }, out)?;
+    out.write_all(after.as_bytes())
+}
+
+#[derive(Serialize)]
+struct Data<Rows> {
+    #[serde(flatten)]
+    head: Value,
+    findings: Rows,
 }
 
 fn row(group: &Group<'_>, report: &Report) -> Value {
@@ -113,15 +128,13 @@ fn class(tone: Tone) -> &'static str {
 /// Rows of a left and a right line, and whether they differ. A null row stands for lines left out.
 fn side_by_side(finding: &Finding) -> Vec<Value> {
     let is_statement = |side: &Value| side.get("Effect").is_some();
-    let mut sides =
-        finding.changes.iter().flat_map(|change| change.first.iter().chain(&change.second));
-    if !sides.any(is_statement) {
-        return aligned([finding.first.clone(), finding.second.clone()]);
+    let changes: Vec<_> = finding.changes.iter().map(Change::values).collect();
+    if !changes.iter().flatten().flatten().any(is_statement) {
+        let sides = [&finding.first, &finding.second];
+        return aligned(sides.map(|side| Some(side.as_ref()?.value().into_owned())));
     }
     // Whole policies would bring back the reordering and respelling that means nothing.
-    let changes = finding.changes.iter().map(|change| {
-        aligned([&change.first, &change.second].map(|side| side.clone().map(as_sets)))
-    });
+    let changes = changes.into_iter().map(|sides| aligned(sides.map(|side| side.map(as_sets))));
     changes.collect::<Vec<_>>().join(&Value::Null)
 }
 
@@ -141,6 +154,9 @@ fn as_sets(value: Value) -> Value {
 }
 
 fn aligned(documents: [Option<Value>; 2]) -> Vec<Value> {
+    if documents == [None, None] {
+        return Vec::new();
+    }
     let [first, second] = documents.map(|document| {
         let mut document = document.filter(|document| !document.is_null());
         if let Some(document) = &mut document {

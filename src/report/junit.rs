@@ -11,26 +11,45 @@ use super::wording;
 use crate::finding::{Finding, Report, Status};
 use crate::util::text::printable;
 
+/// The attributes of a suite.
+#[derive(Default)]
+struct Totals {
+    tests: usize,
+    failures: usize,
+    errors: usize,
+}
+
+impl Totals {
+    fn add(&mut self, finding: &Finding) {
+        self.tests += 1;
+        match outcome(finding) {
+            Some("failure") => self.failures += 1,
+            Some("error") => self.errors += 1,
+            _ => {}
+        }
+    }
+}
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut suites = BTreeMap::<_, Vec<_>>::new();
-    for finding in &report.findings {
-        suites.entry(printable(&finding.kind)).or_default().push(finding);
+    let (mut suites, mut all) = (BTreeMap::<String, Totals>::new(), Totals::default());
+    for finding in report.findings.all() {
+        suites.entry(finding.kind.clone()).or_default().add(&finding);
+        all.add(&finding);
     }
     let mut xml = Writer::new_with_indent(out, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    group(
-        &mut xml,
-        "testsuites",
-        "poldrift",
-        &report.findings.iter().collect::<Vec<_>>(),
-        |xml| {
-            suites.iter().try_for_each(|(kind, findings)| {
-                group(xml, "testsuite", kind, findings, |xml| {
-                    findings.iter().try_for_each(|finding| case(xml, kind, finding, report))
-                })
-            })
-        },
-    )?;
+    group(&mut xml, "testsuites", "poldrift", &all, |xml| {
+        for (kind, totals) in &suites {
+            let name = printable(kind);
+            group(xml, "testsuite", &name, totals, |xml| {
+                for finding in report.findings.of_kinds(|own| own == kind) {
+                    case(xml, &name, &finding, report)?;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    })?;
     writeln!(xml.get_mut())
 }
 
@@ -38,14 +57,11 @@ fn group<W: Write>(
     xml: &mut Writer<W>,
     element: &str,
     name: &str,
-    findings: &[&Finding],
+    totals: &Totals,
     inner: impl FnOnce(&mut Writer<W>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let number = |of: &str| {
-        findings.iter().filter(|finding| outcome(finding) == Some(of)).count().to_string()
-    };
-    let (tests, failures, errors) =
-        (findings.len().to_string(), number("failure"), number("error"));
+    let [tests, failures, errors] =
+        [totals.tests, totals.failures, totals.errors].map(|total| total.to_string());
     let attributes =
         [("name", name), ("tests", &tests), ("failures", &failures), ("errors", &errors)];
     xml.create_element(element).with_attributes(attributes).write_inner_content(inner).map(drop)

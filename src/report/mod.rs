@@ -70,7 +70,7 @@ pub fn write(
         Format::Text => text::write(report, look, out),
         Format::Json => write_json(report, out),
         Format::Markdown => markdown::write(report, look, out),
-        Format::Sarif => write_json(&sarif::log(report, look), out),
+        Format::Sarif => sarif::write(report, look, out),
         Format::Junit => junit::write(report, out),
         Format::Html => html::write(report, out),
         Format::Github => github::write(report, look, out),

@@ -8,8 +8,11 @@ use serde_json::{Value, json};
 
 use super::RenderOptions;
 use super::groups::Group;
+use super::json::{Streamed, write_json};
 use crate::finding::{Finding, Report, Status, Tag};
 use crate::inventory::STDIN_LABEL;
+use serde::Serialize;
+use std::io::{self, Write};
 
 const MAX_RESULTS: usize = 25_000;
 const NOT_IN_PATH: &AsciiSet =
@@ -66,7 +69,7 @@ fn rule(finding: &Finding) -> (&'static str, &'static str, &'static str) {
     (finding.tags.first().map_or(finding.status.name(), |tag| tag.name()), severity, description)
 }
 
-pub fn log(report: &Report, look: &RenderOptions) -> Value {
+pub fn write(report: &Report, look: &RenderOptions, out: &mut dyn Write) -> io::Result<()> {
     // An upload replaces the last one, so it must hold old findings too, or they would count as fixed.
     let mut findings = report.notable(false);
     findings.truncate(MAX_RESULTS);
@@ -85,7 +88,7 @@ pub fn log(report: &Report, look: &RenderOptions) -> Value {
             "properties": { "tags": ["security"], "security-severity": severity },
         })
     });
-    let results = findings.iter().map(|finding| {
+    let result = |finding: &&Finding| {
         let (file, line) = place(finding, look).unwrap_or_else(|| ("poldrift.toml".to_owned(), 1));
         json!({
             "ruleId": rule(finding).0,
@@ -100,22 +103,34 @@ pub fn log(report: &Report, look: &RenderOptions) -> Value {
             }],
             "partialFingerprints": { "primaryLocationLineHash": finding.fingerprint },
         })
+    };
+    let driver = json!({
+        "name": "poldrift",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.collect::<Vec<_>>(),
     });
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {
-                "driver": {
-                    "name": "poldrift",
-                    "version": env!("CARGO_PKG_VERSION"),
-                    "rules": rules.collect::<Vec<_>>(),
-                },
-            },
-            "invocations": [{ "executionSuccessful": !report.has_error() }],
-            "results": results.collect::<Vec<_>>(),
-        }],
-    })
+    let run = Run {
+        tool: json!({ "driver": driver }),
+        invocations: json!([{ "executionSuccessful": !report.has_error() }]),
+        results: Streamed(|| findings.iter().map(result)),
+    };
+    let schema = "https://json.schemastore.org/sarif-2.1.0.json";
+    write_json(&Log { schema, version: "2.1.0", runs: [run] }, out)
+}
+
+#[derive(Serialize)]
+struct Log<Results> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<Results>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<Results> {
+    tool: Value,
+    invocations: Value,
+    results: Results,
 }
 
 /// In a SARIF message, brackets make a link and braces a placeholder.

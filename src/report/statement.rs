@@ -17,29 +17,29 @@ const MAX_DEPTH: usize = 24;
 type Row = (String, Vec<String>);
 
 pub fn lines(change: &Change) -> Vec<Line> {
-    let (sign, tone) = match (&change.first, &change.second) {
+    let [old, new] = change.values();
+    let (sign, tone) = match (&old, &new) {
         (Some(_), Some(_)) => ("~ ", Tone::Plain),
         (Some(_), None) => ("- ", Tone::Removed),
         _ => ("+ ", Tone::Added),
     };
     let within = change.source.as_ref().map(|source| format!("  in {source}")).unwrap_or_default();
-    let Some(shown) = change.second.as_ref().or(change.first.as_ref()) else { return Vec::new() };
+    let Some(shown) = new.as_ref().or(old.as_ref()) else { return Vec::new() };
     if !shown.is_object() {
         let head = Line::new(2, tone, sign);
-        let head = match (&change.first, &change.second) {
+        let head = match (&old, &new) {
             (Some(first), Some(second)) => marked(head, &[word(first)], &[word(second)]),
             _ => head.and(tone, word(shown)),
         };
         return vec![head.and(Tone::Faint, within)];
     }
-    let [first, second] =
-        [&change.first, &change.second].map(|side| rows(side.as_ref().unwrap_or(shown)));
+    let [first, second] = [&old, &new].map(|side| rows(side.as_ref().unwrap_or(shown)));
     let effect = |side: &Option<Value>| {
         Vec::from_iter(side.as_ref().unwrap_or(shown).get("Effect").map(word))
     };
     let mut head = Line::new(2, tone, sign);
     head = if tone == Tone::Plain {
-        marked(head, &effect(&change.first), &effect(&change.second))
+        marked(head, &effect(&old), &effect(&new))
     } else {
         head.and(tone, effect(&None).concat())
     };

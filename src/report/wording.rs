@@ -298,14 +298,16 @@ pub fn summary(report: &Report) -> String {
     if accepted > 0 {
         parts.push(format!("{accepted} accepted"));
     }
-    let calm = number(&|finding| finding.status == Status::Equivalent);
-    let spelling =
-        match number(&|finding| finding.status == Status::Equivalent && finding.spelling_only) {
-            0 => String::new(),
-            _ if calm == 1 => " (it differs only in spelling)".to_owned(),
-            1 => " (1 of them differs only in spelling)".to_owned(),
-            several => format!(" ({several} of them differ only in spelling)"),
-        };
+    let in_sync = &report.findings.in_sync;
+    let calm = in_sync.len() + number(&|finding| finding.status == Status::Equivalent);
+    let respelled = in_sync.iter().filter(|finding| finding.spelling_only).count()
+        + number(&|finding| finding.status == Status::Equivalent && finding.spelling_only);
+    let spelling = match respelled {
+        0 => String::new(),
+        _ if calm == 1 => " (it differs only in spelling)".to_owned(),
+        1 => " (1 of them differs only in spelling)".to_owned(),
+        several => format!(" ({several} of them differ only in spelling)"),
+    };
     let word = match report.command {
         Command::Check => "in sync",
         Command::Plan => "with no change in access",

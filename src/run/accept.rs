@@ -104,7 +104,11 @@ fn open_fingerprints(request: &Request) -> Result<Option<Vec<String>>> {
     if let Some(path) = &request.report {
         let report: Report = Input::read(path)?.parse_versioned("report", finding::VERSION)?;
         open.extend(
-            report.findings.into_iter().map(|finding| (finding.status, finding.fingerprint)),
+            report
+                .findings
+                .in_full
+                .into_iter()
+                .map(|finding| (finding.status, finding.fingerprint)),
         );
     }
     open.retain(|(status, _)| !matches!(status, Status::Error | Status::Equivalent));

@@ -92,7 +92,7 @@ pub fn run(mut request: Request, source: &Path, config: &Config) -> Result<Adopt
         let (findings, reasons): (_, Vec<_>) = by_hand.into_iter().unzip();
         let mut report = Report::new(Command::Check, findings, Vec::new());
         secrets.mask(&mut report);
-        by_hand = report.findings.into_iter().zip(reasons).collect();
+        by_hand = report.findings.in_full.into_iter().zip(reasons).collect();
     }
     Ok(Adopted { changes, by_hand })
 }
@@ -233,7 +233,7 @@ fn ensure_only_these(
         );
         return Ok(());
     };
-    secrets.mask_text(&mut refusal);
+    secrets.masker().text(&mut refusal);
     bail!(refusal)
 }
 

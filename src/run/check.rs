@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::cloud::CloudOptions;
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
+use super::sift::{self, Sieve, Sifted};
 use super::stacks::StackOptions;
 use super::who::{self, Who};
 use super::{azure, cloud};
@@ -17,7 +18,7 @@ use crate::fetch::FetchRequest;
 use crate::fetch::azure::Extent;
 use crate::finding::Rerun;
 use crate::finding::mask::Secrets;
-use crate::finding::{Command, FailOn, Report};
+use crate::finding::{Command, FailOn, InSync, Report};
 use crate::fix::Fixer;
 use crate::inventory::OrgTree;
 use crate::inventory::aws::{Claim, Excused};
@@ -26,7 +27,7 @@ use crate::source;
 use crate::source::cloudformation::App;
 use crate::source::layout;
 use crate::source::terraform::Module;
-use crate::util::Pair;
+use crate::util::{Pair, Which};
 
 #[derive(Debug, thiserror::Error)]
 pub enum NothingToCheck {
@@ -85,11 +86,13 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     publisher
         .protect(request.sources.iter().chain(&request.against), request.fix_script.as_deref())?;
     let selection = &request.selection;
-    let [declared, found] = sides(request, config)?;
+
     let settings = Settings {
         selection: selection.clone(),
         ..request.cloud.settings(config, publisher.options.show_spelling)?
     };
+    let Sifted { sides: [declared, found], in_sync } =
+        read_sides(request, config, Some(&settings))?;
     let comparer = Comparer::new(
         &settings,
         Pairing::Check { unmanaged: request.unmanaged },
@@ -101,8 +104,9 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         comparer.findings(),
         [&declared.warnings[..], &found.warnings[..]].concat(),
     );
+    report.findings.in_sync = in_sync;
     ensure!(
-        !report.findings.is_empty() || selection.shard.is_some() || request.unmanaged,
+        !report.findings.has_none() || selection.shard.is_some() || request.unmanaged,
         "the filters leave nothing to check; loosen them"
     );
     report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
@@ -148,13 +152,13 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     secrets.add_inventory(&declared);
     secrets.add_inventory(&found);
     if let Some(path) = &request.fix_script {
-        let hidden = (!publisher.options.show_sensitive).then_some(&secrets);
+        let masker = if publisher.options.show_sensitive { None } else { Some(secrets.masker()) };
         let fixer = Fixer {
             comparer: &comparer,
             inventories: [&declared, &found],
             settings: &settings,
             prune: request.prune,
-            secrets: hidden,
+            secrets: masker.as_ref(),
         };
         super::files::write_file(path, fixer.script(&report.findings).as_bytes(), 0o700)?;
     }
@@ -163,16 +167,29 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
 
 /// What is declared, and what is found in the cloud or the snapshot.
 pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
+    Ok(read_sides(request, config, None)?.sides)
+}
+
+/// With `settings`, what is plainly in sync may be set aside as it is read.
+fn read_sides(request: &Request, config: &Config, settings: Option<&Settings>) -> Result<Sifted> {
     let selection = &request.selection;
-    let (mut declared, apps) = read_sources(request, config)?;
+    let Sources { mut declared, apps, snapshot, in_sync } =
+        read_sources(request, config, settings)?;
     let has_stacks = !apps.is_empty() || !request.stacks.names.is_empty();
     if !has_stacks {
         request.stacks.ensure_unused()?;
-        ensure_declares(request, config, &declared)?;
+        let is_cut_by_filters =
+            snapshot.is_some() && !(selection.has_every_account() && selection.has_every_target());
+        if in_sync.is_empty() && !is_cut_by_filters {
+            ensure_declares(request, config, &declared)?;
+        }
     }
     let mut found = match &request.against {
         Some(folder) => {
-            let mut found = cloud::snapshot(folder, &request.selection, config)?;
+            let mut found = match snapshot {
+                Some(found) => found,
+                None => cloud::snapshot(folder, selection, config)?,
+            };
             if has_stacks {
                 declared.unite(request.stacks.declared_for_snapshot(apps, &found)?);
                 ensure_declares(request, config, &declared)?;
@@ -215,31 +232,75 @@ pub fn sides(request: &Request, config: &Config) -> Result<Pair<Inventory>> {
         found.azure.narrow(selection);
     }
 
-    Ok([declared, found])
+    Ok(Sifted { sides: [declared, found], in_sync })
 }
 
-/// What the sources declare, and the CloudFormation sources, which need to know their stacks first.
-fn read_sources(request: &Request, config: &Config) -> Result<(Inventory, Vec<App>)> {
+struct Sources {
+    declared: Inventory,
+    /// The CloudFormation sources, which need to know their stacks first.
+    apps: Vec<App>,
+    /// The folder of `--against`, if it was read side by side with the first source.
+    snapshot: Option<Inventory>,
+    in_sync: Vec<InSync>,
+}
+
+fn read_sources(
+    request: &Request,
+    config: &Config,
+    settings: Option<&Settings>,
+) -> Result<Sources> {
     source::input::ensure_one_stdin(&request.sources)?;
     let mut options = config.source_options();
     options.terraform.all_bucket_access = request.unmanaged;
     options.terraform.module.clone_from(&request.module);
-    let (mut declared, mut apps) = (Inventory::default(), Vec::new());
     options.azure = request.cloud.azure.source_options(&config.azure);
-    let (libraries, others) = azure::take_libraries(&request.sources, &options.azure)?;
-    for path in others {
+    let (libraries, mut paths) = azure::take_libraries(&request.sources, &options.azure)?;
+    let mut to_sift = None;
+    if let (Some(&first), Some(against), Some(settings)) =
+        (paths.first(), &request.against, settings)
+        && request.stacks.names.is_empty()
+        && sift::has_accounts(first)
+        && sift::has_accounts(against)
+    {
+        to_sift = Some(([paths.remove(0), against], settings));
+    }
+    let (mut declared, mut apps) = (Inventory::default(), Vec::new());
+    for path in paths {
         match source::read(path, request.resource.as_deref(), &options)? {
             source::Source::Declared(inventory) => declared.unite(*inventory),
             source::Source::Stacks(app) => apps.push(app),
         }
     }
-    azure::finish_declared(&mut declared, libraries);
     if request.resource.is_none() {
         for mapping in &config.files {
             declared.unite(source::read_mapped(mapping, &options)?);
         }
     }
-    Ok((declared, apps))
+    let (mut snapshot, mut in_sync) = (None, Vec::new());
+    if let Some((paths, settings)) = to_sift {
+        // What a template declares is known only once the snapshot has been read.
+        let mut first = if apps.is_empty() {
+            let home = cloud::home_by_flags(&request.selection);
+            let sieve = Sieve {
+                paths,
+                options: [&options, &cloud::snapshot_options(config)],
+                others: &declared.aws,
+                home: home.clone(),
+                settings,
+                pairing: Pairing::Check { unmanaged: request.unmanaged },
+            };
+            let Sifted { sides: [first, mut second], in_sync: settled } = sieve.sift()?;
+            second.aws.home = home.or(&second.aws.home);
+            (snapshot, in_sync) = (Some(second), settled);
+            first
+        } else {
+            source::folder::read(paths[Which::First], &options)?
+        };
+        first.unite(declared);
+        declared = first;
+    }
+    azure::finish_declared(&mut declared, libraries);
+    Ok(Sources { declared, apps, snapshot, in_sync })
 }
 
 fn ensure_declares(request: &Request, config: &Config, declared: &Inventory) -> Result<()> {

@@ -108,11 +108,7 @@ pub fn regions<'a>(selection: &'a Selection, config: &'a Config) -> &'a [String]
 
 /// Reads the folder of `--against`. Its home gives way to flags, since a snapshot can span several.
 pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result<Inventory> {
-    let options = source::Options {
-        mappings: Vec::new(),
-        trust: source::Trust::Live,
-        ..config.source_options()
-    };
+    let options = snapshot_options(config);
     let mut found = if folder.is_dir() {
         source::folder::read(folder, &options)?
     } else {
@@ -126,11 +122,18 @@ pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result
         source::many_targets(&input, &source::detect::format(&input), &options)
             .ok_or_else(not_one)??
     };
+    found.aws.home = home_by_flags(selection).or(&found.aws.home);
+    Ok(found)
+}
+
+pub fn snapshot_options(config: &Config) -> source::Options {
+    source::Options { mappings: Vec::new(), trust: source::Trust::Live, ..config.source_options() }
+}
+
+pub fn home_by_flags(selection: &Selection) -> Home {
     let region = selection.named_regions().next().cloned();
     let partition = region.as_deref().map(|region| partition_of_region(region).to_owned());
-    found.aws.home =
-        Home { partition, account: selection.only_account(), region }.or(&found.aws.home);
-    Ok(found)
+    Home { partition, account: selection.only_account(), region }
 }
 
 /// Warnings about what could not be compared because the snapshot on the second side lacks it.

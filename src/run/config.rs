@@ -47,7 +47,7 @@ pub struct Config {
     pub azure: super::azure::Settings,
     /// What the folders of Azure definitions hold.
     #[serde(skip)]
-    pub definitions: std::rc::Rc<AzureInventory>,
+    pub definitions: std::sync::Arc<AzureInventory>,
     /// Those folders.
     #[serde(skip)]
     pub definition_folders: Vec<PathBuf>,
@@ -161,7 +161,7 @@ impl Config {
         Settings {
             show_spelling,
             trusted,
-            definitions: std::rc::Rc::clone(&self.definitions),
+            definitions: std::sync::Arc::clone(&self.definitions),
             now: jiff::Timestamp::now().as_second(),
             scp_quota: self.quotas.scp.map(Into::into),
             rcp_quota: self.quotas.rcp.map(Into::into),

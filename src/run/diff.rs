@@ -7,13 +7,14 @@ use anyhow::{Result, bail, ensure};
 use super::config::Config;
 use super::publish::{Outcome, Publisher};
 use super::scope::Attachment;
+use super::sift::{self, Sieve, Sifted};
 use super::stacks::StackOptions;
 use crate::compare::aws::compare_documents;
 use crate::compare::{Comparer, Pairing, Settings};
 use crate::finding::Finding;
 use crate::finding::mask::Secrets;
 use crate::finding::{Command, Report};
-use crate::inventory::aws::{Content, Excused, Home};
+use crate::inventory::aws::{AwsInventory, Content, Excused, Home};
 use crate::inventory::{Inventory, Selection};
 use crate::policy::aws::{Kind, Policy};
 use crate::source;
@@ -57,6 +58,22 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     };
     let options = config.source_options();
     let mut secrets = Secrets::default();
+    if sift::has_accounts(&request.first) && sift::has_accounts(&request.second) {
+        request.stacks.ensure_unused()?;
+        let settings = Settings { selection: selection(request), ..settings };
+        let options = folder_options(&options);
+        let sieve = Sieve {
+            paths: [&request.first, &request.second],
+            options: [&options; 2],
+            others: &AwsInventory::default(),
+            home: Home::default(),
+            settings: &settings,
+            pairing: Pairing::Diff,
+        };
+        let mut report = inventories(request, sieve.sift()?, settings, &mut secrets)?;
+        publisher.judge(&mut report);
+        return Ok(Outcome { report, secrets });
+    }
     let sides = [side(&request.first, &options)?, side(&request.second, &options)?];
     if !sides.iter().any(|side| matches!(side, Side::Stacks(_))) {
         request.stacks.ensure_unused()?;
@@ -66,9 +83,12 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
             templates(request, sides, settings, &mut secrets)?
         }
         [Side::Many(first) | Side::Azure(first), Side::Many(second)]
-        | [Side::Many(first), Side::Azure(second)] => {
-            inventories(request, [*first, *second], settings, &mut secrets)?
-        }
+        | [Side::Many(first), Side::Azure(second)] => inventories(
+            request,
+            Sifted { sides: [*first, *second], in_sync: Vec::new() },
+            settings,
+            &mut secrets,
+        )?,
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
             "one side is a single policy and the other is not; pass two files or two folders, or \
              use `check FILE --resource ARN --against DIR`"
@@ -86,6 +106,10 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     Ok(Outcome { report, secrets })
 }
 
+fn folder_options(options: &source::Options) -> source::Options {
+    source::Options { mappings: Vec::new(), trust: source::Trust::Either, ..options.clone() }
+}
+
 fn side(path: &Path, options: &source::Options) -> Result<Side> {
     if path.as_os_str() == "/dev/null" {
         return Ok(Side::Nothing);
@@ -94,14 +118,7 @@ fn side(path: &Path, options: &source::Options) -> Result<Side> {
         if let Some(app) = source::stacks::in_folder(path)? {
             return Ok(Side::Stacks(app));
         }
-        return Ok(Side::Many(Box::new(source::folder::read(
-            path,
-            &source::Options {
-                mappings: Vec::new(),
-                trust: source::Trust::Either,
-                ..options.clone()
-            },
-        )?)));
+        return Ok(Side::Many(Box::new(source::folder::read(path, &folder_options(options))?)));
     }
     let input = Input::read(path)?;
     let format = detect::format(&input);
@@ -176,7 +193,7 @@ fn selection(request: &Request) -> Selection {
 
 fn inventories(
     request: &Request,
-    [mut first, mut second]: [Inventory; 2],
+    Sifted { sides: [mut first, mut second], in_sync }: Sifted,
     settings: Settings,
     secrets: &mut Secrets,
 ) -> Result<Report> {
@@ -197,13 +214,14 @@ fn inventories(
     let mut findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
     crate::access::weigh_drift([&first.aws, &second.aws], &mut findings);
     ensure!(
-        !findings.is_empty(),
+        !findings.is_empty() || !in_sync.is_empty(),
         "there is no policy to compare; a folder holds files such as s3/<bucket>.json"
     );
     secrets.add_inventory(&first);
     secrets.add_inventory(&second);
     let mut report =
         Report::new(Command::Diff, findings, [&first.warnings[..], &second.warnings[..]].concat());
+    report.findings.in_sync = in_sync;
     report.coverage.describe(&selection, &second, true);
     report.coverage.note_gaps(&selection, &first.aws, &second.aws);
     report.warnings.extend(super::cloud::what_snapshot_lacks(

@@ -33,5 +33,6 @@ pub mod plan;
 pub mod publish;
 pub mod pull;
 pub mod scope;
+mod sift;
 pub mod stacks;
 mod state_file;

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use anstream::StripStream;
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 
 use super::config::Config;
-use super::files::write_file;
+use super::files::write_streamed;
 use super::notify;
 use super::overwrite::{Clash, ensure_inputs_survive};
 use super::state_file::StateFile;
@@ -134,7 +135,7 @@ impl<'a> Publisher<'a> {
             return self.judge(report);
         }
         accept::apply(&self.config.accept, &mut report.findings, self.today());
-        for finding in &mut report.findings {
+        for finding in report.findings.iter_mut() {
             if finding.accepted.is_some() {
                 finding.fails = false;
             }
@@ -148,7 +149,7 @@ impl<'a> Publisher<'a> {
 
     /// Marks what is accepted and what fails.
     pub fn judge(&self, report: &mut Report) {
-        report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
+        report.findings.sort();
         report.warnings.extend(accept::apply(
             &self.config.accept,
             &mut report.findings,
@@ -161,7 +162,7 @@ impl<'a> Publisher<'a> {
             self.options.fail_on.clone()
         };
         let gate = Gate { fail_on, allow_unknown: self.options.allow_unknown };
-        for finding in &mut report.findings {
+        for finding in report.findings.iter_mut() {
             finding.fails = if self.options.ignore_masked {
                 gate.fails_unless_masked(finding)
             } else {
@@ -177,7 +178,7 @@ impl<'a> Publisher<'a> {
             fail_on: self.options.warn_on.clone(),
             allow_unknown: self.options.allow_unknown,
         };
-        for finding in &mut report.findings {
+        for finding in report.findings.iter_mut() {
             let is_picked =
                 if gate.fail_on.is_empty() { finding.warns } else { gate.fails(finding) };
             finding.warns = is_picked && !finding.fails && finding.accepted.is_none();
@@ -196,7 +197,7 @@ impl<'a> Publisher<'a> {
         self.complete(&mut report);
         let now = format!("{:.0}", self.now);
         let next_state = self.state.as_ref().map(|file| file.state.advance(&mut report, &now));
-        for finding in &mut report.findings {
+        for finding in report.findings.iter_mut() {
             if self.options.only_new && finding.is_known() {
                 finding.fails = false;
             }
@@ -250,12 +251,18 @@ impl<'a> Publisher<'a> {
 
     fn write_outputs(&self, report: &Report) -> Result<()> {
         for (format, path) in &self.options.outputs {
-            let mut bytes = Vec::new();
-            crate::report::write(report, *format, &self.render_options(), &mut bytes)?;
-            if *format == Format::Text {
-                bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
-            }
-            write_file(path, &bytes, 0o666)?;
+            write_streamed(path, 0o666, |file| {
+                let look = self.render_options();
+                if *format == Format::Text {
+                    return crate::report::write(
+                        report,
+                        *format,
+                        &look,
+                        &mut StripStream::new(file),
+                    );
+                }
+                crate::report::write(report, *format, &look, file)
+            })?;
         }
         Ok(())
     }
@@ -270,16 +277,17 @@ impl<'a> Publisher<'a> {
             gate.fail_on.is_empty() || finding.status == Status::Error || gate.fails(finding)
         };
         // A run that read nothing at all says so every time.
-        let read_nothing = report.findings.iter().all(|finding| finding.status == Status::Error);
+        let read_nothing = report.findings.in_sync.is_empty()
+            && report.findings.iter().all(|finding| finding.status == Status::Error);
         let findings: Vec<_> = if read_nothing {
-            report.findings.clone()
+            report.findings.to_vec()
         } else {
             report.news().filter(is_serious).cloned().collect()
         };
         if findings.is_empty() && (report.resolved.is_empty() || !gate.fail_on.is_empty()) {
             return None;
         }
-        let mut news = Report { findings, ..report.clone() };
+        let mut news = Report { findings: findings.into(), ..report.clone() };
         news.sum_up();
         Some(news)
     }

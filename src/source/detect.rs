@@ -1,5 +1,8 @@
 //! Tells what a file holds, by its parsed keys. A word that merely occurs in it tells nothing.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::aws::{authorization, policy_file};
@@ -14,6 +17,9 @@ use crate::util::json::Node;
 const STATE_KEYS: [&str; 3] = ["format_version", "terraform_version", "lineage"];
 /// The first key of each line of `terraform plan -json`.
 const EVENT_KEY: &str = "@level";
+
+/// What `terraform plan` prints for people.
+const FOR_PEOPLE: [&str; 2] = [" will perform the following actions:", "No changes. "];
 
 /// How deep to look for a policy inside another document.
 const MAX_DEPTH: usize = 32;
@@ -73,6 +79,9 @@ pub fn format(input: &Input) -> Format {
 /// lines, so this reads only as far as the first key that tells.
 pub fn terraform(input: &Input) -> Option<Format> {
     let text = input.text.trim_start();
+    if !may_be_terraforms(text) {
+        return None;
+    }
     let (mut is_terraforms, mut has_plan_key) = (false, false);
     for key in top_level_keys(text) {
         is_terraforms |= STATE_KEYS.contains(&key.as_str());
@@ -94,12 +103,19 @@ pub fn terraform(input: &Input) -> Option<Format> {
             .next()
             .is_some_and(|key| key == STATE_KEYS[0] || key == EVENT_KEY)
     };
-    let is_for_people = |line: &str| {
-        line.contains(" will perform the following actions:") || line.contains("No changes. ")
-    };
+    let is_for_people = |line: &str| FOR_PEOPLE.iter().any(|words| line.contains(words));
     let is_plan = text.match_indices('{').any(starts_plan)
         || (!is_policy(input) && text.lines().any(is_for_people));
     is_plan.then_some(Format::Plan)
+}
+
+/// A quick test that spares a folder's many policies the closer look. An escape may hide a key.
+fn may_be_terraforms(text: &str) -> bool {
+    static SIGNS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let keys = STATE_KEYS.join("|");
+        Regex::new(&format!(r"{keys}|{EVENT_KEY}|{}|\\u", FOR_PEOPLE.join("|"))).ok()
+    });
+    SIGNS.as_ref().is_none_or(|signs| signs.is_match(text))
 }
 
 fn of_document(root: Node<'_>, input: &Input) -> Format {

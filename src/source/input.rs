@@ -24,7 +24,7 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn label(path: &Path) -> String {
-    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.display().to_string() }
+    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.to_string_lossy().into_owned() }
 }
 
 pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<(), Problem> {
@@ -45,6 +45,9 @@ impl Input {
 
     /// JSON starts with a bracket, a quote or a comment of its own; YAML with a key, a dash or `#`.
     pub fn is_yaml(&self) -> bool {
+        if self.text.starts_with(['{', '[']) {
+            return false;
+        }
         let first_line = self.text.trim_start().lines().next().unwrap_or_default();
         let is_key = first_line.split_once(':').is_some_and(|(key, _)| {
             key.trim_matches(['"', '\''])
@@ -97,7 +100,16 @@ impl Input {
         struct Versioned {
             version: Option<serde_json::Value>,
         }
-        match self.parse::<Versioned>()?.version.and_then(|version| version.as_u64()) {
+        // Our own files start with their version, which saves a pass over a large one.
+        let leading = self
+            .text
+            .strip_prefix("{\n  \"version\": ")
+            .and_then(|rest| rest.split_once(',')?.0.parse().ok());
+        let version = match leading {
+            Some(version) => Some(version),
+            None => self.parse::<Versioned>()?.version.and_then(|version| version.as_u64()),
+        };
+        match version {
             None => Err(Problem::about(
                 &self.label,
                 format!("is not a poldrift {what}: it has no version"),

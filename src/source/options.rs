@@ -1,6 +1,7 @@
 //! What a run tells the readers of sources.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::azure;
 use super::template::Variables;
@@ -36,6 +37,36 @@ pub struct Options {
     pub trust: Trust,
     pub terraform: terraform::Options,
     pub azure: azure::Options,
+}
+
+/// The files of the `[[files]]` settings, told quickly from the many others of a folder.
+pub(super) struct MappedFiles(foldhash::HashMap<Stamp, Vec<PathBuf>>);
+
+/// A file's size and time of change. Every path to one file gives the same.
+type Stamp = (u64, Option<SystemTime>);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+impl MappedFiles {
+    pub fn new(mappings: &[Mapping]) -> Self {
+        let mut by_stamp = foldhash::HashMap::<_, Vec<_>>::default();
+        for Mapping { path, .. } in mappings {
+            if let (Some(stamp), Ok(real)) = (stamp(path), path.canonicalize()) {
+                by_stamp.entry(stamp).or_default().push(real);
+            }
+        }
+        Self(by_stamp)
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
+        let alike = stamp(path).and_then(|stamp| self.0.get(&stamp));
+        alike.is_some_and(|alike| path.canonicalize().is_ok_and(|real| alike.contains(&real)))
+    }
 }
 
 impl Options {

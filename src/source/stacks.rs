@@ -18,7 +18,11 @@ pub fn in_folder(path: &Path) -> Result<Option<App>, Problem> {
         return Ok(None);
     }
     let (mut templates, mut broken) = (Vec::new(), None);
-    for (file, relative) in walk::files(path)? {
+    for listed in walk::each_file(path, |_| true) {
+        let (file, relative) = listed?;
+        if !walk::is_document(&file) {
+            continue;
+        }
         let Ok(input) = Input::read(&file) else { return Ok(None) };
         match detect::format(&input) {
             Format::Template => templates.push((input, file, relative)),

@@ -14,8 +14,6 @@ use crate::util::json::TextError;
 /// The values of `${name}`, by name.
 pub type Variables = BTreeMap<String, String>;
 
-/// The starts of placeholders: Terraform's and the shell's, Jinja's and Helm's, and ERB's.
-const OPENERS: [&str; 5] = ["${", "%{", "{{", "{%", "<%"];
 /// The Serverless Framework's sources, which are written like the prefix of a condition key.
 const NOT_SERVICES: [&str; 6] = ["self", "opt", "env", "sls", "cf", "param"];
 
@@ -73,9 +71,24 @@ impl Placeholder {
     }
 }
 
+/// Whether the text has the start of a placeholder that is no policy variable: Terraform's and the
+/// shell's, Jinja's and Helm's, or ERB's.
+fn may_be_template(text: &str) -> bool {
+    let starts_placeholder = |at: usize| match (&text.as_bytes()[..at], &text.as_bytes()[at..]) {
+        ([.., b'$'], [b'$', b'{', ..]) => true,
+        (_, [b'$', b'{', ..]) => {
+            let inner = text[at + 2..].split('}').next().unwrap_or_default();
+            !is_policy_variable(inner) || inner.contains('\n')
+        }
+        ([.., b'{' | b'<'], [b'%', ..]) | (_, [b'%', b'{', ..]) => true,
+        _ => false,
+    };
+    text.contains("{{") || memchr::memchr2_iter(b'$', b'%', text.as_bytes()).any(starts_placeholder)
+}
+
 /// Fills each `${name}` that the settings define. Returns the placeholders that are left, each once.
 pub fn fill(input: &mut Input, variables: &Variables) -> Vec<Placeholder> {
-    if !OPENERS.iter().any(|opener| input.text.contains(opener)) {
+    if !may_be_template(&input.text) && (variables.is_empty() || !input.text.contains("${")) {
         return Vec::new();
     }
     let mut filled = input.text.clone();

@@ -4,46 +4,76 @@ use std::path::{Path, PathBuf};
 
 use crate::util::Problem;
 
-/// Every file below `folder`, each with its path from there. Hidden files and folders, such as
-/// `.git` and `.terraform`, are passed over.
-pub fn all_files(folder: &Path) -> Result<Vec<(PathBuf, String)>, Problem> {
-    let walk = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let is_hidden = |path: &Path| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-    };
-    let mut files = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+/// A file, and its path from the folder that was walked, with `/` between the components.
+pub type Listed = (PathBuf, String);
+
+/// Every file below `folder`, in the order of their names. Hidden files and folders, such as `.git`
+/// and `.terraform`, are passed over.
+pub fn all_files(folder: &Path) -> Result<Vec<Listed>, Problem> {
+    each_file(folder, |_| true).collect()
+}
+
+/// The files of [`all_files`] one by one, without those in the subfolders of `folder` whose names
+/// `enters` refuses.
+pub fn each_file(
+    folder: &Path,
+    enters: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Result<Listed, Problem>> {
+    let walk = walkdir::WalkDir::new(folder).follow_links(true);
+    // Siblings share all but their names, and this is quicker than to find those.
+    let walk = walk.sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str())).into_iter();
+    let entries = walk.filter_entry(move |entry| match entry.depth() {
+        0 => true,
+        1 if entry.file_type().is_dir() && !enters(&entry.file_name().to_string_lossy()) => false,
+        _ => !is_hidden(entry.path()),
+    });
+    entries.filter_map(move |entry| {
         let path = match entry {
             Ok(entry) if entry.file_type().is_file() => entry.into_path(),
-            Ok(_) => continue,
+            Ok(_) => return None,
             Err(error) => match error.path() {
-                Some(link) if error.depth() > 0 && is_hidden(link) => continue,
+                Some(link) if error.depth() > 0 && is_hidden(link) => return None,
                 // A link that leads nowhere is one file that cannot be read, and hides no other.
                 Some(link) if error.depth() > 0 && !link.exists() => link.to_owned(),
-                _ => return Err(Problem::read(folder.display(), std::io::Error::other(error))),
+                _ => {
+                    return Some(Err(Problem::read(
+                        folder.display(),
+                        std::io::Error::other(error),
+                    )));
+                }
             },
         };
-        let components = path
-            .strip_prefix(folder)
-            .unwrap_or(&path)
-            .iter()
-            .map(|component| component.to_string_lossy());
-        let relative = components.collect::<Vec<_>>().join("/");
-        files.push((path, relative));
-    }
-    Ok(files)
+        let relative = relative_to(folder, &path);
+        Some(Ok((path, relative)))
+    })
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// `path` is `folder` joined with more components.
+fn relative_to(folder: &Path, path: &Path) -> String {
+    let rest = &path.as_os_str().as_encoded_bytes()[folder.as_os_str().len()..];
+    let rest = String::from_utf8_lossy(rest);
+    let rest = rest.trim_start_matches(std::path::is_separator);
+    if cfg!(windows) { rest.replace('\\', "/") } else { rest.to_owned() }
 }
 
 /// The JSON, YAML and state files among [`all_files`].
-pub fn files(folder: &Path) -> Result<Vec<(PathBuf, String)>, Problem> {
+pub fn files(folder: &Path) -> Result<Vec<Listed>, Problem> {
     let mut files = all_files(folder)?;
-    files.retain(|(path, _)| is_json(path) || is_yaml(path));
+    files.retain(|(path, _)| is_document(path));
     Ok(files)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_document(path: &Path) -> bool {
+    is_json(path) || is_yaml(path)
 }
 
 pub fn is_json(path: &Path) -> bool {

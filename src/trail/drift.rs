@@ -74,8 +74,7 @@ fn logged_policy(parameters: &Value) -> Option<Content> {
 
 /// Whether the statement with this Sid is among those that differ.
 fn touches(finding: &Finding, sid: Option<&str>) -> bool {
-    let mut statements =
-        finding.changes.iter().flat_map(|change| change.first.iter().chain(&change.second));
+    let mut statements = finding.changes.iter().flat_map(|change| change.values()).flatten();
     finding.changes.is_empty() || statements.any(|statement| statement["Sid"].as_str() == sid)
 }
 

@@ -12,6 +12,7 @@ pub mod json;
 mod pair;
 mod problem;
 pub mod text;
+pub mod threads;
 
 pub use pair::{Pair, Which};
 pub use problem::Problem;

@@ -96,7 +96,7 @@ pub fn compare_oidc_provider(
     let facts = openings.each_ref().map(|side| side.keys().cloned().collect());
     let mut comparison = compare_openings(openings, facts);
     if comparison.differs() {
-        comparison.evidence.documents = Some(pair.map(|clients| json!(clients)));
+        comparison.evidence.documents = Some(pair.map(|clients| json!(clients).into()));
     }
     comparison
 }
@@ -153,7 +153,7 @@ pub fn compare_bucket_access(
         comparison.evidence.not_wider = true;
     }
     if comparison.differs() {
-        comparison.evidence.documents = Some(completed.map(|access| json!(access)));
+        comparison.evidence.documents = Some(completed.map(|access| json!(access).into()));
     } else {
         comparison.evidence.changes.clear();
     }

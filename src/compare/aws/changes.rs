@@ -2,13 +2,14 @@
 //! version. Statements that were merely respelled are left out.
 
 use foldhash::HashSet;
-use serde_json::Value;
 
 use super::link::Link;
 use super::side::{ParsedSide, Source};
 use crate::finding::Change;
 use crate::finding::{Difference, Witness};
 use crate::policy::aws::Statement;
+use crate::util::json::Node;
+use std::borrow::Cow;
 
 /// Pairing is quadratic; beyond this many pairs, statements are shown singly.
 const MAX_PAIRS: usize = 40_000;
@@ -16,7 +17,8 @@ const MAX_PAIRS: usize = 40_000;
 struct Edited<'a> {
     source: &'a Source,
     statement: &'a Statement,
-    json: Value,
+    /// Unless it is empty.
+    sid: Option<Cow<'a, str>>,
     is_cause: bool,
 }
 
@@ -45,7 +47,7 @@ pub fn statements(
     }
     let change = |old: Option<&Edited<'_>>, new: Option<&Edited<'_>>| {
         let shown = old.into_iter().chain(new).find(|edited| edited.is_cause)?;
-        let json = |edited: &Edited<'_>| edited.json.clone();
+        let json = |edited: &Edited<'_>| edited.source.json_of(edited.statement);
         Some(Change { source: shown.source.label(), first: old.map(json), second: new.map(json) })
     };
     let dropped = removed
@@ -78,18 +80,20 @@ fn edited<'a>(
     own.map(|(source, statement)| Edited {
         source,
         statement,
-        json: serde_json::from_str(&source.document.text[statement.span.clone()])
-            .unwrap_or_default(),
+        sid: sid(&source.document.text[statement.span.clone()]),
         is_cause: causes.contains(&std::ptr::from_ref(statement)),
     })
     .collect()
 }
 
+fn sid(statement: &str) -> Option<Cow<'_, str>> {
+    Node::of_checked(statement).get("Sid")?.scalar().filter(|sid| !sid.is_empty())
+}
+
 /// `None` unless a reader would take one for an edit of the other.
 fn likeness(old: &Edited<'_>, new: &Edited<'_>) -> Option<usize> {
     let (a, b) = (old.statement, new.statement);
-    let same_sid =
-        old.json.get("Sid").is_some_and(|sid| sid != "" && new.json.get("Sid") == Some(sid));
+    let same_sid = old.sid.is_some() && old.sid == new.sid;
     let alike = [
         a.effect == b.effect,
         a.principal == b.principal,

@@ -16,6 +16,14 @@ pub struct Context<'a> {
     /// Those whom the settings trust, and the own organization.
     pub(super) trusted: Trusted,
     pub(super) parser: Parser,
+    pub(super) effort: Effort,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    Full,
+    /// What would take the solver is left `undecided`.
+    QuickProofs,
 }
 
 impl<'a> Context<'a> {
@@ -31,7 +39,22 @@ impl<'a> Context<'a> {
             trust_own(inventory, &mut trusted);
             parser.principal_ids.extend(inventory.principal_ids.clone());
         }
-        Self { settings, pairing, inventories, library, trusted, parser }
+        Self { settings, pairing, inventories, library, trusted, parser, effort: Effort::Full }
+    }
+
+    /// Makes copies for other threads. Each has a parser's cache of its own.
+    pub(super) fn copier(&self) -> impl Fn() -> Self + Sync + Send + '_ {
+        let Self { settings, pairing, inventories, library, effort, .. } = *self;
+        let (trusted, principal_ids) = (&self.trusted, &self.parser.principal_ids);
+        move || Self {
+            settings,
+            pairing,
+            inventories,
+            library,
+            trusted: trusted.clone(),
+            parser: Parser::new(principal_ids.clone()),
+            effort,
+        }
     }
 
     /// A side as the subject of a note.

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use super::changes;
-use super::context::Context;
+use super::context::{Context, Effort};
 use super::link::{Link, LinkKind};
+use super::regrouped::are_regrouped;
 use super::side::{ParsedSide, Side};
 use super::strength::is_weak;
 use super::unseen::{account_for_ignored, account_for_unseen};
@@ -15,6 +14,7 @@ use crate::compare::comparison::{Comparison, Evidence};
 use crate::decide::aws::{self, Decision, Surroundings, sight};
 use crate::finding::{Change, Direction, Status, Stored, Tag, Witness};
 use crate::policy::aws::{Principal, Ruleset, Scope};
+use crate::util::json::same_value;
 use crate::util::{Pair, Which};
 
 /// AWS managed policies that let their holder manage permissions, by the start of their names.
@@ -51,11 +51,16 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
     let mut comparison = Comparison::new(Status::Equivalent);
     let mut has_unseen_change = false;
     if canonical[Which::First] != canonical[Which::Second] {
-        let statements = parsed.iter().flat_map(|side| side.statements().map(|(_, own)| own));
-        let fitted = sight::fitted(scope, statements);
-        let scope = fitted.as_ref().unwrap_or(scope);
-        comparison = decide(cx, parsed, scope);
-        has_unseen_change = account_for_unseen(cx, parsed, scope, &mut comparison);
+        if !are_regrouped(parsed) {
+            if cx.effort == Effort::QuickProofs {
+                return Comparison::new(Status::Undecided);
+            }
+            let statements = parsed.iter().flat_map(|side| side.statements().map(|(_, own)| own));
+            let fitted = sight::fitted(scope, statements);
+            let scope = fitted.as_ref().unwrap_or(scope);
+            comparison = decide(cx, parsed, scope);
+            has_unseen_change = account_for_unseen(cx, parsed, scope, &mut comparison);
+        }
         comparison = with_links(comparison, sides);
         comparison.evidence.notes.extend(built_in_notes(sides));
     }
@@ -188,13 +193,12 @@ fn hold_against_ceiling(
 }
 
 fn note_spelling(cx: &Context<'_>, [first, second]: Pair<&Side>, evidence: &mut Evidence) {
-    let json = |text: &str| serde_json::from_str::<Value>(text).ok();
     for source in &second.sources {
         let Some(declared) = first.sources.iter().find(|other| other.link == source.link) else {
             continue;
         };
         let (declared, text) = (&declared.document.text, &source.document.text);
-        if declared != text && json(declared) != json(text) {
+        if declared != text && !same_value(declared, text) {
             evidence.spelling_only = true;
             if cx.settings.show_spelling {
                 evidence.stored.push(Stored { source: source.label(), text: text.to_string() });

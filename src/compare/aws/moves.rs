@@ -220,7 +220,9 @@ fn tell_move(
         0..0,
         [Change::removed(format!("parent {from}")), Change::added(format!("parent {to}"))],
     );
-    evidence.documents.get_or_insert_with(|| sides.each_ref().map(Side::to_json));
+    if comparison.status != Status::Error {
+        evidence.documents.get_or_insert_with(|| sides.each_ref().map(Side::to_json));
+    }
     evidence.spelling_only = false;
     evidence.differences.clear();
     let [from, to] =

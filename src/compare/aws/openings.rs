@@ -137,7 +137,7 @@ fn show_as_sets(comparison: &mut Comparison, sets: &Pair<BTreeSet<&Opening>>, bo
         let removed = first.difference(second).map(|opening| Change::removed(opening.to_string()));
         let added = second.difference(first).map(|opening| Change::added(opening.to_string()));
         evidence.changes = removed.chain(added).collect();
-        evidence.documents = Some(sets.each_ref().map(|set| json!(set)));
+        evidence.documents = Some(sets.each_ref().map(|set| json!(set).into()));
     }
 }
 

@@ -51,7 +51,9 @@ const BLOCKS: [Block; 4] = [
 pub fn compare_organization_policy(pair: Pair<&Content>) -> Comparison {
     let mut comparison = compare_plain_json(pair);
     let evidence = &mut comparison.evidence;
-    let documents = evidence.documents.clone().filter(|both| both.iter().all(Value::is_object));
+    let documents =
+        evidence.documents.as_ref().map(|both| both.each_ref().map(|own| own.value().into_owned()));
+    let documents = documents.filter(|both| both.iter().all(Value::is_object));
     let Some(mut documents) = documents else { return comparison };
     for block in BLOCKS {
         let [Some(old), Some(new)] = documents.each_ref().map(|document| {

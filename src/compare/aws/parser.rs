@@ -30,6 +30,10 @@ pub struct Parser {
 impl Parser {
     const CACHE_SIZE: usize = 512;
 
+    pub fn new(principal_ids: BTreeMap<String, Option<String>>) -> Self {
+        Self { principal_ids, ..Self::default() }
+    }
+
     /// The built-in copy of an AWS managed policy, and the date of its version.
     pub fn built_in(&self, name: &str) -> Option<(Document, &'static str)> {
         let mut inflated = self.built_in.borrow_mut();

@@ -181,8 +181,8 @@ pub fn compare_plain_json(pair: Pair<&Content>) -> Comparison {
         evidence.not_wider = true;
         let [first, second] =
             documents.clone().map(|value| Some(value).filter(|value| !value.is_null()));
-        evidence.changes.push(Change { source: None, first, second });
-        evidence.documents = Some(documents);
+        evidence.changes.push(Change::of_values(None, [first, second]));
+        evidence.documents = Some(documents.map(Into::into));
     }
     comparison
 }

@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use serde_json::Value;
-
 use super::guess;
 use super::link::Link;
 use super::parser::{Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
 use crate::policy::aws::{Kind, Layer, Ruleset, Statement};
 use crate::util::Problem;
+use crate::util::json::Json;
 
 /// One document of a side.
 #[derive(Clone)]
@@ -25,6 +24,11 @@ pub struct Source {
 impl Source {
     pub fn is_limit(&self) -> bool {
         self.link.as_ref().is_some_and(Link::is_limit)
+    }
+
+    /// One of its statements, as its author wrote it.
+    pub fn json_of(&self, statement: &Statement) -> Json {
+        Json::in_text(&self.document.text, statement.span.clone())
     }
 
     pub fn label(&self) -> Option<String> {
@@ -111,18 +115,22 @@ impl Side {
         })
     }
 
-    /// The one document, or all of them by label.
-    pub fn to_json(&self) -> Value {
-        let json =
-            |source: &Source| serde_json::from_str(&source.document.text).unwrap_or(Value::Null);
+    /// The one document, or all of them by label. Call it only once they have been parsed.
+    pub fn to_json(&self) -> Json {
+        let json = |source: &Source| Json::of_text(&source.document.text);
         match &self.sources[..] {
-            [] if self.links.is_empty() => Value::Null,
+            [] if self.links.is_empty() => Json::null(),
             [only] if only.link.is_none() => json(only),
             sources => {
-                let all = self.links.iter().map(|link| (link.to_string(), Value::Null));
-                let known =
-                    sources.iter().map(|source| (source.label().unwrap_or_default(), json(source)));
-                Value::Object(all.chain(known).collect())
+                let mut all: BTreeMap<_, _> =
+                    self.links.iter().map(|link| (link.to_string(), None)).collect();
+                all.extend(
+                    sources.iter().map(|source| (source.label().unwrap_or_default(), Some(source))),
+                );
+                let members = all
+                    .into_iter()
+                    .map(|(label, source)| (label, source.map_or_else(Json::null, json)));
+                Json::object(members.collect())
             }
         }
     }

@@ -22,23 +22,34 @@ use crate::inventory::aws::{
     Area, AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Holds, Target, TargetType,
 };
 use crate::policy::aws::{Kind, Scope};
-use crate::util::{Pair, Which};
+use crate::util::{Pair, Which, threads};
+
+const TARGETS_PER_TASK: usize = 128;
 
 /// A finding for each declared target, each unmanaged one if asked for, and each failed listing.
 pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
     let [first, second] = cx.inventories;
     let lists_extras = cx.pairing != Pairing::Check { unmanaged: false };
-    let mut targets: BTreeSet<_> = first.declared().map(|(target, _)| target).collect();
+    let mut targets: Vec<_> = first.declared().map(|(target, _)| target).collect();
     if lists_extras {
-        let extras = second.declared().filter(|(_, entry)| !entry.aws_owned);
+        let extras = second.declared().filter(|(_, entry)| !entry.aws_owned && !entry.is_settled);
         targets.extend(extras.map(|(target, _)| target));
     }
-    let mut findings = Vec::new();
-    for target in targets {
-        let finding = finding(cx, target);
-        if !is_undeclared(cx, target) || finding.status != Status::Equivalent {
-            findings.push(finding);
-        }
+    // The identities of an account share policies, so one thread's parser should meet them together.
+    targets.sort_by_key(|target| (&target.account, *target));
+    targets.dedup();
+    let copy = cx.copier();
+    let batches = threads::map(targets.chunks(TARGETS_PER_TASK).collect(), |targets| {
+        let cx = &copy();
+        let each = targets.iter().map(|target| (target, finding(cx, target)));
+        let shown = each.filter(|(target, finding)| {
+            !is_undeclared(cx, target) || finding.status != Status::Equivalent
+        });
+        shown.map(|(_, finding)| finding).collect::<Vec<_>>()
+    });
+    let mut findings = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+    for batch in batches {
+        findings.extend(batch);
     }
     add_moves(cx, &mut findings);
     findings.extend(failed_listings(first));

@@ -101,9 +101,8 @@ fn judge_without_scope(
     evidence.may_earn(&[decision.tagged.tags, decision.tagged.possible].concat());
     for which in Which::BOTH {
         for (source, statement) in &unseen[which] {
-            let text = &source.document.text[statement.span.clone()];
             let mut versions = [None, None];
-            versions[which] = serde_json::from_str(text).ok();
+            versions[which] = Some(source.json_of(statement));
             let [first, second] = versions;
             evidence.changes.push(Change { source: source.label(), first, second });
         }

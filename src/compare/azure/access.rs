@@ -110,7 +110,7 @@ fn conclude(mut comparison: Comparison, documents: Pair<Value>) -> Comparison {
         comparison.evidence.changes = changes::between(&first, &second);
         comparison.canonical =
             documents.each_ref().map(|side| side.to_string().to_lowercase().into_bytes());
-        comparison.evidence.documents = Some(documents);
+        comparison.evidence.documents = Some(documents.map(Into::into));
     }
     comparison
 }

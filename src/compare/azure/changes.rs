@@ -43,8 +43,8 @@ fn walk(path: &str, first: &Value, second: &Value, changes: &mut Vec<Change>) {
         _ if is_blank(first) && is_blank(second) => {}
         _ => changes.push(Change {
             source: Some(path.to_owned()),
-            first: shown(first),
-            second: shown(second),
+            first: shown(first).map(Into::into),
+            second: shown(second).map(Into::into),
         }),
     }
 }

@@ -186,14 +186,14 @@ impl<'a> Move<'a> {
         let parents =
             self.ancestors.each_ref().map(|groups| groups.first().map(|key| scope::name(key)));
         let [first, second] = parents.map(|parent| parent.map(Into::into));
-        evidence.changes.push(Change { source: Some("parent".to_owned()), first, second });
+        evidence.changes.push(Change::of_values(Some("parent".to_owned()), [first, second]));
         let documents = Which::BOTH.map(|side| {
             let ids: Vec<_> = own[side].iter().map(|object| object.key()).collect();
             json!({ "parent": parents[side], "assignments": ids })
         });
         comparison.canonical =
             documents.each_ref().map(|document| document.to_string().into_bytes());
-        evidence.documents = Some(documents);
+        evidence.documents = Some(documents.map(Into::into));
         if parents[Which::Second].is_none() {
             comparison.status = Status::Missing;
             evidence.witnesses.clear();

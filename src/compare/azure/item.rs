@@ -193,7 +193,7 @@ fn judge(
         evidence.spelling_only = sides[Which::First].body() != sides[Which::Second].body();
     } else {
         evidence.documents =
-            Some(objects.map(|object| object.map_or(Value::Null, Object::to_json)));
+            Some(objects.map(|object| object.map_or(Value::Null, Object::to_json).into()));
         comparison.canonical = sides.each_ref().map(|side| side.canonical(&evidence.changes));
     }
     Ok(comparison)

@@ -263,8 +263,8 @@ fn compare(
     }
     if comparison.status != Status::Equivalent {
         comparison.evidence.documents = Some([
-            json!({ "needed": listed(cx, &needs.grants) }),
-            json!({ "missing": listed(cx, missing) }),
+            json!({ "needed": listed(cx, &needs.grants) }).into(),
+            json!({ "missing": listed(cx, missing) }).into(),
         ]);
     }
     comparison.canonical[Which::Second] = canonical(missing);

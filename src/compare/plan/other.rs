@@ -68,14 +68,13 @@ fn with_values(change: &OtherChange, status: Status) -> Finding {
             value => Some(Value::from(format!("{} = {}", attribute.name, in_one_line(&value)))),
         });
         if attribute.differs() {
-            finding.changes.push(Change { source: None, first, second });
+            finding.changes.push(Change::of_values(None, [first, second]));
         }
     }
     if !change.attributes.is_empty() {
         [finding.first, finding.second] = Which::BOTH.map(|which| {
-            Some(
-                change.attributes.iter().map(|own| (own.name.clone(), shown(own, which))).collect(),
-            )
+            let values = change.attributes.iter().map(|own| (own.name.clone(), shown(own, which)));
+            Some(Value::from_iter(values).into())
         });
     }
     let mut canonical = Which::BOTH.map(|which| {

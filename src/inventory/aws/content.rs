@@ -94,6 +94,23 @@ impl Content {
         })
     }
 
+    /// Like [`Self::references`], without the ARNs.
+    pub fn referred(&self) -> impl Iterator<Item = &Target> {
+        self.as_identity().into_iter().flat_map(|identity| {
+            let policies = identity.attached.items.keys().chain(identity.boundary.items.keys());
+            policies.chain(identity.groups.items.keys())
+        })
+    }
+
+    /// Its one document, or an identity's inline policies.
+    pub fn known_documents_mut(&mut self) -> Vec<&mut Document> {
+        if let Self::Policy(document) = self {
+            return vec![document];
+        }
+        let Self::Identity(identity) = self else { return Vec::new() };
+        identity.inline.items.values_mut().flat_map(Self::known_documents_mut).collect()
+    }
+
     /// Calls `visit` with each document in it.
     pub fn each_document(&self, visit: &mut impl FnMut(&Document)) {
         match self {

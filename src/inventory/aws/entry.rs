@@ -35,6 +35,8 @@ pub struct Entry {
     /// The tags of a user or role, where they were read.
     pub tags: Option<Tags>,
     pub claim: Claim,
+    /// Whether it was proved in sync with the other side's entry, which was then dropped.
+    pub is_settled: bool,
     pub origin: Origin,
     pub notes: Vec<String>,
 }
@@ -51,6 +53,7 @@ impl From<Content> for Entry {
             known_as: None,
             tags: None,
             claim: Claim::Explicit,
+            is_settled: false,
             origin: Origin::default(),
             notes: Vec::new(),
         }

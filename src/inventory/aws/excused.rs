@@ -51,7 +51,12 @@ impl Excused {
 
     /// The areas of which one snapshot has targets, while the other was taken without their type.
     pub fn between(sides: [&AwsInventory; 2]) -> Self {
-        let lacked: BTreeSet<_> = sides.iter().flat_map(|side| side.later_types_lacked()).collect();
+        let mut lacked: BTreeSet<_> =
+            sides.iter().flat_map(|side| side.later_types_lacked()).collect();
+        // A settled target was on both sides.
+        lacked.retain(|&own| {
+            !sides.iter().flat_map(|side| side.of_type(own)).any(|(_, entry)| entry.is_settled)
+        });
         let targets = sides.iter().flat_map(|side| side.entries.keys());
         let areas = targets.filter(|target| lacked.contains(&target.target_type)).map(Area::of);
         Self(areas.map(|area| (area, BTreeSet::new())).collect())

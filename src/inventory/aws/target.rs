@@ -49,6 +49,12 @@ impl Target {
         Self { target_type, ..self.clone() }
     }
 
+    /// Whether it names an account, and a region if its type has one.
+    pub fn is_placed(&self) -> bool {
+        self.account.is_some()
+            && (self.region.is_some() || self.target_type.row().extent != Extent::Region)
+    }
+
     pub fn is_aws_managed(&self) -> bool {
         self.account.as_deref() == Some(AWS_MANAGED)
     }

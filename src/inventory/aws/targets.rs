@@ -27,7 +27,13 @@ pub struct AwsInventory {
 }
 
 impl AwsInventory {
-    pub fn unite(&mut self, other: Self) {
+    pub fn unite(&mut self, mut other: Self) {
+        // Appending takes a pass over both maps, which pays only if they are of like size.
+        if other.entries.len() > self.entries.len() / 8
+            && !have_common_key(&self.entries, &other.entries)
+        {
+            self.entries.append(&mut other.entries);
+        }
         for (target, entry) in other.entries {
             self.declare(target, entry);
         }
@@ -114,7 +120,11 @@ impl AwsInventory {
                 )
             })
         };
-        for (target, mut entry) in std::mem::take(&mut self.entries) {
+        let may_move = |target: &Target, entry: &mut Entry| {
+            !target.is_placed() || entry.content.referred().any(|referred| !referred.is_placed())
+        };
+        let moving: Vec<_> = self.entries.extract_if(.., may_move).collect();
+        for (target, mut entry) in moving {
             if let Content::Identity(identity) = &mut entry.content {
                 relocate(&mut identity.attached, locate);
                 relocate(&mut identity.boundary, locate);
@@ -154,6 +164,14 @@ impl AwsInventory {
             region.map(String::as_str),
         ))
     }
+}
+
+fn have_common_key(first: &BTreeMap<Target, Entry>, second: &BTreeMap<Target, Entry>) -> bool {
+    let mut others = second.keys().peekable();
+    first.keys().any(|own| {
+        while others.next_if(|other| *other < own).is_some() {}
+        others.peek() == Some(&own)
+    })
 }
 
 fn relocate<V>(set: &mut DeclaredSet<Target, V>, locate: impl Fn(&Target) -> Target) {

@@ -151,6 +151,12 @@ impl Statement {
         &entries[..entries.partition_point(|action| bytes(action).starts_with(prefix))]
     }
 
+    /// Whether `entry` is, word for word, one of its action entries.
+    pub fn lists_action(&self, entry: &Matcher) -> bool {
+        let (single, broad) = self.action.entries.split_at(self.single_service_actions);
+        single.binary_search(entry).is_ok() || broad.binary_search(entry).is_ok()
+    }
+
     /// The action entries that may reach several services.
     pub fn broad_actions(&self) -> &[Matcher] {
         &self.action.entries[self.single_service_actions..]

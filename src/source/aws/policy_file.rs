@@ -45,18 +45,24 @@ pub fn read(input: &Input) -> Result<Option<Document>, Problem> {
 }
 
 fn read_json(text: &str, label: &str) -> Result<Option<Document>, Problem> {
-    let text = percent_decoded(text);
-    let text = if Node::parse(&text).is_ok() { text } else { without_comments(&text) };
-    match Node::parse(&text) {
-        Ok(root) if root.is_null() || root.items().is_some_and(|items| items.is_empty()) => {
-            Ok(None)
+    match Node::parse(text) {
+        Ok(root) => Ok(document(root, text, label)),
+        Err(_) => {
+            let text = without_comments(&percent_decoded(text));
+            let root = Node::parse(&text).map_err(|error| Problem::in_text(label, error))?;
+            Ok(document(root, &text, label))
         }
-        Ok(root) => Ok(Some(match unwrapped(root, 4) {
-            Some(inner) => Document::new(inner, format!("the policy inside {label}")),
-            None => Document::new(text, label),
-        })),
-        Err(error) => Err(Problem::in_text(label, error)),
     }
+}
+
+fn document(root: Node<'_>, text: &str, label: &str) -> Option<Document> {
+    if root.is_null() || root.items().is_some_and(|items| items.is_empty()) {
+        return None;
+    }
+    Some(match unwrapped(root, 4) {
+        Some(inner) => Document::new(inner, format!("the policy inside {label}")),
+        None => Document::new(text, label),
+    })
 }
 
 /// The policy inside a string or an envelope. `None` if `node` is neither.
@@ -66,8 +72,9 @@ fn unwrapped(node: Node<'_>, depth: usize) -> Option<String> {
         let text = percent_decoded(&text);
         return Node::parse(&text).ok().and_then(|inner| unwrapped(inner, depth)).or(Some(text));
     }
-    let members =
-        node.members().filter(|members| members.iter().all(|member| member.key != "Statement"))?;
-    let inner = members.iter().find(|member| ENVELOPES.contains(&&*member.key))?.value;
+    if node.has_key("Statement") {
+        return None;
+    }
+    let inner = node.each_member().find(|member| ENVELOPES.contains(&&*member.key))?.value;
     Some(unwrapped(inner, depth).unwrap_or_else(|| inner.text().to_owned()))
 }

@@ -1,13 +1,16 @@
 //! The manifest that makes a policy folder a snapshot.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::inventory::Inventory;
-use crate::inventory::aws::{Area, Content, Home, Route, Target};
+use crate::inventory::aws::{Area, AwsInventory, Content, Home, Route};
+use crate::policy::aws::arn::is_account_id;
 use crate::source::input::Input;
 use crate::util::Problem;
 
@@ -17,7 +20,7 @@ pub const PENDING: &str = ".poldrift-pull";
 pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Manifest {
+pub struct Manifest<Files = BTreeMap<String, FileRecord>> {
     pub version: u32,
     pub taken_at: String,
     /// The account and region that stand in for those that a source does not name.
@@ -26,7 +29,7 @@ pub struct Manifest {
     pub covered: Vec<Area>,
     pub failed: Vec<Failure>,
     /// By path, every file that `pull` wrote.
-    pub files: BTreeMap<String, FileRecord>,
+    pub files: Files,
     /// Unique and canonical ids that were looked up: whose they are, or null if nobody's.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub principal_ids: BTreeMap<String, Option<String>>,
@@ -76,11 +79,70 @@ pub fn checksum(text: &str) -> String {
 impl FileRecord {
     /// Whether `text` is what `pull` wrote.
     pub fn matches(&self, text: &str) -> bool {
-        self.sha256 == checksum(text) || self.sha256 == hex::encode(Sha256::digest(text))
+        let mut stored = [0; 32];
+        let is_exact = hex::decode_to_slice(&self.sha256, &mut stored).is_ok()
+            && stored == Sha256::digest(text)[..];
+        is_exact || self.sha256 == checksum(text)
     }
 }
 
-impl Manifest {
+/// The records of files, sorted by path. A list is read faster than a map, and is easier to share out.
+#[derive(Default)]
+pub struct Records(Vec<(String, FileRecord)>);
+
+impl Records {
+    pub fn iter(&self) -> impl Iterator<Item = &(String, FileRecord)> {
+        self.0.iter()
+    }
+
+    pub fn get(&self, relative: &str) -> Option<&FileRecord> {
+        let position = self.0.binary_search_by(|(own, _)| own.as_str().cmp(relative)).ok()?;
+        Some(&self.0[position].1)
+    }
+
+    /// By the account in whose subfolder each file is.
+    pub fn by_account(mut self) -> BTreeMap<Option<String>, Self> {
+        let mut shares = BTreeMap::new();
+        let mut outside = Vec::new();
+        while let Some((last, _)) = self.0.last() {
+            match last.split_once('/').map(|(first, _)| first).filter(|id| is_account_id(id)) {
+                Some(account) => {
+                    let (account, start) = (account.to_owned(), format!("{account}/"));
+                    let first = self.0.partition_point(|(relative, _)| *relative < start);
+                    shares.insert(Some(account), Self(self.0.split_off(first)));
+                }
+                None => outside.extend(self.0.pop()),
+            }
+        }
+        outside.reverse();
+        shares.insert(None, Self(outside));
+        shares
+    }
+}
+
+impl<'de> Deserialize<'de> for Records {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Records {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut files: A) -> Result<Self, A::Error> {
+        while let Some(file) = files.next_entry()? {
+            self.0.push(file);
+        }
+        self.0.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(self)
+    }
+}
+
+impl<Files: DeserializeOwned> Manifest<Files> {
     /// `None` if the folder is not a snapshot.
     pub fn read(folder: &Path) -> Result<Option<Self>, Problem> {
         let path = folder.join(FILE_NAME);
@@ -93,8 +155,34 @@ impl Manifest {
             .map_err(|problem| problem.with_hint("restore the file, or pull into a new folder"))
     }
 
-    /// Tells the inventory of the snapshot's files what was listed, and what could not be read.
-    pub fn apply(self, inventory: &mut Inventory) {
+    /// Forgets the accounts that `has_account` refuses, whose files will not be read.
+    pub fn keep_accounts(&mut self, has_account: impl Fn(&str) -> bool) {
+        let is_kept = |area: &Area| account_of(area).is_none_or(&has_account);
+        self.covered.retain(is_kept);
+        self.failed.retain(|failure| is_kept(&failure.area));
+    }
+
+    /// Tells the targets of one account, or of none, what could not be read.
+    pub fn apply_failures(&self, account: Option<&str>, aws: &mut AwsInventory) {
+        for failure in self.failed.iter().filter(|failure| account_of(&failure.area) == account) {
+            // A file that is there is from an earlier pull, and says nothing about this one.
+            match &failure.name {
+                Some(name) => {
+                    let unread = Content::ReadFailed(failure.message());
+                    aws.entries.insert(failure.area.target(name), unread.into());
+                }
+                None => aws.entries.retain(|target, _| Area::of(target) != failure.area),
+            }
+        }
+    }
+
+    /// The accounts in which something could not be read.
+    pub fn failed_accounts(&self) -> impl Iterator<Item = &str> {
+        self.failed.iter().filter_map(|failure| account_of(&failure.area))
+    }
+
+    /// Tells the inventory of the snapshot's files what was listed.
+    pub fn apply_coverage(self, inventory: &mut Inventory) {
         inventory.azure.coverage = Some(self.azure.unwrap_or_default());
         let aws = &mut inventory.aws;
         aws.home = self.home;
@@ -102,21 +190,20 @@ impl Manifest {
         aws.principal_ids = self.principal_ids;
         let mut listed: BTreeMap<_, _> =
             self.covered.into_iter().map(|area| (area, None)).collect();
-        for failure in self.failed {
-            let error =
-                format!("it could not be read when the snapshot was taken: {}", failure.error);
-            // A file that is there is from an earlier pull, and says nothing about this one.
-            let is_stale = |target: &Target| {
-                Area::of(target) == failure.area
-                    && failure.name.as_ref().is_none_or(|name| *name == target.name)
-            };
-            aws.entries.retain(|target, _| !is_stale(target));
-            if let Some(name) = &failure.name {
-                aws.entries.insert(failure.area.target(name), Content::ReadFailed(error).into());
-            } else {
-                listed.insert(failure.area, Some(error));
-            }
+        for failure in self.failed.into_iter().filter(|failure| failure.name.is_none()) {
+            listed.insert(failure.area.clone(), Some(failure.message()));
         }
         aws.listed = Some(listed);
     }
+}
+
+impl Failure {
+    fn message(&self) -> String {
+        format!("it could not be read when the snapshot was taken: {}", self.error)
+    }
+}
+
+/// `None` also for AWS's managed policies.
+fn account_of(area: &Area) -> Option<&str> {
+    area.account.as_deref().filter(|id| is_account_id(id))
 }

@@ -2,6 +2,7 @@
 //!
 //! - A *slot* is a path that the layout gives a meaning, such as `s3/<bucket>.json`.
 //! - A *stray* is a file that is in no slot and names no targets of its own.
+//! - A *share* is one account's subfolder, or all that is outside those. Threads read shares apart.
 //! - A snapshot's *manifest* lists what `pull` read, what failed, and a checksum of each file.
 //!
 //! For example, in a folder with `s3/logs.json`, `s3/old/assets.json` and `README.md`, the first
@@ -9,12 +10,14 @@
 //! third is a stray with no policy in it, which only `-v` names.
 
 pub mod adoption;
+mod contents;
 pub mod manifest;
 mod read;
 mod slot;
 pub mod snapshot;
 mod strays;
 
-pub use read::{read, read_part};
+pub use contents::Contents;
+pub use read::{Folder, Share, accounts, read, read_part};
 
 pub use super::layout;

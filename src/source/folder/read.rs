@@ -1,294 +1,223 @@
-//! Reads every file of a folder. Each is placed, reported, or shown to hold no policy.
+//! Opens a folder, and reads it in shares: one for each account's subfolder, and one for the rest.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use super::manifest::{self, Manifest};
-use super::slot;
-use super::strays::Stray;
-use crate::inventory::aws::{Claim, Content, Entry, Target};
-use crate::inventory::{Inventory, Origin};
-use crate::source::azure::{self, landing_zones};
-use crate::source::detect::{self, Format};
-use crate::source::file::many_targets;
-use crate::source::input::{Input, label};
-use crate::source::layout::{self, Part};
-use crate::source::options::{Options, Trust};
-use crate::source::{template, walk};
-use crate::util::Problem;
-use crate::util::text::some_of;
+use super::contents::{Contents, Reader};
+use super::manifest::{self, Manifest, Records};
+use crate::inventory::Inventory;
+use crate::inventory::aws::{Home, Target};
+use crate::policy::aws::arn::is_account_id;
+use crate::source::azure::landing_zones;
+use crate::source::options::{MappedFiles, Options};
+use crate::source::{layout, walk};
+use crate::util::{Problem, threads};
 
-pub fn read(folder: &Path, options: &Options) -> Result<Inventory, Problem> {
-    read_files(folder, options, None)
+/// A share with more files than this is read by several threads.
+const FILES_PER_TASK: usize = 1024;
+
+pub fn read(path: &Path, options: &Options) -> Result<Inventory, Problem> {
+    if !path.join(manifest::FILE_NAME).exists() && landing_zones::is_library(path) {
+        tracing::info!("{} is taken for a landing zones library", path.display());
+        let azure = landing_zones::expand(&[path], &options.azure.landing_zones)?;
+        return Ok(Inventory { azure, ..Inventory::default() });
+    }
+    let (folder, shares) = Folder::open(path, options, |_| true)?;
+    let read = threads::map(shares.into_values().collect(), |share| folder.read(share, None));
+    let contents = read.into_iter().collect::<Result<_, _>>()?;
+    Ok(folder.finish(contents))
 }
 
 /// Of a snapshot, reads only the targets that `is_needed` picks and those that they refer to.
 pub fn read_part(
-    folder: &Path,
+    path: &Path,
     options: &Options,
     is_needed: &dyn Fn(&Target) -> bool,
 ) -> Result<Inventory, Problem> {
-    read_files(folder, options, Some(is_needed))
-}
-
-fn read_files(
-    folder: &Path,
-    options: &Options,
-    is_needed: Option<&dyn Fn(&Target) -> bool>,
-) -> Result<Inventory, Problem> {
-    let name = folder.display();
-    if folder.join(manifest::PENDING).exists() {
-        return Err(Problem::about(
-            format!("a pull into {name}"),
-            "was interrupted",
-            format!("finish it with `poldrift pull {name}`"),
-        ));
+    if !path.join(manifest::FILE_NAME).exists() {
+        return read(path, options);
     }
-    let manifest = Manifest::read(folder)?;
-    if manifest.is_none() && landing_zones::is_library(folder) {
-        tracing::info!("{name} is taken for a landing zones library");
-        let azure = landing_zones::expand(&[folder], &options.azure.landing_zones)?;
-        return Ok(Inventory { azure, ..Inventory::default() });
-    }
-    tracing::info!(
-        "{name} is taken for a {}",
-        if manifest.is_some() { "snapshot" } else { "policy folder" }
-    );
-    let mut reader = Reader {
-        options,
-        manifest,
-        inventory: Inventory::default(),
-        azure_files: Vec::new(),
-        strays: Vec::new(),
-        from_terraform: None,
-        edits: Vec::new(),
-    };
-    let files = walk::all_files(folder)?;
-    let mut put_off = Vec::new();
-    for (path, relative) in &files {
-        if let Some(is_needed) = is_needed
-            && reader.manifest.is_some()
-            && let Some((target, _)) = layout::parse(relative)
-            && !is_needed(&target)
-        {
-            put_off.push((target, path, relative));
-        } else if relative != manifest::FILE_NAME && options.mapping_of(path).is_none() {
-            reader.add_file(path, relative);
-        }
-    }
+    let (folder, shares) = Folder::open(path, options, |_| true)?;
+    let shares: Vec<_> = shares.into_values().map(Share::with_targets).collect();
+    let mut all: Vec<_> = shares.iter().map(|_| Contents::default()).collect();
+    let mut referred = BTreeSet::new();
     // A user refers to groups, and those refer to policies.
-    while !put_off.is_empty() {
-        let entries = reader.inventory.aws.entries.values();
-        let referred: BTreeSet<_> =
-            entries.flat_map(|entry| entry.content.references()).map(|(own, _)| own).collect();
-        let next: Vec<_> = put_off.extract_if(.., |(own, ..)| referred.contains(own)).collect();
-        if next.is_empty() {
-            break;
-        }
-        for (_, path, relative) in next {
-            reader.add_file(path, relative);
-        }
-    }
-    let present: BTreeSet<_> = files.iter().map(|(_, relative)| relative).collect();
-    for relative in reader.manifest.iter().flat_map(|manifest| manifest.files.keys()) {
-        if !present.contains(relative) {
-            reader.edits.push((relative.clone(), Edit::Lost));
-        }
-    }
-    Ok(reader.finish(folder))
-}
-
-/// How a file of a snapshot differs from what the manifest lists.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Edit {
-    Changed,
-    Lost,
-    Added,
-}
-
-struct Reader<'a> {
-    options: &'a Options,
-    manifest: Option<Manifest>,
-    inventory: Inventory,
-    /// Each with its path within the folder. They are read together at the end.
-    azure_files: Vec<(Input, String)>,
-    strays: Vec<Stray>,
-    /// The documents that the folder's plans and states declare, if it has any of those.
-    from_terraform: Option<Vec<Content>>,
-    /// By path within the folder.
-    edits: Vec<(String, Edit)>,
-}
-
-impl Reader<'_> {
-    fn add_file(&mut self, path: &Path, relative: &str) {
-        if !walk::is_json(path) && !walk::is_yaml(path) {
-            return self.strays.extend(Stray::of_other_file(path, relative));
-        }
-        let label = label(path);
-        let input = Input::read(path);
-        let is_as_pulled =
-            input.as_ref().is_ok_and(|input| self.check_against_manifest(input, relative));
-        let outcome = match (layout::parse(relative), input) {
-            // A Terragrunt unit may well be called `s3`, so a plan can be in a slot.
-            (Some(_), Ok(input))
-                if !is_as_pulled && let Some(format) = detect::terraform(&input) =>
-            {
-                self.add_document(&input, format, path)
-            }
-            (Some((target, part)), input) => {
-                return self.add_slot(target, &part, input, &label, relative, is_as_pulled);
-            }
-            (None, Ok(input)) if layout::split_account(relative).0 == layout::TREE => {
-                input.parse().map(|tree| self.inventory.aws.tree.unite(tree))
-            }
-            (None, input) => input.and_then(|input| match detect::format(&input) {
-                format
-                    if matches!(format, Format::Azure)
-                        || (matches!(format, Format::Other) && azure::is_companion(path)) =>
-                {
-                    self.azure_files.push((input, relative.to_owned()));
-                    Ok(())
-                }
-                format => self.add_document(&input, format, path),
-            }),
-        };
-        if let Err(problem) = outcome {
-            self.inventory.faults.push((label, problem.to_string()));
-        }
-    }
-
-    /// Returns whether the file is one that `pull` wrote, unchanged. Records it if it is edited.
-    fn check_against_manifest(&mut self, input: &Input, relative: &str) -> bool {
-        let Some(manifest) = &self.manifest else { return false };
-        match manifest.files.get(relative) {
-            Some(record) if record.matches(&input.text) => return true,
-            Some(_) => self.edits.push((relative.to_owned(), Edit::Changed)),
-            None if layout::parse(relative).is_some() => {
-                self.edits.push((relative.to_owned(), Edit::Added))
-            }
-            None => {}
-        }
-        false
-    }
-
-    fn add_slot(
-        &mut self,
-        target: Target,
-        part: &Part,
-        input: Result<Input, Problem>,
-        label: &str,
-        relative: &str,
-        is_as_pulled: bool,
-    ) {
-        tracing::debug!("{label} is placed by its path, as a {}", target.target_type.row().noun);
-        let content = input.and_then(|input| {
-            // What was pulled is no template, whatever it looks like.
-            let input = if is_as_pulled {
-                input
-            } else {
-                template::render(input, &self.options.variables)?
+    loop {
+        let is_wanted = |target: &Target| is_needed(target) || referred.contains(target);
+        for ((share, targets), contents) in shares.iter().zip(&mut all) {
+            let has_failure = |manifest: &Manifest<_>| {
+                manifest.failed_accounts().any(|id| share.account.as_deref() == Some(id))
             };
-            slot::content(&input, &target, part)
-        });
-        let mut entry = Entry::from(content.unwrap_or_else(Content::from));
-        entry.origin = Origin::file(if target.target_type.is_identity() {
-            identity_folder(label, part)
-        } else {
-            label.to_owned()
-        });
-        if let Some(record) =
-            self.manifest.as_ref().and_then(|manifest| manifest.files.get(relative))
-        {
-            (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
-            entry.known_as.clone_from(&record.known_as);
-            entry.tags.clone_from(&record.tags);
-        }
-        if target.is_aws_managed() {
-            entry.claim = Claim::Reference;
-        } else if is_as_pulled && target.target_type.guardrail().is_some() {
-            // Nobody chose this list, so it does not outrank a `[[guardrails]]` rule.
-            entry.claim = Claim::Inline;
-        }
-        self.inventory.aws.declare(target, entry);
-    }
-
-    /// Adds a JSON or YAML file that its path does not place.
-    fn add_document(&mut self, input: &Input, format: Format, path: &Path) -> Result<(), Problem> {
-        if matches!(format, Format::Plan | Format::State) {
-            self.from_terraform.get_or_insert_default();
-        }
-        if let Some(declared) = many_targets(input, &format, self.options) {
-            let declared = declared?;
-            if let (Format::Plan | Format::State, Some(documents)) =
-                (format, &mut self.from_terraform)
+            if share.account.is_none()
+                || folder.manifest.as_ref().is_some_and(has_failure)
+                || targets.iter().any(is_wanted)
             {
-                for entry in declared.aws.entries.values() {
-                    entry.content.each_document(&mut |document| {
-                        documents.push(Content::Policy(document.clone()))
-                    });
-                }
+                *contents = folder.read_share(share, Some(&is_wanted))?;
             }
-            self.inventory.unite(declared);
-            return Ok(());
         }
-        match format {
-            Format::Unparsed(problem) if walk::is_json(path) => return Err(problem),
-            format => self.strays.extend(Stray::of_document(input, &format, walk::is_json(path))),
+        let entries = all.iter().flat_map(|contents| contents.inventory.aws.entries.values());
+        let references = entries.flat_map(|entry| entry.content.references());
+        let more: Vec<_> = references.map(|(own, _)| own).filter(|own| !is_wanted(own)).collect();
+        if more.is_empty() {
+            return Ok(folder.finish(all));
         }
-        Ok(())
+        referred.extend(more);
+    }
+}
+
+/// What all shares of a folder have in common.
+pub struct Folder<'a> {
+    path: PathBuf,
+    options: &'a Options,
+    mapped: MappedFiles,
+    /// Without its records of files, which the shares have.
+    manifest: Option<Manifest<Records>>,
+}
+
+/// An account's subfolder, or with no account, all that is outside those.
+#[derive(Default)]
+pub struct Share {
+    account: Option<String>,
+    /// What the manifest says of its files.
+    records: Records,
+}
+
+pub type Shares = BTreeMap<Option<String>, Share>;
+
+impl Share {
+    /// Each target of a snapshot whose ARN the path does not tell, with that ARN.
+    pub fn stored_arns(&self) -> impl Iterator<Item = (Target, &str)> {
+        self.records.iter().filter_map(|(relative, record)| {
+            let arn = record.arn.as_deref()?;
+            Some((layout::parse(relative)?.0, arn))
+        })
     }
 
-    fn finish(mut self, folder: &Path) -> Inventory {
-        self.inventory.unite(azure::read_folder(self.azure_files, &self.options.azure));
-        for stray in self.strays {
-            stray.report(self.from_terraform.as_deref(), &mut self.inventory);
+    fn with_targets(self) -> (Self, Vec<Target>) {
+        let slots = self.records.iter().filter_map(|(relative, _)| layout::parse(relative));
+        let targets = slots.map(|(target, _)| target).collect();
+        (self, targets)
+    }
+}
+
+/// The accounts that have a subfolder.
+pub fn accounts(path: &Path) -> Result<Vec<String>, Problem> {
+    let fail = |error| Problem::read(path.display(), error);
+    let mut accounts = Vec::new();
+    for entry in path.read_dir().map_err(fail)? {
+        let entry = entry.map_err(fail)?;
+        if let Ok(name) = entry.file_name().into_string()
+            && is_account_id(&name)
+            && entry.path().is_dir()
+        {
+            accounts.push(name);
         }
-        if let Some(manifest) = self.manifest {
-            manifest.apply(&mut self.inventory);
-        }
-        let mut named = Vec::new();
-        for (relative, edit) in self.edits {
-            match (self.options.trust, edit) {
-                (Trust::Declared, _) => {}
-                (Trust::Either, _) | (Trust::Live, Edit::Added) => named.push(relative),
-                (Trust::Live, Edit::Changed) => {
-                    disbelieve(folder, &relative, "has changed", &mut self.inventory)
-                }
-                (Trust::Live, Edit::Lost) => {
-                    disbelieve(folder, &relative, "is gone", &mut self.inventory)
-                }
-            }
-        }
-        if !named.is_empty() {
-            self.inventory.warnings.push(format!(
-                "{} is not as `pull` wrote it, so it may not show the cloud; these files were \
-                 changed, added or removed: {}",
-                folder.display(),
-                some_of(&named)
+    }
+    Ok(accounts)
+}
+
+impl<'a> Folder<'a> {
+    /// The folder will know nothing of the accounts that `has_account` refuses, not even that they
+    /// were listed.
+    pub fn open(
+        path: &Path,
+        options: &'a Options,
+        has_account: impl Fn(&str) -> bool,
+    ) -> Result<(Self, Shares), Problem> {
+        let name = path.display();
+        if path.join(manifest::PENDING).exists() {
+            return Err(Problem::about(
+                format!("a pull into {name}"),
+                "was interrupted",
+                format!("finish it with `poldrift pull {name}`"),
             ));
         }
-        self.inventory
+        let mut manifest = Manifest::<Records>::read(path)?;
+        let sort = if manifest.is_some() { "snapshot" } else { "policy folder" };
+        tracing::info!("{name} is taken for a {sort}");
+        let mut records = BTreeMap::from([(None, Records::default())]);
+        records.extend(accounts(path)?.into_iter().map(|id| (Some(id), Records::default())));
+        if let Some(manifest) = &mut manifest {
+            records.extend(
+                manifest.failed_accounts().map(|id| (Some(id.to_owned()), Records::default())),
+            );
+            records.extend(std::mem::take(&mut manifest.files).by_account());
+            manifest.keep_accounts(&has_account);
+        }
+        records.retain(|account, _| account.as_deref().is_none_or(&has_account));
+        let shares = records
+            .into_iter()
+            .map(|(account, records)| (account.clone(), Share { account, records }));
+        let mapped = MappedFiles::new(&options.mappings);
+        Ok((Self { path: path.to_owned(), options, mapped, manifest }, shares.collect()))
     }
-}
 
-/// Makes an error of a file that no longer shows what the cloud held, and of its target.
-fn disbelieve(folder: &Path, relative: &str, what_happened: &str, inventory: &mut Inventory) {
-    let file = label(&folder.join(relative));
-    let error = format!(
-        "{file} {what_happened} since the snapshot was taken, so what the cloud held is not known; \
-         restore the file, or pull again with --force"
-    );
-    if let Some((target, _)) = layout::parse(relative) {
-        let unread = Content::ReadFailed(format!("the snapshot's file {relative} {what_happened}"));
-        inventory.aws.entries.insert(target, Entry { claim: Claim::Reference, ..unread.into() });
+    pub fn home(&self) -> Home {
+        self.manifest.as_ref().map(|manifest| manifest.home.clone()).unwrap_or_default()
     }
-    inventory.faults.push((file, error));
-}
 
-fn identity_folder(file: &str, part: &Part) -> String {
-    let levels = if matches!(part, Part::Inline(_)) { 2 } else { 1 };
-    Path::new(file)
-        .ancestors()
-        .nth(levels)
-        .map_or_else(|| file.to_owned(), |folder| folder.display().to_string())
+    pub fn principal_ids(&self) -> BTreeMap<String, Option<String>> {
+        self.manifest.as_ref().map(|manifest| manifest.principal_ids.clone()).unwrap_or_default()
+    }
+
+    /// Of a snapshot's targets, reads only those that `is_wanted` picks. Any other folder is read
+    /// whole, since a plan may lie where a policy would.
+    pub fn read(
+        &self,
+        share: Share,
+        is_wanted: Option<&dyn Fn(&Target) -> bool>,
+    ) -> Result<Contents, Problem> {
+        self.read_share(&share, is_wanted)
+    }
+
+    fn read_share(
+        &self,
+        share: &Share,
+        is_wanted: Option<&dyn Fn(&Target) -> bool>,
+    ) -> Result<Contents, Problem> {
+        let mut files = self.list(share.account.as_deref())?;
+        let records = self.manifest.as_ref().map(|_| &share.records);
+        let reader = Reader { folder: &self.path, options: self.options, records };
+        let lost = reader.lost(&files);
+        files.retain(|(path, relative)| {
+            let is_put_off = is_wanted.is_some_and(|is_wanted| {
+                share.records.get(relative).is_some()
+                    && layout::parse(relative).is_some_and(|(target, _)| !is_wanted(&target))
+            });
+            !is_put_off && relative != manifest::FILE_NAME && !self.mapped.has(path)
+        });
+        let parts =
+            threads::map(files.chunks(FILES_PER_TASK).collect(), |files| reader.read(files));
+        let mut contents = Contents::united(parts);
+        if let Some(manifest) = &self.manifest {
+            manifest.apply_failures(share.account.as_deref(), &mut contents.inventory.aws);
+        }
+        reader.weigh_edits(lost, &mut contents);
+        Ok(contents)
+    }
+
+    fn list(&self, account: Option<&str>) -> Result<Vec<walk::Listed>, Problem> {
+        let Some(account) = account else {
+            return walk::each_file(&self.path, |name| !is_account_id(name)).collect();
+        };
+        let subfolder = self.path.join(account);
+        if !subfolder.is_dir() {
+            return Ok(Vec::new());
+        }
+        let files = walk::each_file(&subfolder, |_| true);
+        files.map(|file| file.map(|(path, rest)| (path, [account, &rest].join("/")))).collect()
+    }
+
+    /// The inventory of the shares that were read, in the order of [`Shares`].
+    pub fn finish(self, mut contents: Vec<Contents>) -> Inventory {
+        // The files outside the accounts come last, as they do by name.
+        if !contents.is_empty() {
+            contents.rotate_left(1);
+        }
+        let mut inventory = Contents::united(contents).finish(&self.path, self.options);
+        if let Some(manifest) = self.manifest {
+            manifest.apply_coverage(&mut inventory);
+        }
+        inventory
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::policy::aws::arn::is_account_id;
 use crate::policy::azure::{get, items, text, texts};
 use crate::source::azure::documents;
 use crate::source::input::{Input, label};
@@ -47,9 +48,10 @@ fn suffix(path: &str) -> Option<String> {
 }
 
 pub fn is_library(path: &Path) -> bool {
+    // An AWS account's subfolder holds no library, and may be large.
+    let mut files = walk::each_file(path, |name| !is_account_id(name)).flatten();
     path.is_dir()
-        && walk::files(path)
-            .is_ok_and(|files| files.iter().any(|(_, relative)| suffix(relative).is_some()))
+        && files.any(|(file, relative)| walk::is_document(&file) && suffix(&relative).is_some())
 }
 
 /// A member that is a name. In YAML, a name may be written as a number.

@@ -2,11 +2,13 @@
 //! duplicate keys apart, and knows where each value stands.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use serde::Deserialize;
 use serde::de::Deserializer;
+use serde_json::Value;
 use serde_json::value::RawValue;
+
+use super::error::TextError;
 
 /// One well-formed JSON value, as a slice of the text that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,76 +22,14 @@ pub struct Member<'a> {
     pub value: Node<'a>,
 }
 
-/// A fault in a text, with its place and the way out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextError {
-    pub line: usize,
-    pub column: usize,
-    pub message: String,
-}
-
-impl TextError {
-    pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        let before = &text[..text.floor_char_boundary(offset)];
-        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        Self {
-            line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-            column: before[line_start..].chars().count() + 1,
-            message: message.into(),
-        }
-    }
-
-    /// The message, led by `file:line:column` as editors and terminals expect.
-    pub fn in_place(&self, place: &str) -> String {
-        format!("{place}:{}:{}: {}", self.line, self.column, self.message)
-    }
-
-    /// Restates an error of `serde_json`, whose columns count bytes, with advice.
-    pub fn from_serde(text: &str, error: &serde_json::Error) -> Self {
-        let offset = offset_of(text, error);
-        let full = error.to_string();
-        let cause = full.rsplit_once(" at line ").map_or(full.as_str(), |(cause, _)| cause);
-        if error.is_data() {
-            return Self::at(text, offset, cause);
-        }
-        let advice = syntax_advice(text, offset, error.is_eof());
-        Self::at(text, offset, format!("not valid JSON ({cause}); {advice}"))
-    }
-}
-
-/// Where in `text` an error of `serde_json` lies.
-pub fn offset_of(text: &str, error: &serde_json::Error) -> usize {
-    let earlier_lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let offset = earlier_lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    text.floor_char_boundary(offset)
-}
-
-fn syntax_advice(text: &str, offset: usize, at_end: bool) -> &'static str {
-    let (before, after) = text.split_at(offset);
-    match after.chars().next() {
-        _ if text.trim().is_empty() => "it is empty: check the command or file that it came from",
-        _ if at_end => "it ends early: close every string, bracket and brace",
-        Some('“' | '”' | '‘' | '’') => "replace the curly quotes with straight ones (\")",
-        Some('\'') => "use double quotes",
-        Some('`') => "remove the Markdown fence around it",
-        Some('$' | '%') => "this looks like a template: render it first",
-        Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before this",
-        Some('"' | '{' | '[') => "a comma or colon is probably missing before this",
-        _ => "check the commas, quotes and brackets here",
-    }
-}
-
-impl fmt::Display for TextError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for TextError {}
-
 impl<'a> Node<'a> {
     pub fn parse(text: &'a str) -> Result<Self, TextError> {
         serde_json::from_str(text).map_err(|error| TextError::from_serde(text, &error))
+    }
+
+    /// A value in a text that has been parsed without a fault.
+    pub fn of_checked(value: &'a str) -> Self {
+        Self(value)
     }
 
     /// The value as written.
@@ -151,6 +91,18 @@ impl<'a> Node<'a> {
 
     pub fn get(self, key: &str) -> Option<Self> {
         self.each_member().find(|member| member.key == key).map(|member| member.value)
+    }
+
+    /// Like [`Self::get`], but it does not look for the end of the key's value.
+    pub fn has_key(self, key: &str) -> bool {
+        let mut children = Children(if self.is_object() { &self.0[1..] } else { "" });
+        while let Some(name) = children.next() {
+            if name.string().is_some_and(|name| name == key) {
+                return true;
+            }
+            children.next();
+        }
+        false
     }
 
     /// Nothing unless this is an object.
@@ -248,9 +200,73 @@ pub fn first_duplicate(text: &str) -> Option<TextError> {
     None
 }
 
-/// Indented JSON with a final line break, as stored files have it.
-pub fn pretty(value: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+/// The next bracket or scalar of a well-formed text, and what follows it.
+#[inline]
+pub(super) fn next_token(text: &str) -> Option<(&str, &str)> {
+    let bytes = text.as_bytes();
+    let start = bytes.iter().position(|&byte| byte > b' ' && byte != b',' && byte != b':')?;
+    let end = match bytes[start] {
+        b'"' => string_end(bytes, start)?,
+        b'[' | b'{' | b']' | b'}' => start + 1,
+        _ => {
+            let length =
+                bytes[start..].iter().position(|&byte| byte <= b' ' || b",]}".contains(&byte));
+            length.map_or(bytes.len(), |length| start + length)
+        }
+    };
+    Some((text.get(start..end)?, text.get(end..)?))
+}
+
+/// A well-formed text without the white space between its tokens.
+pub fn without_spaces(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let mut short = Vec::with_capacity(text.len());
+    let mut at = 0;
+    while let Some(&byte) = bytes.get(at) {
+        if byte == b'"' {
+            let end = string_end(bytes, at).unwrap_or(bytes.len());
+            short.extend_from_slice(&bytes[at..end]);
+            at = end;
+        } else {
+            if byte > b' ' {
+                short.push(byte);
+            }
+            at += 1;
+        }
+    }
+    String::from_utf8(short).unwrap_or_else(|_| text.to_owned())
+}
+
+/// Whether two well-formed texts hold the same value. The order of an object's members does not count.
+pub fn same_value(first: &str, second: &str) -> bool {
+    // Most texts that differ do so in a list or a scalar, which the first unequal token shows.
+    let mut rests = [first, second];
+    let [after_first, after_second] = loop {
+        match rests.map(next_token) {
+            [Some((a, after_a)), Some((b, after_b))] if a == b => rests = [after_a, after_b],
+            [Some((a, after_a)), Some((b, after_b))] => {
+                if !same_scalar(a, b) {
+                    break [after_a, after_b];
+                }
+                rests = [after_a, after_b];
+            }
+            [a, b] => return a.is_none() && b.is_none(),
+        }
+    };
+    let are_keys =
+        [after_first, after_second].iter().all(|rest| rest.trim_start().starts_with(':'));
+    let parsed = |text| serde_json::from_str::<Value>(text).ok();
+    are_keys && parsed(first) == parsed(second)
+}
+
+/// Only an escape or a number can be written in two ways.
+fn same_scalar(first: &str, second: &str) -> bool {
+    let has_other_spelling = |token: &str| {
+        token.contains('\\')
+            || token.starts_with(|start: char| start == '-' || start.is_ascii_digit())
+    };
+    let parsed = |token| serde_json::from_str::<Value>(token).ok();
+    (has_other_spelling(first) || has_other_spelling(second)) && parsed(first) == parsed(second)
 }
 
 #[cfg(test)]
@@ -282,6 +298,24 @@ mod tests {
         for text in [text, &text.replace(',', "\r\n\t, ")] {
             let expected: serde_json::Value = serde_json::from_str(text).unwrap();
             assert_eq!(rebuilt(Node::parse(text).unwrap()), expected);
+        }
+    }
+
+    #[test]
+    fn same_value_agrees_with_parsed_values() {
+        let texts = [
+            r#"{"a":["x","y"],"b":1.0}"#,
+            r#"{ "b": 1.00, "a": [ "x", "y" ] }"#,
+            r#"{"a":["\u0078","y"],"b":1e0}"#,
+            r#"{"a":["y","x"],"b":1.0}"#,
+            r#"{"a":"x","b":1.0}"#,
+            r#"{"a":["x","y"]}"#,
+            r#"{"a":["x","y"],"c":1.0}"#,
+        ];
+        for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
+            let [first, second] = [a, b].map(|text| serde_json::from_str::<Value>(text).unwrap());
+            assert_eq!(same_value(a, b), first == second, "{a} and {b}");
+            assert!(same_value(a, &without_spaces(a)));
         }
     }
 

@@ -1,0 +1,185 @@
+//! Sets aside the targets of one account that are plainly in sync, before the estate is compared
+//! as a whole. That keeps a large estate within a small memory.
+//!
+//! A target is *settled* if a quick proof shows it `equivalent` with no remark, and nothing that is
+//! not settled refers to it. Its first side is dropped. Its second side stays, since the effect of
+//! another change may depend on it.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use super::context::{Context, Effort};
+use super::targets::finding;
+use crate::compare::{Pairing, Settings};
+use crate::finding::InSync;
+use crate::inventory::Origin;
+use crate::inventory::aws::{AwsInventory, Claim, Entry, Extent, Target};
+use crate::util::json::without_spaces;
+use crate::util::{Pair, Which};
+
+/// What the accounts share: all that is outside their folders.
+pub struct Outside {
+    /// For each side, its home, its principal ids and its copies of AWS's managed policies.
+    common: Pair<AwsInventory>,
+    /// The targets that the outside declares or refers to. They have no region, and may have no account.
+    claimed: BTreeSet<Target>,
+}
+
+impl Outside {
+    pub fn new(mut common: Pair<AwsInventory>) -> Self {
+        let mut claimed = BTreeSet::new();
+        for side in &mut common {
+            for (target, entry) in &side.entries {
+                let referred = entry.content.references().map(|(own, _)| own);
+                claimed.extend(referred.chain([target.clone()]).map(without_region));
+            }
+            side.entries.retain(|target, _| target.is_aws_managed());
+        }
+        Self { common, claimed }
+    }
+
+    /// Whether a target outside the accounts' folders may turn out to be in any account.
+    pub fn has_homeless_target(&self) -> bool {
+        self.claimed.iter().any(|target| {
+            target.account.is_none() && target.target_type.row().extent != Extent::Organization
+        })
+    }
+
+    pub fn partition(&self) -> &str {
+        self.common[Which::First].home.partition()
+    }
+
+    fn claims(&self, target: &Target) -> bool {
+        let first = Target::new(target.target_type, &target.name, None, None);
+        let mut namesakes = self.claimed.range(first..).take_while(|other| {
+            other.target_type == target.target_type && other.name == target.name
+        });
+        namesakes.any(|other| other.account.is_none() || other.account == target.account)
+    }
+}
+
+fn without_region(target: Target) -> Target {
+    Target { region: None, ..target }
+}
+
+/// Settles what it can of one account. Returns the findings of the selected targets among those.
+pub fn settle(
+    settings: &Settings,
+    pairing: Pairing,
+    outside: &Outside,
+    mut sides: Pair<&mut AwsInventory>,
+    mut before_dropping: impl FnMut(&Entry),
+) -> Vec<InSync> {
+    let mut local = Which::BOTH.map(|which| {
+        let common = &outside.common[which];
+        AwsInventory {
+            entries: std::mem::take(&mut sides[which].entries),
+            home: common.home.clone(),
+            principal_ids: common.principal_ids.clone(),
+            ..AwsInventory::default()
+        }
+    });
+    let foreign = borrow_managed_policies(outside, &mut local);
+    let mut cx = Context::new(settings, pairing, local.each_ref(), None);
+    cx.effort = Effort::QuickProofs;
+    let proved = prove(&cx, outside, &foreign);
+    let [first, second] = &mut local;
+    let mut in_sync = Vec::with_capacity(proved.len());
+    for (target, finding) in proved {
+        let (Some(declared), Some(found)) =
+            (first.entries.remove(&target), second.entries.get_mut(&target))
+        else {
+            continue;
+        };
+        let selection = &settings.selection;
+        if selection.has(&target, &declared, first.home.partition())
+            || selection.has(&target, found, second.home.partition())
+        {
+            in_sync.push(finding);
+        }
+        before_dropping(&declared);
+        mark_settled(found);
+    }
+    for (side, own) in sides.into_iter().zip(local) {
+        // A map that is built anew has full nodes, and so takes half the memory.
+        side.entries =
+            own.entries.into_iter().filter(|(target, _)| !target.is_aws_managed()).collect();
+    }
+    in_sync
+}
+
+/// Copies in the AWS managed policies that the account's identities hold. Returns the identities
+/// that refer to some other account's policy, which is not at hand.
+fn borrow_managed_policies(outside: &Outside, local: &mut Pair<AwsInventory>) -> BTreeSet<Target> {
+    let (mut managed, mut foreign) = (BTreeSet::new(), BTreeSet::new());
+    for (holder, entry) in local.iter().flat_map(|side| &side.entries) {
+        for referred in entry.content.referred() {
+            if referred.is_aws_managed() {
+                managed.insert(referred);
+            } else if referred.account != holder.account {
+                foreign.insert(holder.clone());
+            }
+        }
+    }
+    let copies = outside.common.each_ref().map(|common| {
+        let known = managed.iter().filter_map(|&policy| common.entries.get_key_value(policy));
+        Vec::from_iter(known.map(|(policy, entry)| (policy.clone(), entry.clone())))
+    });
+    for (side, copies) in local.iter_mut().zip(copies) {
+        side.entries.extend(copies);
+    }
+    foreign
+}
+
+fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec<(Target, InSync)> {
+    let [first, second] = cx.inventories;
+    let all = || first.entries.iter().chain(&second.entries);
+    // A target that names no region may yet turn out to be its namesake.
+    let lacks_region = |target: &Target| {
+        target.region.is_none() && target.target_type.row().extent == Extent::Region
+    };
+    let unplaced: BTreeSet<_> = all()
+        .filter(|(target, _)| lacks_region(target))
+        .map(|(target, _)| (target.target_type, &target.name))
+        .collect();
+    let is_local = |target: &Target| {
+        target.owner().is_some()
+            && !unplaced.contains(&(target.target_type, &target.name))
+            && !foreign.contains(target)
+            && !outside.claims(target)
+    };
+    let is_found =
+        |target| second.entries.get(target).is_some_and(|own| own.claim != Claim::Reference);
+    let mut proved: Vec<_> = first
+        .declared()
+        .filter(|(target, _)| is_local(target) && is_found(*target))
+        .filter_map(|(target, _)| Some((target, InSync::new(&finding(cx, target))?)))
+        .collect();
+    // A user refers to groups, and those refer to policies.
+    let is_proved =
+        |target: &Target| proved.binary_search_by(|(own, _)| (*own).cmp(target)).is_ok();
+    let mut pending: Vec<_> = all()
+        .filter(|(target, entry)| entry.content.referred().next().is_some() && !is_proved(target))
+        .flat_map(|(_, entry)| entry.content.referred())
+        .collect();
+    let mut needed = BTreeSet::new();
+    while let Some(target) = pending.pop() {
+        if needed.insert(target) {
+            let entries = cx.inventories.into_iter().filter_map(|side| side.entries.get(target));
+            pending.extend(entries.flat_map(|entry| entry.content.referred()));
+        }
+    }
+    proved.retain(|(target, _)| !needed.contains(target));
+    proved.into_iter().map(|(target, finding)| (target.clone(), finding)).collect()
+}
+
+/// No message will point into a settled target's files, so their names and layout can go.
+fn mark_settled(entry: &mut Entry) {
+    static NOWHERE: LazyLock<Arc<str>> = LazyLock::new(|| "a policy that is in sync".into());
+    entry.is_settled = true;
+    entry.origin = Origin::default();
+    for document in entry.content.known_documents_mut() {
+        document.text = without_spaces(&document.text).into();
+        document.place = Arc::clone(&NOWHERE);
+    }
+}

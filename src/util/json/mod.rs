@@ -1,0 +1,18 @@
+//! JSON that stays text, since a tree of values takes ten times the memory and most of the time.
+//!
+//! - A [`Node`] is a cursor into a text. It reads only what is asked for.
+//! - A [`Json`] is a value that a report shows. It shares the text of the document that it is from.
+//! - A [`TextError`] is a fault in a text, with its line and column.
+
+mod cursor;
+mod error;
+mod shared;
+
+pub use cursor::{Member, Node, first_duplicate, same_value, without_spaces};
+pub use error::{TextError, offset_of};
+pub use shared::Json;
+
+/// Indented JSON with a final line break, as stored files have it.
+pub fn pretty(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}
