@@ -10,7 +10,8 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
-POLDRIFT = str(TARGET / "release/poldrift")
+# A binary that POLDRIFT names is measured as it is, and nothing is built.
+POLDRIFT = os.environ.get("POLDRIFT", str(TARGET / "release/poldrift"))
 
 
 @dataclass
@@ -58,6 +59,12 @@ def bare_wall(runs: int, command: list[str]) -> float:
 def median(usages: list[Usage]) -> Usage:
     wall, cpu, mebibytes = zip(*((usage.wall, usage.cpu, usage.mebibytes) for usage in usages), strict=True)
     return Usage(statistics.median(wall), statistics.median(cpu), max(mebibytes), usages[-1].last_line)
+
+
+def in_turn(commands: dict[str, list[str]], rounds: int) -> dict[str, Usage]:
+    """The commands take turns, so that a slow spell of the machine falls on all alike."""
+    usages = [{name: measure(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: median([usage[name] for usage in usages]) for name in commands}
 
 
 def median_of(runs: int, command: list[str], environment: dict[str, str] | None = None) -> Usage:

@@ -2,10 +2,12 @@
 """Runs the benchmarks of docs/benchmarks.md against a release build.
 
 Usage: benches/run.py decide PAIRS.jsonl Z3_BASELINE.py | oracle PAIRS.jsonl ORACLE.mjs | plan | estate |
-       assembly | module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR | access ESTATE_DIR CALM_ESTATE_DIR
+       assembly | module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR | access ESTATE_DIR CALM_ESTATE_DIR |
+       folders PAIRS.jsonl Z3_BASELINE.py | organization CACHE_DIR
 """
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -18,7 +20,8 @@ from typing import Any
 import assembly
 import effective
 import estate
-from measure import POLDRIFT, REPOSITORY, TARGET, bare_wall, measure, median, median_of
+import scale
+from measure import POLDRIFT, REPOSITORY, TARGET, bare_wall, in_turn, measure, median_of
 
 Json = dict[str, Any]
 
@@ -122,10 +125,8 @@ def plan(folder: Path) -> None:
         print(f"{path.name}: {len(changes)} resources, {path.stat().st_size / 1e6:.0f} MB")
     commands = {path.name: [POLDRIFT, "plan", str(path)] for path in paths}
     commands["Python's json.load"] = [sys.executable, "-c", f"import json; json.load(open({str(paths[1])!r}))"]
-    # In turn, so that a slow spell of the machine falls on all alike.
-    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(9)]
-    for name in commands:
-        print(f"{name}: {median([usages[name] for usages in rounds])}")
+    for name, usage in in_turn(commands, 9).items():
+        print(f"{name}: {usage}")
 
 
 def module(_: Path, plan_file: str, source: str) -> None:
@@ -145,11 +146,12 @@ def library(folder: Path, public: str) -> None:
 
 def main() -> None:
     benchmarks: list[Callable[..., None]] = [decide, oracle, plan, module, library]
-    benchmarks += [assembly.assembly, effective.access, estate.estate]
+    benchmarks += [assembly.assembly, effective.access, estate.estate, scale.folders, scale.organization]
     chosen = [benchmark for benchmark in benchmarks if [benchmark.__name__] == sys.argv[1:2]]
     if not chosen:
         sys.exit(__doc__)
-    subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=REPOSITORY, check=True)
+    if "POLDRIFT" not in os.environ:
+        subprocess.run(["cargo", "build", "--quiet", "--release"], cwd=REPOSITORY, check=True)
     with tempfile.TemporaryDirectory() as folder:
         chosen[0](Path(folder), *sys.argv[2:])
 

@@ -17,6 +17,7 @@ mod init;
 mod landing_zones;
 mod left_out;
 mod manual;
+mod many_accounts;
 mod outsiders;
 mod permissions;
 mod plan;
