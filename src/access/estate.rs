@@ -194,7 +194,7 @@ impl<'a> Estate<'a> {
         {
             for (key, value) in &base.items {
                 if earlier.is_none_or(|earlier| !earlier.items.contains_key(key)) {
-                    set.items.entry(key.clone()).or_insert_with(|| value.clone());
+                    set.items.get_or_insert_with(key.clone(), || value.clone());
                 }
             }
             set.exact = base.exact;

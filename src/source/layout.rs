@@ -1,5 +1,7 @@
 //! The layout of a policy folder: which file stands for what.
 
+use std::borrow::Cow;
+
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::inventory::aws::{AWS_MANAGED, Extent, Target, TargetType};
@@ -110,7 +112,11 @@ pub fn parse(path: &str) -> Option<(Target, Part)> {
     let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
         ["json", "jsonc", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })?;
-    let stem = stem.replace(CONTINUED, "");
+    let stem = if stem.contains('%') {
+        Cow::Owned(stem.replace(CONTINUED, ""))
+    } else {
+        Cow::Borrowed(stem)
+    };
     let (path, account) = split_account(&stem);
     let types = TargetType::ALL.into_iter().filter(|&target_type| {
         account != Some(AWS_MANAGED) || target_type == TargetType::ManagedPolicy

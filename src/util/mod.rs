@@ -11,8 +11,10 @@ pub mod hint;
 pub mod json;
 mod pair;
 mod problem;
+mod small_map;
 pub mod text;
 pub mod threads;
 
 pub use pair::{Pair, Which};
 pub use problem::Problem;
+pub use small_map::SmallMap;

@@ -219,7 +219,7 @@ impl Calls<'_> {
             {
                 continue;
             }
-            set.items.entry(opening).or_default().extend(id);
+            set.items.get_or_insert_with(opening, Default::default).extend(id);
         }
         Openings { set, unknown: Vec::new() }
     }

@@ -1,13 +1,14 @@
 //! What is known of one target.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Target, TargetType};
 use crate::service::Opening;
-use crate::util::Problem;
+use crate::util::{Problem, SmallMap};
 
 /// The text of a policy. It is parsed when it is compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -165,13 +166,13 @@ pub const SOME_ACCOUNT: &str = "000000000000";
 /// Things that a source declares. Unless it is exact, there may be others that it leaves alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DeclaredSet<K, V = ()> {
-    pub items: BTreeMap<K, V>,
+    pub items: SmallMap<K, V>,
     pub exact: bool,
 }
 
 impl<K, V> Default for DeclaredSet<K, V> {
     fn default() -> Self {
-        Self { items: BTreeMap::new(), exact: false }
+        Self { items: SmallMap::default(), exact: false }
     }
 }
 
@@ -181,11 +182,11 @@ impl<K: Ord + Clone, V: Clone> DeclaredSet<K, V> {
     }
 
     /// This set, completed with what it leaves to `found`.
-    pub fn completed(&self, found: &Self) -> Self {
+    pub fn completed(&self, found: &Self) -> Cow<'_, Self> {
         if self.exact {
-            return self.clone();
+            return Cow::Borrowed(self);
         }
-        Self::exactly(found.items.clone().into_iter().chain(self.items.clone()))
+        Cow::Owned(Self::exactly(found.items.clone().into_iter().chain(self.items.clone())))
     }
 
     /// What this set has that `found` lacks.

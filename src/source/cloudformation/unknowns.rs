@@ -264,11 +264,9 @@ pub fn settle_alone(draft: &mut Draft) {
 
 /// Takes out the targets whose names are unknown. Any that the cloud has may be one of those.
 fn take_unknown<V>(set: &mut DeclaredSet<Target, V>) -> Vec<String> {
-    let unknown: Vec<_> = set
-        .items
-        .extract_if(.., |target, _| has_unknown(&target.name))
-        .map(|(target, _)| target.name)
-        .collect();
+    let names = set.items.keys().map(|target| &target.name);
+    let unknown: Vec<_> = names.filter(|name| has_unknown(name)).cloned().collect();
+    set.items.retain(|target, _| !has_unknown(&target.name));
     set.exact &= unknown.is_empty();
     unknown
 }

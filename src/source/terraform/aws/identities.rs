@@ -358,7 +358,7 @@ fn restrict<K: Ord + Clone, V: Clone>(
 ) {
     set.items.retain(|key, _| !trims || listed.items.contains_key(key));
     for (key, value) in listed.items {
-        set.items.entry(key).or_insert(value);
+        set.items.get_or_insert_with(key, || value);
     }
     set.exact = true;
 }

@@ -114,7 +114,7 @@ impl InventoryBuilder<'_, '_> {
                     .map(|&(_, value)| value.to_owned())
             });
             let document = Document::new(statement.to_string(), &*place);
-            statements.items.entry(sid.to_owned()).or_insert(Content::Policy(document));
+            statements.items.get_or_insert_with(sid.to_owned(), || Content::Policy(document));
         }
     }
 
