@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::inventory::aws::{AWS_MANAGED, Target, TargetType};
 
 /// How a document is attached to a target.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum LinkKind {
     Inline,
     Managed,

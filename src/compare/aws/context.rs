@@ -1,5 +1,6 @@
 //! What every AWS comparator may consult.
 
+use super::decided::Decided;
 use super::own::trust_own;
 use super::parser::Parser;
 use crate::compare::{Pairing, Settings};
@@ -16,7 +17,8 @@ pub struct Context<'a> {
     /// Those whom the settings trust, and the own organization.
     pub(super) trusted: Trusted,
     pub(super) parser: Parser,
-    pub(super) effort: Effort,
+    pub(super) decided: Decided,
+pub(super) effort: Effort,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,10 +41,10 @@ impl<'a> Context<'a> {
             trust_own(inventory, &mut trusted);
             parser.principal_ids.extend(inventory.principal_ids.clone());
         }
-        Self { settings, pairing, inventories, library, trusted, parser, effort: Effort::Full }
+        Self { settings, pairing, inventories, library, trusted, parser, decided: Decided::default(), effort: Effort::Full }
     }
 
-    /// Makes copies for other threads. Each has a parser's cache of its own.
+    /// Makes copies for other threads. Each has caches of its own.
     pub(super) fn copier(&self) -> impl Fn() -> Self + Sync + Send + '_ {
         let Self { settings, pairing, inventories, library, effort, .. } = *self;
         let (trusted, principal_ids) = (&self.trusted, &self.parser.principal_ids);
@@ -52,8 +54,7 @@ impl<'a> Context<'a> {
             inventories,
             library,
             trusted: trusted.clone(),
-            parser: Parser::new(principal_ids.clone()),
-            effort,
+            parser: Parser::new(principal_ids.clone()), decided: Decided::default(), effort,
         }
     }
 

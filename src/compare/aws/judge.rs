@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::decided::Question;
 use super::changes;
 use super::context::{Context, Effort};
 use super::link::{Link, LinkKind};
@@ -83,7 +84,9 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
 }
 
 fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {
-    let grants_only = cx.settings.grants_only || first.side.is_nothing || second.side.is_nothing;
+    let question = Question::new([first.side, second.side], scope);
+if let Some(comparison) = question.as_ref().and_then(|question| cx.decided.get(question, scope)) { return comparison; }
+let grants_only = cx.settings.grants_only || first.side.is_nothing || second.side.is_nothing;
     let surroundings = Surroundings {
         trusted: &cx.trusted,
         is_weak: &|arn| is_weak(cx, arn),
@@ -93,7 +96,7 @@ fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scop
     let (old, new) = (first.ruleset(), second.ruleset());
     let decision = aws::decide(&old, &new, scope, options);
     let mut comparison = Comparison::new(decision.status());
-    let Decision { wider, narrower, tagged } = decision;
+    let Decision { wider, narrower, tagged, rests_on_holder } = decision;
 
     let evidence = &mut comparison.evidence;
     evidence.not_wider = comparison.status == Status::Undecided && wider.is_ruled_out();
@@ -120,8 +123,8 @@ fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scop
         account_for_ids(cx, [&old, &new], gains_and_loses, &mut comparison);
     }
     if !wider.is_ruled_out() {
-        hold_against_ceiling(cx, second, scope, &mut comparison.evidence);
-    }
+        hold_against_ceiling(cx, second, scope, &mut comparison.evidence); }
+if let Some(question) = question && !rests_on_holder && cx.settings.ceiling.is_none() { cx.decided.insert(question, comparison.clone()); }
     comparison
 }
 

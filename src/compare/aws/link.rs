@@ -7,7 +7,7 @@ pub use crate::finding::LinkKind;
 use crate::inventory::aws::{Target, TargetType};
 
 /// Links sort by their labels, which is the order in which reports list them.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Link {
     label: String,
     pub kind: LinkKind,

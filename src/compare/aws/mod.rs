@@ -12,6 +12,7 @@
 mod access;
 mod changes;
 mod context;
+mod decided;
 mod endpoint;
 mod gather;
 pub mod guardrails;
