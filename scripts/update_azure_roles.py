@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
-"""Writes src/policy/azure/built_in_roles.tsv from the Azure CLI's list of roles.
+"""Writes src/policy/azure/roles/built_in.tsv from the Azure CLI's list of roles.
 
 Usage: az role definition list --output json | scripts/update_azure_roles.py
 
 Each line is one block of a role's permissions: the role's GUID, its name, then the block's actions,
-notActions, dataActions and notDataActions, and whether the block has a condition. A role that comes
-without `permissions` gets a line with only its GUID and name.
+notActions, dataActions and notDataActions, and whether the block has a condition.
 """
 
 import json
@@ -13,15 +12,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-TABLE = Path(__file__).resolve().parent.parent / "src/policy/azure/built_in_roles.tsv"
+TABLE = Path(__file__).resolve().parent.parent / "src/policy/azure/roles/built_in.tsv"
 LISTS = ("actions", "notActions", "dataActions", "notDataActions")
 
 
 def lines(role: dict[str, Any]) -> list[str]:
     """Returns the table's lines for one role."""
     start = [role["name"].lower(), role["roleName"].strip()]
-    if "permissions" not in role:
-        return ["\t".join(start)]
     rows = []
     for block in role["permissions"]:
         lists = [" ".join(sorted(block.get(name) or [])) for name in LISTS]

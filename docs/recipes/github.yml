@@ -17,7 +17,7 @@ jobs:
           terraform init
           terraform plan -out plan.bin
           terraform show -json plan.bin >plan.json
-      - uses: OWNER/poldrift@v0.1.0
+      - uses: OWNER/poldrift@v0.2.0
         with:
           plan: plan.json
           fail-on: risky

@@ -141,17 +141,27 @@ fn a_finding_that_is_in_sync_again_is_resolved() {
 fn holders_of_the_same_policies_get_their_own_witnesses_and_tags() {
     let room = Room::new();
     let arn = |name: &str| format!("arn:aws:iam::{FIRST}:{name}");
-    let on_one_role = json!({ "Effect": "Allow", "Action": "iam:PutRolePolicy", "Resource": arn("role/b") });
-    for (side, statements) in [("old", json!([allow("sqs:ListQueues")])), ("new", json!([allow("sns:ListTopics")])), ("raising", json!([on_one_role]))] {
+    let on_one_role =
+        json!({ "Effect": "Allow", "Action": "iam:PutRolePolicy", "Resource": arn("role/b") });
+    for (side, statements) in [
+        ("old", json!([allow("sqs:ListQueues")])),
+        ("new", json!([allow("sns:ListTopics")])),
+        ("raising", json!([on_one_role])),
+    ] {
         room.write(&format!("{side}/{FIRST}/iam/policy/shared.json"), policy(statements));
         for role in ["a", "b", "c"] {
-            room.write(&format!("{side}/{FIRST}/iam/role/{role}/attached.json"), json!([arn("policy/shared")]));
+            room.write(
+                &format!("{side}/{FIRST}/iam/role/{role}/attached.json"),
+                json!([arn("policy/shared")]),
+            );
         }
     }
     for second in ["new", "raising"] {
         let together = room.json(&format!("diff old {second}"));
         for role in ["role/a", "role/b", "role/c"] {
-            let alone = room.json(&format!("diff old {second} --target {}", arn(role))).finding("identity", role);
+            let alone = room
+                .json(&format!("diff old {second} --target {}", arn(role)))
+                .finding("identity", role);
             assert_eq!(together.finding("identity", role), alone);
             assert_eq!(alone["witnesses"][0]["principal"], arn(role));
         }

@@ -18,7 +18,7 @@ pub struct Context<'a> {
     pub(super) trusted: Trusted,
     pub(super) parser: Parser,
     pub(super) decided: Decided,
-pub(super) effort: Effort,
+    pub(super) effort: Effort,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,16 @@ impl<'a> Context<'a> {
             trust_own(inventory, &mut trusted);
             parser.principal_ids.extend(inventory.principal_ids.clone());
         }
-        Self { settings, pairing, inventories, library, trusted, parser, decided: Decided::default(), effort: Effort::Full }
+        Self {
+            settings,
+            pairing,
+            inventories,
+            library,
+            trusted,
+            parser,
+            decided: Decided::default(),
+            effort: Effort::Full,
+        }
     }
 
     /// Makes copies for other threads. Each has caches of its own.
@@ -54,7 +63,9 @@ impl<'a> Context<'a> {
             inventories,
             library,
             trusted: trusted.clone(),
-            parser: Parser::new(principal_ids.clone()), decided: Decided::default(), effort,
+            parser: Parser::new(principal_ids.clone()),
+            decided: Decided::default(),
+            effort,
         }
     }
 

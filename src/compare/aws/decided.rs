@@ -41,7 +41,11 @@ impl Question {
         let documents = |side: &Side| {
             let sources = side.sources.iter();
             let texts = sources.map(|own| (own.link.clone(), Arc::clone(&own.document.text)));
-            Documents { texts: texts.collect(), is_bounded: side.is_bounded, is_nothing: side.is_nothing }
+            Documents {
+                texts: texts.collect(),
+                is_bounded: side.is_bounded,
+                is_nothing: side.is_nothing,
+            }
         };
         Some(Self {
             sides: sides.map(documents),

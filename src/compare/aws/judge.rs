@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::decided::Question;
 use super::changes;
 use super::context::{Context, Effort};
+use super::decided::Question;
 use super::link::{Link, LinkKind};
 use super::regrouped::are_regrouped;
 use super::side::{ParsedSide, Side};
@@ -85,8 +85,11 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
 
 fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {
     let question = Question::new([first.side, second.side], scope);
-if let Some(comparison) = question.as_ref().and_then(|question| cx.decided.get(question, scope)) { return comparison; }
-let grants_only = cx.settings.grants_only || first.side.is_nothing || second.side.is_nothing;
+    if let Some(comparison) = question.as_ref().and_then(|question| cx.decided.get(question, scope))
+    {
+        return comparison;
+    }
+    let grants_only = cx.settings.grants_only || first.side.is_nothing || second.side.is_nothing;
     let surroundings = Surroundings {
         trusted: &cx.trusted,
         is_weak: &|arn| is_weak(cx, arn),
@@ -123,8 +126,14 @@ let grants_only = cx.settings.grants_only || first.side.is_nothing || second.sid
         account_for_ids(cx, [&old, &new], gains_and_loses, &mut comparison);
     }
     if !wider.is_ruled_out() {
-        hold_against_ceiling(cx, second, scope, &mut comparison.evidence); }
-if let Some(question) = question && !rests_on_holder && cx.settings.ceiling.is_none() { cx.decided.insert(question, comparison.clone()); }
+        hold_against_ceiling(cx, second, scope, &mut comparison.evidence);
+    }
+    if let Some(question) = question
+        && !rests_on_holder
+        && cx.settings.ceiling.is_none()
+    {
+        cx.decided.insert(question, comparison.clone());
+    }
     comparison
 }
 

@@ -1,15 +1,17 @@
 //! Turns the solver's proofs into the witnesses of a report.
 
-use crate::policy::aws::arn::Arn;
 use super::side::{ParsedSide, Source};
 use crate::decide::aws::Proof;
 use crate::finding::{Direction, Witness};
+use crate::policy::aws::arn::Arn;
 use crate::policy::aws::{Effect, Outcome, Reach, Scope, Truth};
 
 /// The role, user or permission set that has the policies, and so makes every request.
 pub fn holder(scope: &Scope) -> Option<Arn<'_>> {
- let starts = ["role/", "user/", "permissionSet/"];
- scope.arn().filter(|arn| scope.service().is_none() && starts.iter().any(|start| arn.resource.starts_with(start)))
+    let starts = ["role/", "user/", "permissionSet/"];
+    scope.arn().filter(|arn| {
+        scope.service().is_none() && starts.iter().any(|start| arn.resource.starts_with(start))
+    })
 }
 
 /// A witness that does not say which document is behind it.

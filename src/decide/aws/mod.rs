@@ -71,8 +71,8 @@ pub struct Decision<'a> {
     pub narrower: Excess<'a>,
     /// The tags of `wider`, whose proofs have been moved there.
     pub tagged: Tagged,
-/// Whether it could come out otherwise for another role or user with the same policies.
-pub rests_on_holder: bool,
+    /// Whether it could come out otherwise for another role or user with the same policies.
+    pub rests_on_holder: bool,
 }
 
 impl Decision<'_> {
@@ -108,7 +108,7 @@ pub fn decide<'a>(
     let losses = search.gains();
     let proofs = tags::witness(Asker { search: &search, gains: &losses }).into_iter().collect();
     let narrower = excess(&losses, proofs, statements());
-Decision { wider, narrower, tagged, rests_on_holder: context.rests_on_holder.get() }
+    Decision { wider, narrower, tagged, rests_on_holder: context.rests_on_holder.get() }
 }
 
 fn excess<'a>(

@@ -10,8 +10,8 @@ use crate::policy::aws::{Key, Quantifier, Scope, Statement, Test, catalog};
 pub struct SearchContext<'a> {
     pub scope: &'a Scope,
     pub budget: Budget,
-/// Whether an answer has depended on which role or user has the policies.
-pub rests_on_holder: Cell<bool>,
+    /// Whether an answer has depended on which role or user has the policies.
+    pub rests_on_holder: Cell<bool>,
     /// The keys that the policies treat as holding several values.
     set_keys: HashSet<&'a str>,
 }
@@ -41,7 +41,12 @@ impl<'a> SearchContext<'a> {
             }
         }
         let sets = uses_by_key.into_iter().filter(|(key, uses)| uses.suggest_several_values(key));
-        Self { scope, budget: Budget::default(), rests_on_holder: Cell::new(false), set_keys: sets.map(|(key, _)| key).collect() }
+        Self {
+            scope,
+            budget: Budget::default(),
+            rests_on_holder: Cell::new(false),
+            set_keys: sets.map(|(key, _)| key).collect(),
+        }
     }
 
     pub(super) fn holds_several_values(&self, key: &Key) -> bool {

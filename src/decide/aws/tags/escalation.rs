@@ -180,8 +180,8 @@ impl<'a> PowerSearch<'_, 'a> {
     /// Whether `arn` is the role or user that has the policies.
     fn is_holder(&self, arn: &str) -> bool {
         let context = self.asker.search.context;
-context.rests_on_holder.set(true);
-let holder = context.scope.arn();
+        context.rests_on_holder.set(true);
+        let holder = context.scope.arn();
         holder.zip(Arn::parse(arn)).is_some_and(|(holder, other)| {
             let types = [holder, other].map(|arn| arn.resource.split('/').next());
             holder.account == other.account && holder.name() == other.name() && types[0] == types[1]

@@ -38,7 +38,7 @@ fn wanted(reader: &Reader<'_>) -> BTreeMap<String, String> {
     }
     wanted.retain(|role, place| {
         let given = reader.inventories().find_map(|inventory| inventory.role(role));
-        let is_built_in = roles::built_in(role).is_some_and(|known| known.permissions.is_some());
+        let is_built_in = roles::built_in(role).is_some();
         given.is_none() && !is_built_in && !place.contains(&PLACEHOLDER.to_lowercase())
     });
     wanted

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::formula::{Formula, Subject, Test, Token};
 use super::{get, items, properties, scope, text, texts};
 
-/// Written by `scripts/update_azure_roles.py`, which describes its columns.
-const BUILT_IN_TABLE: &str = include_str!("built_in_roles.tsv");
+/// Written by `scripts/update_azure_roles.py`, which describes its columns. The roles are those
+/// that Azure listed on 16 May 2025, in a reply that the Azure CLI's tests recorded (MIT).
+const BUILT_IN_TABLE: &str = include_str!("built_in.tsv");
 
 /// Azure keeps operations on resources apart from operations on the data in them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ pub struct Role {
     /// In lower case. It is empty for a custom role that Azure has not yet given one.
     pub guid: String,
     pub name: String,
-    /// `None` if only the role's name is known.
+    /// `None` if a plan leaves them unknown until the apply.
     pub permissions: Option<Vec<Permission>>,
     /// The keys of the scopes where the role can be granted.
     pub assignable_scopes: Vec<String>,
@@ -181,10 +182,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_line_of_the_table_is_a_name_or_a_whole_block() {
+    fn every_line_of_the_table_is_a_whole_block() {
         for line in BUILT_IN_TABLE.lines() {
             let columns: Vec<_> = line.split('\t').collect();
-            assert!(scope::is_guid(columns[0]) && matches!(columns.len(), 2 | 7), "{line}");
+            assert!(scope::is_guid(columns[0]) && columns.len() == 7, "{line}");
         }
         assert_eq!(built_in("owner"), built_in("8e3af657-a8ff-443c-a75c-2fe8c4bcb635"));
         assert_eq!(built_in("Owner").unwrap().permissions.as_ref().unwrap()[0].allowed, ["*"]);
