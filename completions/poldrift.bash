@@ -74,7 +74,7 @@ _poldrift() {
 
     case "${cmd}" in
         poldrift)
-            opts="-v -h -V --config --no-config --definitions --color --verbose --help --version init check plan diff pull audit can who-can eval fmt report accept adopt log permissions completions man"
+            opts="-j -v -h -V --config --no-config --definitions --jobs --color --verbose --help --version init check plan diff pull audit can who-can eval fmt report accept adopt log permissions completions man"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -102,6 +102,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -114,7 +122,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__accept)
-            opts="-v -h --reason --expires --same-cause --state --report --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --reason --expires --same-cause --state --report --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -180,6 +188,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -192,7 +208,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__adopt)
-            opts="-v -h --against --same-cause --show-sensitive --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --against --same-cause --show-sensitive --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -282,6 +298,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -294,7 +318,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__audit)
-            opts="-q -v -h --against --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --against --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -420,6 +444,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -432,7 +464,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__can)
-            opts="-v -h --request --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --request --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -514,6 +546,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -526,7 +566,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__check)
-            opts="-q -v -h --resource --against --unmanaged --fix-script --prune --who --trail --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --resource --against --unmanaged --fix-script --prune --who --trail --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -708,6 +748,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -720,7 +768,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__completions)
-            opts="-v -h --config --no-config --definitions --color --verbose --help bash elvish fish powershell zsh"
+            opts="-j -v -h --config --no-config --definitions --jobs --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -748,6 +796,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -760,7 +816,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__diff)
-            opts="-q -v -h --kind --resource --account --grants-only --target --region --trail --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --kind --resource --account --grants-only --target --region --trail --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -881,6 +937,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -893,7 +957,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__eval)
-            opts="-v -h --request --kind --resource --account --grants-only --format --show-sensitive --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --request --kind --resource --account --grants-only --format --show-sensitive --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -952,6 +1016,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -964,7 +1036,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__fmt)
-            opts="-v -h --check --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --check --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -990,6 +1062,14 @@ _poldrift() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
                     fi
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --color)
@@ -1004,7 +1084,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__init)
-            opts="-v -h --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1032,6 +1112,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1044,7 +1132,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__log)
-            opts="-v -h --state --since --format --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --state --since --format --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1095,6 +1183,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1107,7 +1203,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__man)
-            opts="-v -h --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1135,6 +1231,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1147,7 +1251,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__permissions)
-            opts="-v -h --kind --unmanaged --organization --assume-role --format --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --kind --unmanaged --who --organization --assume-role --format --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1187,6 +1291,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1199,7 +1311,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__plan)
-            opts="-q -v -h --live --against --within --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --live --against --within --module --no-module --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --stack --parameter --parameters --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1370,6 +1482,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1382,7 +1502,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__pull)
-            opts="-q -v -h --force --quiet --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --force --quiet --kind --target --exclude --account --region --shard --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1458,6 +1578,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1470,7 +1598,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__report)
-            opts="-q -v -h --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --color --verbose --help"
+            opts="-q -j -v -h --format --output --fail-on --warn-on --allow-unknown --ignore-masked --show-spelling --show-sensitive --quiet --state --only-new --notify --notify-format --notify-on --all --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1541,6 +1669,14 @@ _poldrift() {
                     fi
                     return 0
                     ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -1553,7 +1689,7 @@ _poldrift() {
             return 0
             ;;
         poldrift__subcmd__who__subcmd__can)
-            opts="-v -h --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --color --verbose --help"
+            opts="-j -v -h --context --against --format --show-sensitive --profile --assume-role --organization --timeout --azure-endpoint --azure-cloud --azure-scope --azure-managed-identity --config --no-config --definitions --jobs --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1618,6 +1754,14 @@ _poldrift() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o plusdirs
                     fi
+                    return 0
+                    ;;
+                --jobs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --color)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_poldrift_global_optspecs
-    string join \n config= no-config definitions= color= v/verbose h/help V/version
+    string join \n config= no-config definitions= j/jobs= color= v/verbose h/help V/version
 end
 
 function __fish_poldrift_needs_command
@@ -26,6 +26,7 @@ end
 
 complete -c poldrift -n "__fish_poldrift_needs_command" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_needs_command" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_needs_command" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_needs_command" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -52,6 +53,7 @@ complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "completions" -d '
 complete -c poldrift -n "__fish_poldrift_needs_command" -f -a "man" -d 'Print the man page'
 complete -c poldrift -n "__fish_poldrift_using_subcommand init" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand init" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand init" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand init" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -189,6 +191,7 @@ missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand check" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand check" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -337,6 +340,7 @@ missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand plan" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -443,6 +447,7 @@ missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand diff" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -534,6 +539,7 @@ bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l azure-scope -d 'A management group, subscription or other Azure scope to read, with every scope below it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand pull" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -668,6 +674,7 @@ missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand audit" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -699,6 +706,7 @@ bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l azure-scope -d 'A management group, subscription or other Azure scope to read, with every scope below it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand can" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand can" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -723,6 +731,7 @@ bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l azure-scope -d 'A management group, subscription or other Azure scope to read, with every scope below it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand who-can" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -772,6 +781,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l format -d 'Th
 json\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -782,6 +792,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s v -l verbose 
 complete -c poldrift -n "__fish_poldrift_using_subcommand eval" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand fmt" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -837,6 +848,7 @@ missing-role\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand report" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand report" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -856,6 +868,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l state -d 'L
 complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l report -d 'Look the whole fingerprints up in this JSON report' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand accept" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -942,6 +955,7 @@ bleu\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l azure-scope -d 'A management group, subscription or other Azure scope to read, with every scope below it' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand adopt" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -959,6 +973,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l format -d 'The
 json\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand log" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand log" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -1032,16 +1047,19 @@ stackset\t''
 terraform\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l unmanaged -d 'With a SOURCE, add the actions that `check --unmanaged` and `pull` need'
+complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l who -d 'With a SOURCE or --kind, add the action that `check --who` needs'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l organization -d 'Add the actions needed to list the accounts of the organization, and to assume a role in each'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -l no-config -d 'Read no settings file'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s v -l verbose -d 'Log the format of each input and each retry to standard error; -vv adds each request'
 complete -c poldrift -n "__fish_poldrift_using_subcommand permissions" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -1050,6 +1068,7 @@ complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s v -l v
 complete -c poldrift -n "__fish_poldrift_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l config -d 'The settings file [default: the nearest poldrift.toml, up to the repository\'s root]' -r -F
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l definitions -d 'A folder of the Azure definitions and initiatives that assignments refer to; may be repeated' -r -f -a "(__fish_complete_directories)"
+complete -c poldrift -n "__fish_poldrift_using_subcommand man" -s j -l jobs -d 'The number of threads that read and compare files [default: one for each core]' -r
 complete -c poldrift -n "__fish_poldrift_using_subcommand man" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"

@@ -146,6 +146,12 @@ impl<'a> Estate<'a> {
         if self.without.as_ref() == Some(target) {
             return Found::Absent;
         }
+        // The sieve drops the first side of a target that is in sync, though that side lists its area.
+        if let Some(entry) = self.base.and_then(|base| base.entries.get(target))
+            && entry.is_settled
+        {
+            return Found::Entry(entry);
+        }
         let mut found = Found::NotCovered;
         for (position, inventory) in self.inventories().enumerate() {
             match inventory.entries.get(target) {

@@ -33,6 +33,7 @@ mod properties;
 mod residue;
 mod routes;
 mod shares;
+mod sharing;
 mod skim;
 mod weigh;
 pub mod who_can;

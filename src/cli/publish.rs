@@ -75,7 +75,7 @@ fn format_and_path(text: &str) -> Result<(Format, PathBuf), String> {
         Some(&(_, format)) => Ok((format, path.into())),
         None => {
             let advice = suggest(given, &Format::NAMED.map(|(name, _)| name));
-            Err(format!("unknown format {given:?}; {advice}"))
+            Err(format!("unknown format {given:?}\nhint: {advice}"))
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report, Problem> {
     }
     for (total, present) in shards {
         let missing = (1..=total).filter(|index| !present.contains(index)).take(MAX_NAMED_SHARDS);
-        let error = "the report of this shard is missing, so its accounts were not checked; run \
+        let error = "the report of this shard is missing, so its accounts were not checked\nhint: run \
                      it, and pass its report too";
         merged.findings.extend(
             missing.map(|index| Finding::error(&format!("shard {index}/{total}"), "shard", error)),

@@ -36,7 +36,7 @@ pub struct Accepted {
 pub fn run(request: &Request, file: Option<PathBuf>) -> Result<Accepted> {
     ensure!(
         !request.reason.trim().is_empty(),
-        "the reason is empty; say why this finding is acceptable"
+        "the reason is empty\nhint: say why this finding is acceptable"
     );
     let file = file.unwrap_or_else(|| FILE_NAME.into());
     let (mut text, config) = if file.exists() {
@@ -52,7 +52,7 @@ pub fn run(request: &Request, file: Option<PathBuf>) -> Result<Accepted> {
             Some(candidates) => the_one(prefix, candidates.iter().map(String::as_str))?.to_owned(),
             None if prefix.len() >= MIN_PREFIX => prefix.to_ascii_lowercase(),
             None => bail!(
-                "{prefix} is too short to stand for one finding; give at least {MIN_PREFIX} \
+                "{prefix} is too short to stand for one finding\nhint: give at least {MIN_PREFIX} \
                  digits, or look it up with --state FILE or --report FILE"
             ),
         };
@@ -88,7 +88,7 @@ pub fn the_one<'a>(prefix: &str, fingerprints: impl Iterator<Item = &'a str>) ->
              changed since, so run the check again"
         ),
         ref several => bail!(
-            "{prefix} is the start of several fingerprints: {}; give more digits",
+            "{prefix} is the start of several fingerprints: {}\nhint: give more digits",
             some_of(several)
         ),
     }
@@ -131,7 +131,7 @@ fn table(fingerprint: &str, request: &Request) -> String {
 fn save(file: &Path, text: &str) -> Result<()> {
     toml::from_str::<toml::Table>(text).ok().with_context(|| {
         format!(
-            "{} lists its acceptances as `accept = […]`, which takes no further table; write each as \
+            "{} lists its acceptances as `accept = […]`, which takes no further table\nhint: write each as \
              an [[accept]] table", file.display()
         )
     })?;

@@ -120,7 +120,7 @@ fn choose<'a>(request: &Request, findings: &'a [Finding]) -> Result<Vec<&'a Find
         findings.iter().filter(|finding| is_named(finding) || shares_cause(finding)).collect();
     if let Some(error) = chosen.iter().find(|finding| finding.status == Status::Error) {
         bail!(
-            "{} could not be read, so there is nothing to adopt; mend that error first",
+            "{} could not be read, so there is nothing to adopt\nhint: mend that error first",
             error.target
         );
     }
@@ -213,14 +213,14 @@ fn ensure_only_these(
     let mut refusal = if !others.is_empty() {
         format!(
             "nothing was written, since changing {files} would also settle or change these \
-             findings: {}; name their fingerprints too, or pass --same-cause",
+             findings: {}\nhint: name their fingerprints too, or pass --same-cause",
             others.join(", ")
         )
     } else if let Some(left) =
         after.iter().find(|finding| is_chosen(finding) || !old.contains(&finding.fingerprint))
     {
         format!(
-            "nothing was written, since {} ({}) would still be {} after that; edit the folder by hand, \
+            "nothing was written, since {} ({}) would still be {} after that\nhint: edit the folder by hand, \
              or take everything in with `poldrift pull`",
             left.target,
             left.kind,

@@ -32,7 +32,7 @@ use crate::util::{Pair, Which};
 #[derive(Debug, thiserror::Error)]
 pub enum NothingToCheck {
     #[error(
-        "there is nothing to check; name a policy folder or a plan, as in `poldrift check \
+        "there is nothing to check\nhint: name a policy folder or a plan, as in `poldrift check \
          policies/`"
     )]
     NoSources,

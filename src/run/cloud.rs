@@ -153,14 +153,14 @@ pub fn what_snapshot_lacks(
         }
         warnings.push(format!(
 "{snapshot} does not cover these, so it cannot show what is unmanaged or gone among them: \
-             {}; pull it again without --target or --kind", names.join(", ")));
+             {}\nhint: pull it again without --target or --kind", names.join(", ")));
     }
     if !first.aws.tree.is_empty()
         && second.aws.tree.is_empty()
         && LEVEL_TYPES.iter().any(|&level| selection.has_type(level))
     {
         warnings.push(format!(
-"{snapshot} has no org/tree.json, so it cannot show whether an account has moved; pull it \
+"{snapshot} has no org/tree.json, so it cannot show whether an account has moved\nhint: pull it \
              again with --kind scp"));
     }
     warnings
@@ -174,7 +174,7 @@ pub enum Aws {}
 impl Aws {
     fn connect(_: Access) -> Result<Self> {
         anyhow::bail!(
-            "this poldrift was built without the `aws` feature; install it with the default \
+            "this poldrift was built without the `aws` feature\nhint: install it with the default \
              features, or use --against DIR"
         )
     }

@@ -243,12 +243,15 @@ fn advice(error: &toml::de::Error, text: &str) -> String {
     match names.split_first() {
         Some((unknown, valid)) if message.starts_with("unknown ") => {
             let noun = if message.starts_with("unknown field") { "setting" } else { "value" };
-            format!("unknown {noun} {unknown:?}; {}", crate::util::text::suggest(unknown, valid))
+            format!(
+                "unknown {noun} {unknown:?}\nhint: {}",
+                crate::util::text::suggest(unknown, valid)
+            )
         }
         _ if line.contains(['“', '”', '‘', '’']) => {
-            format!("{message}; replace the curly quotes with straight ones (\")")
+            format!("{message}\nhint: replace the curly quotes with straight ones (\")")
         }
-        _ if message.ends_with("expected a string") => format!("{message}; put it in quotes"),
+        _ if message.ends_with("expected a string") => format!("{message}\nhint: put it in quotes"),
         _ => message.to_owned(),
     }
 }

@@ -90,12 +90,14 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
             &mut secrets,
         )?,
         [Side::Many(_), _] | [_, Side::Many(_)] => bail!(
-            "one side is a single policy and the other is not; pass two files or two folders, or \
+            "one side is a single policy and the other is not\nhint: pass two files or two folders, or \
              use `check FILE --resource ARN --against DIR`"
         ),
         [Side::Azure(_), Side::File(Input { label, .. })]
         | [Side::File(Input { label, .. }), Side::Azure(_)] => {
-            bail!("{label} is not an Azure policy object, and the other side is; check the files")
+            bail!(
+                "{label} is not an Azure policy object, and the other side is\nhint: check the files"
+            )
         }
         files if files.iter().any(|side| matches!(side, Side::Azure(_))) => {
             azure_objects(&files, &settings)
@@ -150,10 +152,10 @@ fn templates(
         Side::Nothing => Ok(App::new("/dev/null")),
         Side::File(Input { label, text }) => match detect::format(&Input { label: label.clone(), text }) {
             Format::Unparsed(problem) => Err(problem.into()),
-            _ => bail!("{label} is not a CloudFormation template, and the other side is; check the files"),
+            _ => bail!("{label} is not a CloudFormation template, and the other side is\nhint: check the files"),
         },
         Side::Azure(_) | Side::Many(_) => bail!(
-            "only one side is a CloudFormation template or assembly; pass two of those, or use `check TEMPLATE --against DIR`"
+            "only one side is a CloudFormation template or assembly\nhint: pass two of those, or use `check TEMPLATE --against DIR`"
         ),
     });
     let selection = selection(request);
@@ -288,8 +290,8 @@ fn documents(
             Finding::error(
                 name,
                 "identity",
-                "only one of the two names principals, so they are policies of different kinds; \
-                 check the files, or pass --kind",
+                "only one of the two names principals, so they are policies of different kinds\n\
+                 hint: check the files, or pass --kind",
             )
         }
         _ => compare_documents(
@@ -321,7 +323,7 @@ fn contents(sides: [Side; 2], options: &source::Options) -> ([Content; 2], Vec<S
     };
     let warnings = left[Which::First].iter().filter(is_shared).map(|shared| {
         format!(
-            "the {} {} is not filled on either side; {}",
+            "the {} {} is not filled on either side\nhint: {}",
             shared.noun(),
             shared.written,
             shared.hint()

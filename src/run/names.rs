@@ -43,5 +43,5 @@ pub fn fingerprint(text: &str) -> Result<String, &'static str> {
         (4..=32).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_hex
         .then(|| text.to_owned())
-        .ok_or("a fingerprint has 32 hexadecimal digits; give at least the first 4")
+        .ok_or("a fingerprint has 32 hexadecimal digits\nhint: give at least the first 4")
 }

@@ -45,7 +45,7 @@ fn sources_are_united_and_a_real_conflict_is_named() {
     room.write("two/iam/policy/p.json", allow("s3:Get*"));
     room.run("check one two --against live")
         .exits(2)
-        .says("one/iam/policy/p.json and two/iam/policy/p.json declare it differently");
+        .says("one/iam/policy/p.json and two/iam/policy/p.json declare this target differently");
 }
 
 #[test]

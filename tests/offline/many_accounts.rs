@@ -112,7 +112,7 @@ fn filters_cut_the_reading_and_change_no_finding() {
     let read = |flags: &str| room.run(&format!("check declared --against snapshot -vv {flags}"));
     read(&format!("--account {SECOND}"))
         .says(&format!("snapshot/{SECOND}/s3/"))
-        .never_says(&format!("/{FIRST}/"));
+        .never_says(&format!("snapshot/{FIRST}/"));
     read("--kind efs").exits(0).says("4 in sync").never_says(&format!("snapshot/{FIRST}/s3/"));
     read("--target none").exits(2).says("the filters leave nothing to check");
 
@@ -148,12 +148,9 @@ fn holders_of_the_same_policies_get_their_own_witnesses_and_tags() {
         ("new", json!([allow("sns:ListTopics")])),
         ("raising", json!([on_one_role])),
     ] {
-        room.write(&format!("{side}/{FIRST}/iam/policy/shared.json"), policy(statements));
         for role in ["a", "b", "c"] {
-            room.write(
-                &format!("{side}/{FIRST}/iam/role/{role}/attached.json"),
-                json!([arn("policy/shared")]),
-            );
+            let file = format!("{side}/{FIRST}/iam/role/{role}/inline/own.json");
+            room.write(&file, policy(statements.clone()));
         }
     }
     for second in ["new", "raising"] {

@@ -245,7 +245,7 @@ fn with_links(mut comparison: Comparison, [first, second]: Pair<&Side>) -> Compa
                 }
             }
             evidence.notes.push(format!(
-                "the text of {link} is not at hand; read it with --live, or from a snapshot"
+                "the text of {link} is in no source\nhint: read the policy with --live, or from a snapshot"
             ));
         }
         if second.unread.difference(&first.unread).any(grants_admin) {

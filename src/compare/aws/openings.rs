@@ -54,7 +54,7 @@ pub fn compare_openings(
                 None if !unknown.is_empty() => {}
                 None => {
                     return Comparison::error(format!(
-                        "{} is not understood; write a list of objects such as {}",
+                        "{} is not understood\nhint: write a list of objects such as {}",
                         json!(opening),
                         share.example
                     ));
@@ -167,7 +167,7 @@ fn tag_gains(
         comparison.evidence.possible_tags = vec![Tag::Admin, Tag::Escalation, Tag::BroadData];
         comparison.evidence.doubts_are_bounded = true;
         return comparison.note(format!(
-            "it lets someone new hold a {noun} whose policies are not at hand; declare that too, or \
+            "someone new can hold a {noun} whose policies are in no source\nhint: declare that too, or \
              read it with --live"
         ));
     };

@@ -45,7 +45,8 @@ pub fn compare_resource(
     {
         comparison.status = Status::Undecided;
         comparison.evidence.doubts_are_bounded = false;
-        comparison.note("the default policy names the owner, which is not known; pass --account");
+        comparison
+            .note("the default policy names the owner, which is not known\nhint: pass --account");
     }
     comparison
 }

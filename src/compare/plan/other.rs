@@ -21,7 +21,7 @@ pub fn finding(cx: &Context<'_>, change: &OtherChange) -> Finding {
         Bearing::Policy { used_as, contents } => plain_policy(cx, change, *used_as, contents),
         Bearing::Unchecked { reason, risks } => {
             let mut finding = with_values(change, Status::Unchecked);
-            finding.notes.push(format!("{reason}; review this change by hand"));
+            finding.notes.push(format!("{reason}\nhint: review this change by hand"));
             for risk in risks {
                 add_risk(cx, change, risk, &mut finding);
             }

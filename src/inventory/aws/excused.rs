@@ -138,7 +138,7 @@ impl Excused {
 
 fn sentence(what: &str, kinds: BTreeSet<String>, hint: &str) -> Option<String> {
     let kinds = Vec::from_iter(kinds).join(", ");
-    if kinds.is_empty() { None } else { Some(format!("{what}: {kinds}; {hint}")) }
+    if kinds.is_empty() { None } else { Some(format!("{what}: {kinds}\nhint: {hint}")) }
 }
 
 impl AwsInventory {

@@ -71,7 +71,7 @@ impl AwsInventory {
             None | Some(Some(None)) => Content::Missing,
             Some(Some(Some(error))) => Content::ReadFailed(error.clone()),
             Some(None) => Content::ReadFailed(format!(
-                "the snapshot does not cover {area}; pull that account, region and kind"
+                "the snapshot does not cover {area}\nhint: pull that account, region and kind"
             )),
         };
         Cow::Owned(content.into())

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::expression::{is_expression, is_open, literal};
 use super::formula::{Bound, Formula, Subject, Test, Token, number, shape_and_digits};
+use super::strings::{is_expression, is_open, literal};
 use super::{canonical, scope};
 
 /// The text that a value is compared by. Lists, objects and expressions have none.

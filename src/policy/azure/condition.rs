@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::comparison::{Comparison, Folding, scalar};
-use super::expression::{self, Lookup, is_expression};
+use super::expression::{self, Lookup};
 use super::formula::{Bound, Datum, Formula, Subject, Test, UNIT};
+use super::strings::is_expression;
 use super::{Invalid, canonical, get, text};
 use crate::util::text::nearest;
 

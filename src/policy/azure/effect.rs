@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::expression::is_expression;
+use super::strings::is_expression;
 
 /// Stands for the effect of a definition that no source holds.
 const UNREAD: &str = "its effect";

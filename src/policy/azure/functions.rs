@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use super::expression::{each_string, has_stand_in, is_expression, is_open, literal};
+use super::strings::{each_string, has_stand_in, is_expression, is_open, literal};
 use super::{entries, get, get_at, set};
 
 /// Past this, a call is left unevaluated rather than let a value grow.

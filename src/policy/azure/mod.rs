@@ -28,6 +28,7 @@ pub mod roles;
 pub mod rule;
 pub mod scope;
 pub mod selectors;
+pub mod strings;
 pub mod validity;
 pub mod version;
 

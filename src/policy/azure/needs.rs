@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::expression::is_expression;
 use super::member::{Member, Winner};
+use super::strings::is_expression;
 use super::{Object, entries, get, get_at, is_blank, items, text};
 
 /// What the landing zones library puts where a subscription is still to be given.

@@ -6,9 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::condition::Reader;
 use super::effect::Effect;
-use super::expression::is_expression;
 use super::formula::Formula;
 use super::member::{Member, Winner, lookup};
+use super::strings::is_expression;
 use super::{Invalid, Object, canonical, entries, get, get_at, is_blank, text};
 
 /// The details that have a default, in lower case.

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::expression::any_string;
+use super::strings::any_string;
 use super::{Invalid, Kind, Object, entries, get, is_blank};
 
 /// What a property must be, where it is not blank.

@@ -12,7 +12,7 @@ use super::shape::is_azure;
 use super::{documents, template};
 use crate::inventory::azure::{AzureInventory, Item, add};
 use crate::inventory::{Inventory, Origin};
-use crate::policy::azure::expression::{any_string, is_open, unescaped};
+use crate::policy::azure::strings::{any_string, is_open, unescaped};
 use crate::policy::azure::{Object, text};
 use crate::source::input::Input;
 use crate::util::Problem;

@@ -250,8 +250,8 @@ impl Reader<'_> {
 fn disbelieve(folder: &Path, relative: &str, what_happened: &str, inventory: &mut Inventory) {
     let file = label(&folder.join(relative));
     let error = format!(
-        "{file} {what_happened} since the snapshot was taken, so what the cloud held is not known; \
-         restore the file, or pull again with --force"
+        "{file} {what_happened} since the snapshot was taken, so what the cloud held is not known\n\
+         hint: restore the file, or pull again with --force"
     );
     if let Some((target, _)) = layout::parse(relative) {
         let unread = Content::ReadFailed(format!("the snapshot's file {relative} {what_happened}"));

@@ -34,8 +34,12 @@ impl TextError {
         if error.is_data() {
             return Self::at(text, offset, cause);
         }
+        if text.trim().is_empty() {
+            let message = "the file is empty\nhint: check the command that wrote the file";
+            return Self::at(text, offset, message);
+        }
         let advice = syntax_advice(text, offset, error.is_eof());
-        Self::at(text, offset, format!("not valid JSON ({cause}); {advice}"))
+        Self::at(text, offset, format!("not valid JSON ({cause})\nhint: {advice}"))
     }
 }
 
@@ -49,12 +53,12 @@ pub fn offset_of(text: &str, error: &serde_json::Error) -> usize {
 fn syntax_advice(text: &str, offset: usize, at_end: bool) -> &'static str {
     let (before, after) = text.split_at(offset);
     match after.chars().next() {
-        _ if text.trim().is_empty() => "it is empty: check the command or file that it came from",
-        _ if at_end => "it ends early: close every string, bracket and brace",
+        _ if at_end => "the text ends early, so close every string, bracket and brace",
         Some('“' | '”' | '‘' | '’') => "replace the curly quotes with straight ones (\")",
         Some('\'') => "use double quotes",
-        Some('`') => "remove the Markdown fence around it",
-        Some('$' | '%') => "this looks like a template: render it first",
+        Some('`') => "remove the Markdown fence around the text",
+        Some('\u{a0}') => "replace the no-break spaces (U+00A0) with plain spaces",
+        Some('$' | '%') => "the file looks like a template, so render it first",
         Some('}' | ']') if before.trim_end().ends_with(',') => "remove the comma before this",
         Some('"' | '{' | '[') => "a comma or colon is probably missing before this",
         _ => "check the commas, quotes and brackets here",

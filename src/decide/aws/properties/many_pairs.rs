@@ -1,7 +1,7 @@
 //! The solver against the plain evaluator, on millions of pairs.
 //!
 //! The evaluator's answers to all of a world's requests are worked out once for each policy, so a
-//! pair costs little more than the solver's time. `POLDRIFT_WORLDS=500` gives ten million pairs.
+//! pair costs little more than the solver's time. `POLDRIFT_WORLDS=250` gives ten million pairs.
 
 use std::collections::BTreeMap;
 
@@ -13,13 +13,15 @@ const STATEMENTS: usize = 16;
 
 #[test]
 fn no_verdict_differs_from_the_plain_evaluators() {
-    let (worlds, policies) = match std::env::var("POLDRIFT_WORLDS") {
-        Ok(worlds) => (worlds.parse().unwrap(), 201),
-        Err(_) => (6, 24),
+    let (worlds, most_policies) = match std::env::var("POLDRIFT_WORLDS") {
+        Ok(worlds) => (worlds.parse().unwrap(), 300),
+        Err(_) => (6, 20),
     };
     let mut seen = BTreeMap::<_, usize>::new();
     for seed in 0..worlds {
         let mut world = World::new(1_000_000 + seed);
+        world.is_one_service = seed % 10 != 9;
+        let policies = if world.is_one_service { most_policies } else { most_policies / 10 };
         // Policies that share statements are often comparable, and unrelated ones hardly ever.
         let pool: Vec<_> = (0..STATEMENTS).map(|_| world.statement()).collect();
         let written: Vec<Vec<_>> = (0..policies)

@@ -14,6 +14,7 @@ const PRINCIPALS: [&str; 5] = [
     "arn:aws:iam::222222222222:role/a",
 ];
 const ACTIONS: [&str; 6] = ["*", "x:a", "x:a*", "x:*b", "x:ab", "x:?"];
+const ACTIONS_OF_ONE_SERVICE: [&str; 6] = ["x:*", "x:a", "x:a*", "x:*b", "x:ab", "x:?"];
 const RESOURCES: [&str; 5] =
     ["*", "arn:aws:x:::a", "arn:aws:x:::a*", "arn:aws:x:::*b", "arn:aws:x:::ab"];
 
@@ -97,6 +98,9 @@ pub struct World {
     pub rng: Rng,
     dimensions: [Dimension; 2],
     pub has_principals: bool,
+    /// Whether statements stay within one made-up service. Otherwise some name every action of
+    /// AWS, and listing those for a tally takes a hundred times as long as the decision.
+    pub is_one_service: bool,
 }
 
 impl World {
@@ -104,7 +108,12 @@ impl World {
         let mut rng = Rng::with_seed(seed);
         let mut dimensions = DIMENSIONS;
         rng.shuffle(&mut dimensions);
-        Self { has_principals: rng.bool(), rng, dimensions: [dimensions[0], dimensions[1]] }
+        Self {
+            has_principals: rng.bool(),
+            rng,
+            dimensions: [dimensions[0], dimensions[1]],
+            is_one_service: false,
+        }
     }
 
     fn some(&mut self, options: &[&str]) -> Value {
@@ -115,9 +124,13 @@ impl World {
         let effect = if self.rng.usize(..3) == 0 { "Deny" } else { "Allow" };
         let mut statement = json!({ "Effect": effect });
         for (name, options) in [("Action", &ACTIONS[..]), ("Resource", &RESOURCES)] {
-            let name =
-                if self.rng.usize(..5) == 0 { format!("Not{name}") } else { name.to_owned() };
-            statement[name] = self.some(options);
+            if name == "Action" && self.is_one_service {
+                statement[name] = self.some(&ACTIONS_OF_ONE_SERVICE);
+            } else if self.rng.usize(..5) == 0 {
+                statement[format!("Not{name}")] = self.some(options);
+            } else {
+                statement[name] = self.some(options);
+            }
         }
         if self.has_principals {
             let name = if effect == "Deny" && self.rng.usize(..4) == 0 {

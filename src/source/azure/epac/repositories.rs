@@ -9,7 +9,7 @@ use super::environment::{Environment, link_members};
 use super::{assignments, exemptions, table};
 use crate::inventory::azure::{AzureInventory, Item};
 use crate::inventory::{Inventory, Origin};
-use crate::policy::azure::expression::each_string;
+use crate::policy::azure::strings::each_string;
 use crate::policy::azure::{Object, entries, get, items, scope};
 use crate::source::azure::documents;
 use crate::source::azure::options::Options;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::policy::azure::expression::each_string;
+use crate::policy::azure::strings::each_string;
 use crate::policy::azure::{entries, get, get_at, items};
 
 /// The groups under `custom_replacements`. Each may use the names of the groups before it.

@@ -6,9 +6,8 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
 
-use crate::policy::azure::expression::{
-    DEPLOYMENT_LOCATION, GROUP_NAME, child, resolve_by_parts, symbol,
-};
+use crate::policy::azure::expression::{child, resolve_by_parts, symbol};
+use crate::policy::azure::strings::{DEPLOYMENT_LOCATION, GROUP_NAME};
 use crate::policy::azure::{get, items, scope, text};
 use crate::source::azure::Edition;
 

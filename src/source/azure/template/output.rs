@@ -6,9 +6,7 @@ use serde_json::Value;
 
 use crate::inventory::Origin;
 use crate::inventory::azure::{self, AzureInventory, Item, PropertyPath};
-use crate::policy::azure::expression::{
-    any_string, has_stand_in, is_expression, is_open, unescaped,
-};
+use crate::policy::azure::strings::{any_string, has_stand_in, is_expression, is_open, unescaped};
 use crate::policy::azure::{Object, entries, get, get_at, text};
 
 /// The properties that only people read, so that it does not matter if they are not known.
