@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import make_estate
 from measure import POLDRIFT, Usage, measure, median, sealed
 
 ACCOUNTS, FUNCTIONS, DELAY_MS = 6, 150, 50
@@ -62,14 +63,12 @@ def side_by_side(commands: list[list[str]], environment: dict[str, str]) -> Usag
     return Usage(max(usage.wall for usage in usages), cpu, mebibytes, usages[-1].last_line)
 
 
-def live(folder: Path, tools: str, rounds: str = "3") -> None:
-    """`tools` is the folder of make_estate.py and serve_estate.py."""
-    make = [sys.executable, str(Path(tools, "make_estate.py")), str(ACCOUNTS), str(folder / "estate")]
-    subprocess.run([*make, "--drift", "0"], check=True, stdout=subprocess.DEVNULL)
+def live(folder: Path, rounds: str = "3") -> None:
+    make_estate.make_estate(ACCOUNTS, folder / "estate", drift=0, seed=1)
     add_functions(folder / "estate")
     check = [POLDRIFT, "check", str(folder / "estate/declared"), "--assume-role", "Reader", "--kind", KINDS]
     shards = [[*check, "--account", account.name] for account in sorted(folder.glob("estate/declared/[0-9]*"))]
-    with served(Path(tools, "serve_estate.py"), folder / "estate/snapshot") as endpoint:
+    with served(Path(__file__).with_name("serve_estate.py"), folder / "estate/snapshot") as endpoint:
         # In turn, so that a slow spell of the machine falls on both alike.
         runs = [(measure(check, sealed(endpoint)), side_by_side(shards, sealed(endpoint))) for _ in range(int(rounds))]
     whole, sharded = (median(list(usages)) for usages in zip(*runs, strict=True))

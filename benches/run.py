@@ -3,7 +3,7 @@
 
 Usage: benches/run.py decide PAIRS.jsonl Z3_BASELINE.py | oracle PAIRS.jsonl ORACLE.mjs | plan | estate |
        assembly | module PLAN.json MODULE_DIR | library PUBLIC_DATA_DIR | access ESTATE_DIR CALM_ESTATE_DIR |
-       folders PAIRS.jsonl Z3_BASELINE.py | organization CACHE_DIR
+       folders PAIRS.jsonl Z3_BASELINE.py | organization CACHE_DIR | live
 """
 
 import json
@@ -20,6 +20,7 @@ from typing import Any
 import assembly
 import effective
 import estate
+import live
 import scale
 from measure import POLDRIFT, REPOSITORY, TARGET, bare_wall, in_turn, measure, median_of
 
@@ -146,7 +147,7 @@ def library(folder: Path, public: str) -> None:
 
 def main() -> None:
     benchmarks: list[Callable[..., None]] = [decide, oracle, plan, module, library]
-    benchmarks += [assembly.assembly, effective.access, estate.estate, scale.folders, scale.organization]
+    benchmarks += [assembly.assembly, effective.access, estate.estate, live.live, scale.folders, scale.organization]
     chosen = [benchmark for benchmark in benchmarks if [benchmark.__name__] == sys.argv[1:2]]
     if not chosen:
         sys.exit(__doc__)
