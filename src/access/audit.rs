@@ -76,7 +76,7 @@ impl Estate<'_> {
             return None;
         }
         if finding.has_witness(Direction::Wider) {
-            finding.effect = effect([&self.lacking(target), self], &finding);
+            finding.effect = effect([&self.lacking(target), self], &[], &finding);
         }
         // Nothing has changed, and the witness says what matters. `second` holds the whole policy.
         finding.changes.clear();

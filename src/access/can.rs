@@ -1,5 +1,7 @@
 //! `can`: one request through every layer. Nothing is searched for: the rules fold to the answer.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use serde_json::Value;
 
@@ -86,6 +88,9 @@ pub fn can(estate: &Estate<'_>, request: &Request) -> Answer {
     if decision == Decision::Denied && weighing.passes().is_true() {
         notes.extend(case.about_grants());
     }
+    if decision == Decision::Denied {
+        notes.extend(absent_keys(case, &weighing));
+    }
     let by = if decision == Decision::Denied {
         refusals(case, &weighing)
     } else {
@@ -123,6 +128,24 @@ pub(super) fn obstacles(predicate: &Predicate) -> Vec<String> {
         }
     }
     notes
+}
+
+/// A note if a Deny applies to a request that lacks a key which it tests, and which AWS may send.
+fn absent_keys(case: Case<'_>, weighing: &Weighing) -> Option<String> {
+    let denies = weighing.cited.iter().filter(|cited| cited.statement.effect == Effect::Deny);
+    let keys = denies.flat_map(|cited| &cited.statement.conditions).map(|test| &test.key);
+    let absent: BTreeSet<_> = keys
+        .filter(|key| {
+            case.given.context.get(key.id()).is_none() && case.filled_in(key.id()).is_none()
+        })
+        .map(|key| key.spelling())
+        .collect();
+    (!absent.is_empty()).then(|| {
+        format!(
+            "the request has no {}, which a Deny tests\nhint: pass what AWS would send with --context",
+            Vec::from_iter(absent).join(" and no ")
+        )
+    })
 }
 
 fn refusals(case: Case<'_>, weighing: &Weighing) -> Vec<Reason> {

@@ -42,6 +42,7 @@ pub use estate::Estate;
 pub use place::targets_at;
 pub use policies::Library;
 
+use crate::compare::Settings;
 use crate::finding::Finding;
 use crate::inventory::Timeline;
 use crate::inventory::aws::AwsInventory;
@@ -49,22 +50,31 @@ use crate::util::Pair;
 
 /// Adds effects and paths to the findings of `check` or `diff`. What the first side does not
 /// declare is taken to be as on the second.
-pub fn weigh_drift([first, second]: Pair<&AwsInventory>, findings: &mut [Finding]) {
+pub fn weigh_drift(
+    [first, second]: Pair<&AwsInventory>,
+    settings: &Settings,
+    findings: &mut [Finding],
+) {
     let library = Library::new([first, second]);
     let old = Estate::new(&library, first).over(second);
-    weigh_changes([&old, &Estate::new(&library, second)], findings);
+    weigh_changes([&old, &Estate::new(&library, second)], settings, findings);
 }
 
 /// Adds effects and paths to the findings of a plan. `rest` holds what the plan does not.
-pub fn weigh_plan(timeline: &Timeline, rest: &AwsInventory, findings: &mut [Finding]) {
+pub fn weigh_plan(
+    timeline: &Timeline,
+    rest: &AwsInventory,
+    settings: &Settings,
+    findings: &mut [Finding],
+) {
     let (before, after) = (&timeline.before.aws, &timeline.after.aws);
     let library = Library::new([before, after, rest]);
     let old = Estate::new(&library, before).over(rest);
     let new = Estate::new(&library, after).over(rest).after(before);
-    weigh_changes([&old, &new], findings);
+    weigh_changes([&old, &new], settings, findings);
 }
 
-fn weigh_changes(estates: Pair<&Estate<'_>>, findings: &mut [Finding]) {
-    effect::add_effects(estates, findings);
+fn weigh_changes(estates: Pair<&Estate<'_>>, settings: &Settings, findings: &mut [Finding]) {
+    effect::add_effects(estates, &settings.trusted.accounts, findings);
     paths::add_paths(estates, findings);
 }

@@ -177,7 +177,7 @@ fn no_answer_rises_under_a_masked_change_and_every_example_does() {
             Comparer::new(&Settings::default(), Pairing::Diff, [&before, &after], None).findings();
         let library = Library::new([]);
         let [old, new] = [&before, &after].map(|side| Estate::new(&library, &side.aws));
-        weigh_changes([&old, &new], &mut findings);
+        weigh_changes([&old, &new], &crate::compare::Settings::default(), &mut findings);
         let answers = |request: &Request| [&old, &new].map(|estate| can(estate, request).decision);
         for finding in &findings {
             let Some(effect) = &finding.effect else { continue };

@@ -110,7 +110,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         "the filters leave nothing to check; loosen them"
     );
     report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
-    crate::access::weigh_drift([&declared.aws, &found.aws], &mut report.findings);
+    crate::access::weigh_drift([&declared.aws, &found.aws], &settings, &mut report.findings);
     report.coverage.describe(selection, &found, request.unmanaged);
     if request.unmanaged {
         report.coverage.note_gaps(selection, &declared.aws, &found.aws);

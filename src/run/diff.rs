@@ -214,7 +214,7 @@ fn inventories(
     }
     let settings = Settings { selection: selection.clone(), ..settings };
     let mut findings = Comparer::new(&settings, Pairing::Diff, [&first, &second], None).findings();
-    crate::access::weigh_drift([&first.aws, &second.aws], &mut findings);
+    crate::access::weigh_drift([&first.aws, &second.aws], &settings, &mut findings);
     ensure!(
         !findings.is_empty() || !in_sync.is_empty(),
         "there is no policy to compare; a folder holds files such as s3/<bucket>.json"

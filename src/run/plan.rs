@@ -236,7 +236,7 @@ impl Run<'_> {
         let Some(current) = current else {
             let mut findings = timeline.findings(&self.settings, self.snapshot.as_ref());
             if let Some(snapshot) = &self.snapshot {
-                crate::access::weigh_plan(timeline, &snapshot.aws, &mut findings);
+                crate::access::weigh_plan(timeline, &snapshot.aws, &self.settings, &mut findings);
             }
             return Ok(findings);
         };
@@ -279,7 +279,7 @@ impl Run<'_> {
         self.report.warnings.append(&mut live.warnings);
         self.report.warnings.extend(excused.warnings());
         let mut findings = timeline.findings(&self.settings, Some(&live));
-        crate::access::weigh_plan(timeline, &live.aws, &mut findings);
+        crate::access::weigh_plan(timeline, &live.aws, &self.settings, &mut findings);
         mark_stale(&mut findings, &current, &live, &self.settings);
         self.secrets.add_inventory(&live);
         self.report.coverage.tree.unite(live.aws.tree);

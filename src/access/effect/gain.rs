@@ -8,8 +8,11 @@ use crate::access::policies::{Held, Text};
 use crate::access::weigh::Naming;
 use crate::decide::aws::Predicate;
 use crate::inventory::aws::{Target, TargetType};
-use crate::policy::aws::Effect;
+use crate::policy::aws::{Effect, Statement};
 use crate::util::{Pair, Which};
+
+/// How `aws:PrincipalOrgPaths` and `aws:ResourceOrgPaths` end, in lower case.
+pub const PATH_KEY_END: &str = "orgpaths";
 
 /// What has changed.
 pub enum Subject {
@@ -68,6 +71,9 @@ impl Change<'_> {
             }
             Subject::Guardrail { level_type, target } => {
                 guardrail_gain(cases, *level_type, Some(target))
+            }
+            Subject::Move { level_type: TargetType::ScpTarget, .. } => {
+                guardrail_gain(cases, TargetType::ScpTarget, None).or(path_gain(cases))
             }
             Subject::Move { level_type, .. } => guardrail_gain(cases, *level_type, None),
         };
@@ -133,6 +139,25 @@ fn guardrail_gain(
         }
     }
     Predicate::any(parts)
+}
+
+pub fn tests_path(statement: &Statement) -> bool {
+    statement.conditions.iter().any(|condition| condition.key.id().ends_with(PATH_KEY_END))
+}
+
+/// What a statement newly allows or no longer denies, since a path in the organization has changed.
+fn path_gain([old, new]: Pair<Case<'_>>) -> Predicate {
+    let scps = new.caller.account().map(|id| new.estate.levels(TargetType::ScpTarget, id));
+    let rcps = new.owner().map(|id| new.estate.levels(TargetType::RcpTarget, id));
+    let levels = scps.iter().chain(&rcps).flat_map(|levels| levels.iter());
+    let own =
+        new.caller.holdings().into_iter().flat_map(|own| own.grants.iter().chain(&own.boundary));
+    let policies = levels.flat_map(|level| &level.policies).chain(own).chain(&new.place.policy);
+    let statements = policies.flat_map(Held::statements).filter(|statement| tests_path(statement));
+    Predicate::any(statements.map(|statement| {
+        let [before, after] = [old, new].map(|case| case.applies(statement, Naming::Account));
+        if statement.effect == Effect::Allow { after.and(!before) } else { before.and(!after) }
+    }))
 }
 
 impl Versions<'_> {

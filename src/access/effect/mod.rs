@@ -17,17 +17,36 @@ use self::gain::{Change, Subject};
 use self::search::Search;
 use super::estate::Estate;
 use super::place::resource_types;
-use crate::finding::{Direction, Effect, EffectState, Finding, Status};
+use crate::finding::{Direction, Effect, Finding, Status, Tag, Witness, witnessed_status};
 use crate::inventory::aws::{Target, TargetType};
+use crate::policy::aws::arn::Arn;
 use crate::util::Pair;
 
-/// Gives each widening AWS finding its effect.
-pub fn add_effects([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
+/// Gives each widening AWS finding its effect. `trusted` are the accounts that the settings trust.
+pub fn add_effects([old, new]: Pair<&Estate<'_>>, trusted: &[String], findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|finding| may_have_effect(finding)) {
-        let Some(effect) = effect([old, new], finding) else { continue };
-        if widens(finding) || effect.state == EffectState::InForce {
-            finding.effect = Some(effect);
+        let Some(effect) = effect([old, new], trusted, finding) else { continue };
+        if !widens(finding) {
+            let Some(example) = &effect.example else { continue };
+            count_release(finding, example, |account| {
+                new.accounts().contains(account) || trusted.iter().any(|own| own == account)
+            });
         }
+        finding.effect = Some(effect);
+    }
+}
+
+/// Marks a finding whose own policies allow nothing new, and that still lets `example` through.
+fn count_release(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&str) -> bool) {
+    if finding.moved.is_some() {
+        finding.witnesses.insert(0, example.clone());
+        finding.status = witnessed_status(&finding.witnesses);
+        finding.not_wider = false;
+        finding.notes.push("a policy tests the account's path in the organization".to_owned());
+    }
+    let account = Arn::parse(&example.principal).map(|arn| arn.account);
+    if account.is_some_and(|account| !is_inside(account)) {
+        finding.tag(Tag::External);
     }
 }
 
@@ -37,15 +56,24 @@ fn widens(finding: &Finding) -> bool {
 }
 
 /// Whether the other layers can bear on a finding.
-pub fn may_have_effect(finding: &Finding) -> bool {
+fn may_have_effect(finding: &Finding) -> bool {
     // A bucket policy that stops being public slips out from under `RestrictPublicBuckets`.
     let may_release = finding.status == Status::Narrower
         && finding.subject.as_ref().is_some_and(|own| own.target_type == TargetType::Bucket);
-    (finding.subject.is_some() || finding.moved.is_some()) && (widens(finding) || may_release)
+    // An account that moves may come to match a condition on its path in the organization.
+    let may_match = finding.moved.is_some()
+        && finding.kind == TargetType::ScpTarget.row().kind
+        && matches!(finding.status, Status::Changed | Status::Narrower);
+    (finding.subject.is_some() || finding.moved.is_some())
+        && (widens(finding) || may_release || may_match)
 }
 
 /// `None` for a finding that is not about AWS.
-pub(super) fn effect([old, new]: Pair<&Estate<'_>>, finding: &Finding) -> Option<Effect> {
+pub(super) fn effect(
+    [old, new]: Pair<&Estate<'_>>,
+    trusted: &[String],
+    finding: &Finding,
+) -> Option<Effect> {
     old.trim();
     new.trim();
     let subject = match (&finding.subject, &finding.moved) {
@@ -69,7 +97,7 @@ pub(super) fn effect([old, new]: Pair<&Estate<'_>>, finding: &Finding) -> Option
     let without = finding.subject.as_ref().filter(|_| finding.status == Status::Unmanaged);
     let without = without.map(|target| old.lacking(target));
     let change = Change { estates: [without.as_ref().unwrap_or(old), new], subject };
-    Some(Search::new(&change, finding).effect())
+    Some(Search::new(&change, trusted, finding).effect())
 }
 
 fn subject_of(target: &Target) -> Option<Subject> {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use super::gain::{Change, Subject};
+use super::gain::{Change, PATH_KEY_END, Subject, tests_path};
 use super::trial::{Standing, Trial};
 use crate::access::caller::{Who, identity_of, is_session};
 use crate::access::case::{Case, Given};
 use crate::access::estate::Estate;
 use crate::access::place::{Place, kind_of, resource_types};
+use crate::access::policies::Held;
 use crate::decide::aws::Predicate;
 use crate::finding::{Direction, Effect, EffectState, Finding, Tag, Witness};
 use crate::inventory::aws::{Target, TargetType};
@@ -35,6 +36,8 @@ enum Distance {
 pub struct Search<'a> {
     change: &'a Change<'a>,
     new: &'a Estate<'a>,
+    /// The accounts that the settings trust.
+    trusted: &'a [String],
     tags: &'a [Tag],
     hints: Rc<[Witness]>,
     trials: usize,
@@ -46,11 +49,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(change: &'a Change<'a>, finding: &'a Finding) -> Self {
+    pub fn new(change: &'a Change<'a>, trusted: &'a [String], finding: &'a Finding) -> Self {
         let wider = finding.witnesses.iter().filter(|own| own.direction == Direction::Wider);
         Self {
             change,
             new: change.estates[Which::Second],
+            trusted,
             tags: &finding.tags,
             hints: wider.cloned().collect(),
             trials: 0,
@@ -74,9 +78,7 @@ impl<'a> Search<'a> {
             Subject::Guardrail { level_type, target } => {
                 self.accounts(*level_type, &self.accounts_under(*level_type, target))
             }
-            Subject::Move { level_type, account } => {
-                self.accounts(*level_type, std::slice::from_ref(account))
-            }
+            Subject::Move { level_type, account } => self.moved(*level_type, account),
         };
         let mut effect = match (step, self.doubt.take()) {
             (Step::Break(Some(example)), _) => {
@@ -157,7 +159,13 @@ impl<'a> Search<'a> {
         let owner = places[Which::Second].account();
         let (services, named): (Vec<_>, Vec<_>) =
             parties.singles.iter().cloned().partition(|who| *who == Who::OtherService);
-        for distance in [Distance::Public, Distance::External, Distance::Inside] {
+        // What a narrower policy releases matters most where it goes to a named outsider.
+        let distances = if self.hints.is_empty() {
+            [Distance::External, Distance::Public, Distance::Inside]
+        } else {
+            [Distance::Public, Distance::External, Distance::Inside]
+        };
+        for distance in distances {
             let members = parties.accounts().cloned().map(Who::Member);
             // A real identity makes a better example than a service that no policy names.
             for class in named.iter().cloned().chain(members).chain(services.iter().cloned()) {
@@ -206,7 +214,8 @@ impl<'a> Search<'a> {
             Who::Named(principal) => principal.account(),
             Who::Member(account) => Some(account.as_str()),
         };
-        if account.is_some_and(|id| Some(id) == owner || self.new.is_member(id)) {
+        let is_trusted = |id: &str| self.trusted.iter().any(|own| own == id);
+        if account.is_some_and(|id| Some(id) == owner || self.new.is_member(id) || is_trusted(id)) {
             Distance::Inside
         } else {
             Distance::External
@@ -323,6 +332,33 @@ impl<'a> Search<'a> {
             })
         };
         self.new.accounts().iter().filter(is_under).cloned().collect()
+    }
+
+    /// Tries what the account's new guardrails allow, and each resource that tests its path.
+    fn moved(&mut self, level_type: TargetType, account: &str) -> Step {
+        self.accounts(level_type, &[account.to_owned()])?;
+        if level_type == TargetType::RcpTarget {
+            return Step::Continue(());
+        }
+        for target in resource_types().flat_map(|own| self.new.targets(own)) {
+            if self.may_test_path(target) {
+                self.resource(target)?;
+            }
+        }
+        Step::Continue(())
+    }
+
+    /// Whether a resource's policy, or an RCP that binds it, may test a path in the organization.
+    fn may_test_path(&self, target: &Target) -> bool {
+        let mut is_found = false;
+        if let Some(content) = self.new.find(target).content() {
+            content.each_document(&mut |document| {
+                is_found |= document.text.to_ascii_lowercase().contains(PATH_KEY_END);
+            });
+        }
+        let rcps = target.owner().map(|owner| self.new.levels(TargetType::RcpTarget, owner));
+        let policies = rcps.iter().flat_map(|levels| levels.iter()).flat_map(|own| &own.policies);
+        is_found || policies.flat_map(Held::statements).any(|statement| tests_path(statement))
     }
 
     fn accounts(&mut self, level_type: TargetType, accounts: &[String]) -> Step {

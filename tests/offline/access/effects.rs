@@ -128,6 +128,46 @@ fn deleting_a_public_statement_can_open_a_restricted_bucket() {
     let finding = run.finding("s3", "data");
     assert_eq!(finding["status"], "narrower");
     assert_eq!(finding["effect"]["example"]["action"], "s3:PutObject");
+    assert_eq!(finding["tags"], json!(["external"]));
+
+    let room = room(&before, &before.clone().bucket(json!([partner])));
+    room.run(&format!("{DIFF} --fail-on risky")).exits(1);
+    room.write("poldrift.toml", format!("[trusted]\naccounts = ['{OUTSIDE}']"));
+    room.run(&format!("{DIFF} --fail-on risky")).exits(0);
+}
+
+#[test]
+fn a_move_into_a_path_that_a_role_trusts_is_wider() {
+    let mut by_path = trusting("*");
+    by_path["Condition"] =
+        json!({ "ForAnyValue:StringLike": { "aws:PrincipalOrgPaths": "*/ou-root-ops/*" } });
+    let estate = Estate::new()
+        .with("scp/target/ou-root-ops.json", json!(["FullAWSAccess"]))
+        .with("rcp/target/ou-root-ops.json", json!([]))
+        .role(PROD, "admin", json!([by_path]), json!([allow("*")]))
+        .role(TOOLS, "hub", json!([trusting(TOOLS)]), json!([allow("sts:AssumeRole")]));
+    let [before, after] = ["r-root", "ou-root-ops"].map(|parent| {
+        let mut tree = estate.0["org/tree.json"].as_array().unwrap().clone();
+        tree.push(json!({ "id": "ou-root-ops", "name": "Ops", "parent": "r-root" }));
+        tree.iter_mut().find(|member| member["id"] == TOOLS).unwrap()["parent"] = parent.into();
+        estate.clone().with("org/tree.json", tree.into())
+    });
+    let finding = room(&before, &after).json(DIFF).finding("scp", TOOLS);
+    assert_eq!(finding["status"], "wider");
+    assert_eq!(finding["tags"], json!(["escalation"]));
+    assert_eq!(finding["effect"]["example"]["resource"], role(PROD, "admin"));
+    assert_eq!(room(&after, &before).json(DIFF).finding("scp", TOOLS)["status"], "changed");
+}
+
+#[test]
+fn a_denial_names_the_key_that_the_request_lacks() {
+    let mut elsewhere = deny("*");
+    elsewhere["Condition"] = json!({ "StringNotEquals": { "aws:RequestedRegion": "us-east-1" } });
+    let guarded = Estate::new().guarded("scp", "r-root", json!([elsewhere]));
+    let room = with_app(&guarded, PROD, json!([allow("*")])).room();
+    let can = format!("can {} ec2:DescribeInstances '*' --against snapshot", role(PROD, "app"));
+    room.run(&can).says("the request has no aws:RequestedRegion");
+    room.run(&format!("{can} --context aws:RequestedRegion=eu-west-1")).never_says("has no");
 }
 
 #[test]
