@@ -448,6 +448,25 @@ fn only(type_name: &str, properties: Value) -> Value {
 }
 
 #[test]
+fn handing_out_an_existing_identity_is_unchecked_and_a_new_one_is_judged_itself() {
+    let with = |more: Value| {
+        let mut resources = json!({ "User": { "Type": "AWS::IAM::User" } });
+        resources.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        json!({ "Resources": resources })
+    };
+    let key = |user: &str| json!({ "Type": "AWS::IAM::AccessKey", "Properties": { "UserName": { "Ref": user } } });
+    let login = json!({ "Type": "AWS::IAM::User", "Properties": { "LoginProfile": { "Password": "hunter2" } } });
+    let plain = with(json!({}));
+    for opened in [json!({ "Key": key("User") }), json!({ "User": login })].map(with) {
+        let run = diff(&plain, &opened, "--fail-on risky").exits(1).never_says("hunter2");
+        assert!(statuses(&run)[0].ends_with("unchecked"));
+        diff(&opened, &plain, "--fail-on risky").exits(0);
+    }
+    let new_user = with(json!({ "Other": login, "Key": key("Other") }));
+    diff(&plain, new_user, "--fail-on risky").exits(0);
+}
+
+#[test]
 fn what_cannot_open_anything_passes_the_recommended_gate() {
     let nothing = only("AWS::EC2::VPC", json!({}));
     let mock = json!({ "AuthorizationType": "NONE", "Integration": { "Type": "MOCK" } });
@@ -461,7 +480,15 @@ fn what_cannot_open_anything_passes_the_recommended_gate() {
     }
     let provider = json!({ "Fn::GetAtt": ["Provider", "Arn"] });
     for (type_name, properties, code) in [
-        ("AWS::IAM::InstanceProfile", json!({ "Roles": ["old"] }), 0),
+        ("AWS::IAM::InstanceProfile", json!({ "Roles": ["old"] }), 1),
+        ("AWS::Lambda::Function", json!({ "Role": "old" }), 1),
+        ("AWS::ECS::TaskDefinition", json!({ "TaskRoleArn": "old" }), 1),
+        ("Custom::CDKBucketDeployment", json!({ "ServiceToken": provider, "Keys": "old" }), 0),
+        (
+            "Custom::CDKBucketDeployment",
+            json!({ "ServiceToken": provider, "SystemMetadata": { "acl": "old" } }),
+            1,
+        ),
         ("AWS::Serverless::Function", json!({ "CodeUri": "old" }), 0),
         ("AWS::Serverless::Function", json!({ "Role": "old" }), 1),
         ("Custom::LogRetention", json!({ "ServiceToken": provider, "Days": "old" }), 0),

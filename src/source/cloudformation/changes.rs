@@ -78,13 +78,6 @@ fn bearing(
         own.all(|attribute| names.contains(&attribute.name.as_str()))
     };
     let risk = match reason {
-        // A profile grants nothing. Only a new role in one that is in use gives instances other rights.
-        Reason::NotCovered if type_name == "AWS::IAM::InstanceProfile" => {
-            if !is_update {
-                return None;
-            }
-            Risk::Inside
-        }
         Reason::NotCovered if new.is_none() && are_all_among(&AUTHORIZATION_PROPERTIES) => {
             return Some(Bearing::Closes);
         }

@@ -13,6 +13,7 @@
 //! that document becomes the queue's entry. Another version of the template gives the queue the
 //! same name, and the two entries are compared.
 
+mod acting;
 mod app;
 pub mod assembly;
 mod blanks;

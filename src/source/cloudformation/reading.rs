@@ -48,7 +48,8 @@ pub fn timeline(apps: Pair<&App>, parameters: Pair<&[Parameter]>) -> Result<Time
     let (mut old, mut new) = (evaluate(apps[0], parameters[0])?, evaluate(apps[1], parameters[1])?);
     forget_unread_stacks(&mut old, &new);
     forget_unread_stacks(&mut new, &old);
-    let other_changes = changes::unchecked([&old.resources, &new.resources]);
+    let mut other_changes = changes::unchecked([&old.resources, &new.resources]);
+    other_changes.extend(super::acting::changes([&old.resources, &new.resources]));
     keep_retained(&old.resources, &mut new.resources);
     let [mut before, mut after] =
         [&old, &new].map(|side| builder::build(&side.resources, Counterpart::Templates));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::acting;
 use super::app::{App, NESTED_STACK, StackId};
 use super::evaluator::{Evaluated, Evaluator, Fault, Given};
 use super::names::Names;
@@ -31,6 +32,8 @@ pub struct Resource {
     pub properties: Value,
     /// The properties that bear on access and get none.
     pub unjudged: Option<(Reason, Value)>,
+    /// The properties that name an identity as which it lets someone act.
+    pub acts_as: Value,
     /// The unknowns that decide whether it exists.
     pub conditions: Vec<String>,
     /// The parameters whose defaults were assumed for it.
@@ -162,7 +165,9 @@ impl Reader<'_> {
             _ => None,
         };
         let granting = unjudged::granting_properties(type_name, properties, &judged);
-        if rows.is_empty() && whole.is_none() && granting.is_empty() {
+        let acts_as =
+            if whole.is_none() { acting::properties(type_name, properties) } else { Vec::new() };
+        if rows.is_empty() && whole.is_none() && granting.is_empty() && acts_as.is_empty() {
             return Ok(None);
         }
         let mut conditions = conditions.to_vec();
@@ -209,6 +214,7 @@ impl Reader<'_> {
             Some(reason) => Some((reason, self.with_parameters(stack, written)?)),
             None => self.granting(stack, &granting)?.map(|value| (Reason::NotCovered, value)),
         };
+        resource.acts_as = self.granting(stack, &acts_as)?.unwrap_or_default();
         resource.defaults.clone_from(&self.evaluator.defaults);
         Ok(Some(resource))
     }
@@ -279,6 +285,7 @@ impl Reader<'_> {
             physical_id: self.evaluator.physical_id(stack, logical_id, type_name),
             properties: Value::Null,
             unjudged: None,
+            acts_as: Value::Null,
             conditions,
             defaults: BTreeSet::new(),
             may_be_rewritten: own.template.has_own_macro(),

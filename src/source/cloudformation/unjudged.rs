@@ -74,7 +74,8 @@ const INERT_KEYS: [&str; 6] =
     ["Code", "Description", "LaunchTemplateData", "Metadata", "Tags", "UserData"];
 
 /// The custom resources that come with the CDK, and whose code changes no policy.
-const CDK_HELPERS: [&str; 7] = [
+const CDK_HELPERS: [&str; 8] = [
+    "Custom::CDKBucketDeployment",
     "Custom::CrossRegionExportReader",
     "Custom::CrossRegionExportWriter",
     "Custom::ECRAutoDeleteImages",
@@ -126,8 +127,12 @@ impl Reason {
 pub fn reason_of_type(type_name: &str, properties: &Value) -> Option<Reason> {
     // The role of a provider in the same template gets its own verdict.
     let is_provided_here = properties["ServiceToken"].get("Fn::GetAtt").is_some();
+    // A bucket deployment can give its objects an ACL.
+    let sets_acl = !properties["SystemMetadata"]["acl"].is_null();
     match type_name.strip_prefix("AWS::") {
-        None if is_provided_here && CDK_HELPERS.contains(&type_name) => Some(Reason::CdkHelper),
+        None if is_provided_here && !sets_acl && CDK_HELPERS.contains(&type_name) => {
+            Some(Reason::CdkHelper)
+        }
         None | Some("CloudFormation::CustomResource") => Some(Reason::CustomResource),
         Some(own) if own.starts_with("Serverless::") => Some(Reason::Serverless),
         Some(own)
@@ -186,7 +191,6 @@ pub fn granting_properties<'a>(
         .filter(|(name, written)| {
             GRANTING_PROPERTIES.contains(&name.as_str())
                 || (AUTHORIZATION_PROPERTIES.contains(&name.as_str()) && !is_mock)
-                || (type_name == "AWS::IAM::InstanceProfile" && *name == "Roles")
                 || (type_name.starts_with("AWS::ApiGateway") && *name == "BodyS3Location")
                 || (type_name.starts_with("AWS::Organizations::") && name.starts_with("ParentId"))
                 || holds_policy(written)
