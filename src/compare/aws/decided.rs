@@ -33,9 +33,10 @@ struct Documents {
 }
 
 impl Question {
-    /// `None` for a resource's policy, which is asked about that resource alone.
+    /// `None` for a target's own policy, which is asked about that target alone.
     pub fn new(sides: Pair<&Side>, scope: &Scope) -> Option<Self> {
-        if scope.kind() != Some(Kind::Identity) {
+        let holds_policies = sides.iter().any(|side| !side.links.is_empty());
+        if scope.kind() != Some(Kind::Identity) || !holds_policies {
             return None;
         }
         let documents = |side: &Side| {

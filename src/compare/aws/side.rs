@@ -107,7 +107,10 @@ impl Side {
         if let Some(error) = self.errors.first() {
             return Err(Unusable::ReadFailed(error.clone()));
         }
-        let parsed = self.sources.iter().map(|source| parser.parse(&source.document, kind));
+        let parsed = self.sources.iter().map(|source| match source.link {
+            Some(_) => parser.parse(&source.document, kind),
+            None => parser.parse_own(&source.document, kind),
+        });
         Ok(ParsedSide {
             side: self,
             parsed: parsed.collect::<Result<_, _>>()?,
