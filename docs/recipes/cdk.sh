@@ -11,5 +11,6 @@ npm ci
 npx cdk synth --quiet --output cdk.out
 
 # The settings come from the base revision, so that a change cannot accept itself.
-touch "$base/poldrift.toml"
+git show "$1:./poldrift.toml" >"$base/poldrift.toml" 2>/dev/null ||
+    git show "$1:poldrift.toml" >"$base/poldrift.toml" 2>/dev/null || true
 poldrift diff "$base/cdk.out" cdk.out --config "$base/poldrift.toml" --fail-on risky

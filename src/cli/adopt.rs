@@ -71,7 +71,12 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
             let place = wording::whence(finding).unwrap_or_else(|| "your source".to_owned());
             match finding.second.as_ref().filter(|live| !live.is_null()) {
                 Some(live) => {
-                    writeln!(out, "This is what is live. Paste it into {place}:")?;
+                    // Azure's sources have many forms, and most spell an object in words of their own.
+                    let advice = match finding.subject {
+                        Some(_) => format!("Paste it into {place}"),
+                        None => format!("Edit {place} to say the same, in that source's own terms"),
+                    };
+                    writeln!(out, "This is what is live. {advice}:")?;
                     write_json(live, out)?;
                 }
                 None => writeln!(out, "Nothing is live. Remove it from {place}.")?,

@@ -21,6 +21,9 @@ fn write(Started { settings, found, advice }: &Started, out: &mut dyn Write) -> 
     if found.is_empty() {
         lines.push("Found no Terraform code, CDK app, template or policy file.".to_owned());
     }
+    if found.len() > 1 {
+        lines.push("The advice below is for the first. Each needs a check of its own.".to_owned());
+    }
     lines.push(match settings {
         SettingsFile::Written(path) => {
             format!("Wrote {}, with every setting commented out.", path.display())

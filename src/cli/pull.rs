@@ -59,13 +59,15 @@ fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Resu
         writeln!(out, "{regions}")?;
     }
     if let Some(audit) = &pulled.audit {
-        writeln!(
-            out,
-            "An audit would show {} public, {} open to outsiders, and {} with a way to administer an account: poldrift audit {folder}",
-            count(audit.public, "resource"),
-            audit.external,
-            count(audit.administrators, "principal"),
-        )?;
+        let (public, external) = (count(audit.public, "resource"), audit.external);
+        let shown = match audit.administrators.map(|number| count(number, "principal")) {
+            Some(principals) => format!(
+                "{public} public, {external} open to outsiders, and {principals} with a way to \
+                 administer an account"
+            ),
+            None => format!("{public} public and {external} open to outsiders; IAM was not read"),
+        };
+        writeln!(out, "An audit would show {shown}: poldrift audit {folder}")?;
     }
     if pulled.changes.as_ref().is_some_and(|changes| changes.is_empty()) {
         writeln!(out, "No file changed.")?;

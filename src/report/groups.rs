@@ -184,10 +184,14 @@ impl<'a> Group<'a> {
             Line::new(
                 2,
                 Tone::Faint,
-                if report.command == Command::Check {
-                    "If this is intended, accept or adopt it; if not, --fix-script undoes it:"
-                } else {
-                    "If this is intended, accept it:"
+                match (report.command, &report.rerun) {
+                    (Command::Check, Some(rerun)) if !rerun.sources.is_empty() => {
+                        "If this is intended, accept or adopt it; if not, --fix-script undoes it:"
+                    }
+                    (Command::Check, _) => {
+                        "If this is intended, accept it; if not, --fix-script undoes it:"
+                    }
+                    _ => "If this is intended, accept it:",
                 },
             ),
             Line::verbatim(format!("poldrift accept {which} --reason TEXT")),

@@ -91,8 +91,8 @@ fn what_is_left_out(found: &Inventory) -> Vec<String> {
 pub struct Preview {
     pub public: usize,
     pub external: usize,
-    /// The users and roles that are administrators, or can become one.
-    pub administrators: usize,
+    /// The users and roles that are administrators, or can become one. `None` if no identity was read.
+    pub administrators: Option<usize>,
 }
 
 /// What an audit of `found` would show. A resource that a block or RCP closes is not counted.
@@ -103,7 +103,7 @@ pub fn preview(found: &Inventory, config: &Config) -> Preview {
         });
         finding.tags.contains(&tag) && !is_masked
     };
-    let mut preview = Preview::default();
+    let (mut preview, mut administrators) = (Preview::default(), 0);
     for finding in access::audit::findings(found, &config.settings(false)) {
         if is_open(&finding, Tag::Public) {
             preview.public += 1;
@@ -112,8 +112,11 @@ pub fn preview(found: &Inventory, config: &Config) -> Preview {
         } else if finding.status == Status::Wider
             && finding.subject.is_some_and(|own| own.target_type.is_identity())
         {
-            preview.administrators += 1;
+            administrators += 1;
         }
     }
+    let mut areas = found.aws.listed.iter().flatten();
+    let lists_identities = areas.any(|(area, _)| area.target_type.is_identity());
+    preview.administrators = lists_identities.then_some(administrators);
     preview
 }

@@ -114,7 +114,7 @@ pub fn snapshot(folder: &Path, selection: &Selection, config: &Config) -> Result
     } else {
         let not_one = || {
             anyhow!(
-                "{} is not a snapshot; --against takes a folder that `poldrift pull` wrote",
+                "{} is not a snapshot\nhint: pass a folder that `poldrift pull` wrote",
                 folder.display()
             )
         };

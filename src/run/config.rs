@@ -251,6 +251,11 @@ fn advice(error: &toml::de::Error, text: &str) -> String {
         _ if line.contains(['“', '”', '‘', '’']) => {
             format!("{message}\nhint: replace the curly quotes with straight ones (\")")
         }
+        _ if message.ends_with("expected struct AccountAccess") => {
+            "`accounts` is not a list of ids here\nhint: put trusted accounts below a line [trusted], \
+             and each account to read in an [[accounts]] table"
+                .to_owned()
+        }
         _ if message.ends_with("expected a string") => format!("{message}\nhint: put it in quotes"),
         _ => message.to_owned(),
     }

@@ -43,5 +43,5 @@ pub fn fingerprint(text: &str) -> Result<String, &'static str> {
         (4..=32).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_hex
         .then(|| text.to_owned())
-        .ok_or("a fingerprint has 32 hexadecimal digits\nhint: give at least the first 4")
+        .ok_or("this is not a fingerprint\nhint: copy 4 to 32 hexadecimal digits from a report; in `adopt`, the folder comes first")
 }

@@ -65,6 +65,10 @@ impl<'a> Publisher<'a> {
         let webhook = options.notify.clone().map(|url| {
             if url.is_empty() { std::env::var("POLDRIFT_WEBHOOK").unwrap_or_default() } else { url }
         });
+        anyhow::ensure!(
+            webhook.as_ref().is_none_or(|url| !url.is_empty()),
+            "--notify has no URL, and POLDRIFT_WEBHOOK is not set\nhint: export it with your webhook's URL"
+        );
         webhook.as_deref().map(notify::url).transpose()?;
         Ok(Self { options, config, state: None, webhook, now: Timestamp::now() })
     }

@@ -41,13 +41,14 @@ pub struct Find {
 }
 
 pub struct Survey {
-    /// The best example of each sort, in the order of [`Sort`].
+    /// Each root module and CDK app, and the best example of each other sort. The best comes first.
     pub finds: Vec<Find>,
     pub ci: Option<Ci>,
 }
 
-/// What cannot be read is passed over, since a survey only gives advice.
-pub fn survey(root: &Path) -> Survey {
+/// `here` is the current folder, from the root. What cannot be read is passed over, since a survey
+/// only gives advice.
+pub fn survey(root: &Path, here: &Path) -> Survey {
     let is_own = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || GENERATED.contains(&&*name))
@@ -58,12 +59,15 @@ pub fn survey(root: &Path) -> Survey {
         .filter(|entry| entry.file_type().is_file())
         .filter_map(|entry| recognise(root, entry.path().strip_prefix(root).ok()?))
         .collect();
+    // A folder below `modules` is called by a root module, and is not planned by itself.
+    let is_called = |path: &Path| path.iter().any(|name| name == "modules");
     finds.sort_by_cached_key(|Find { sort, path }| {
-        // A folder below `modules` is called by a root module, and is not planned by itself.
-        let is_called = path.iter().any(|name| name == "modules");
-        (*sort, is_called, path.iter().count(), path.clone())
+        (*sort, is_called(path), path != here, path.iter().count(), path.clone())
     });
-    finds.dedup_by_key(|find| find.sort);
+    finds.dedup_by(|next, kept| {
+        let has_own_gate = matches!(next.sort, Sort::OpenTofu | Sort::Terraform | Sort::Cdk);
+        next.sort == kept.sort && (!has_own_gate || next.path == kept.path || is_called(&next.path))
+    });
     Survey { finds, ci: ci(root) }
 }
 

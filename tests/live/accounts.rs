@@ -142,12 +142,10 @@ fn the_permissions_are_exactly_the_calls_that_are_made() {
         );
     }
     let printed = |flags: &str| -> BTreeSet<String> {
-        serde_json::from_value(
-            org.room.run(&format!("permissions {flags}")).exits(0).report()["Statement"][0]
-                ["Action"]
-                .take(),
-        )
-        .unwrap()
+        let policy = org.room.run(&format!("permissions {flags}")).exits(0).report();
+        let statements = policy["Statement"].as_array().unwrap().iter();
+        let actions = statements.flat_map(|statement| statement["Action"].as_array().unwrap());
+        actions.map(|action| action.as_str().unwrap().to_owned()).collect()
     };
     assert_eq!(calls.difference(&printed("")).collect::<Vec<_>>(), [""; 0]);
     // services.rs does the same for the kinds of which this account has nothing.

@@ -124,7 +124,13 @@ fn trouble_with_the_login_is_one_clear_message() {
                 .for_each(|name| room.set(name, ""));
         }
         let run = room.run("check policies").exits(2).says(message).never_says("feature");
-        assert_eq!((run.stderr.lines().count(), run.stdout.as_str()), (1, ""));
+        assert_eq!(
+            (
+                run.stderr.lines().filter(|line| !line.starts_with("hint: ")).count(),
+                run.stdout.as_str()
+            ),
+            (1, "")
+        );
     }
 }
 

@@ -136,8 +136,10 @@ fn each_kind_is_pulled_found_opened_and_restored() {
         script.lines().filter(|line| line.starts_with("aws ") || line.starts_with("present="));
     let sent = server.take();
     assert_eq!(sent.len(), calls.count());
-    let is_sent = |text: &str| sent.iter().any(|request| request.body.contains(text));
-    assert!(is_sent(r#""expectedRevisionId": "r7""#) && is_sent(r#""currentVersion": "K3""#));
+    let is_sent =
+        |text: &str| sent.iter().any(|request| request.body.replace(' ', "").contains(text));
+    assert!(is_sent(r#""expectedRevisionId":"r7""#), "{script}");
+    assert!(is_sent(r#""currentVersion":"K3""#), "{script}");
     assert!(is_sent("Action=UpdateSAMLProvider") && is_sent("X509Certificate%3EAAAA"));
     let on_lock = sent.iter().filter(|request| request.path.contains("lock-policy"));
     assert_eq!(Vec::from_iter(on_lock.map(|request| &request.method)), ["DELETE", "POST"]);

@@ -22,9 +22,14 @@ fn recipe(printed: &Run) -> &str {
 fn the_advice_fits_what_the_repository_holds() {
     let policy = grant("*", "s3:GetObject", "*").to_string();
     let rule = r#"{"properties": {"policyRule": {}}}"#;
-    let cases: [(&[(&str, &str)], &str, &str); 11] = [
+    let cases: [(&[(&str, &str)], &str, &str); 12] = [
+        (
+            &[("dev/a.tf", ""), ("dev/b.tf", ""), ("prod/a.tf", "")],
+            "in dev.\nFound Terraform code in prod.",
+            "this in dev",
+        ),
         (&[], "poldrift pull policies", "check policies --unmanaged"),
-        (&[("main.tf", "")], "first:\n  terraform plan -out", "terraform.sh BASE"),
+        (&[("main.tf", "")], "first:\n  terraform init\n  terraform plan", "terraform.sh BASE"),
         (&[("main.tofu", ""), (".github/x", "")], "tofu show -json", "setup-opentofu"),
         (&[("main.tf", ""), ("atlantis.yaml", "")], "terraform plan", "custom_policy_check"),
         (&[("modules/a.tf", ""), ("env/prod/a.tf", "")], "cd env/prod\n", "run this in env/prod"),

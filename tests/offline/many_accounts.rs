@@ -143,14 +143,14 @@ fn holders_of_the_same_policies_get_their_own_witnesses_and_tags() {
     let arn = |name: &str| format!("arn:aws:iam::{FIRST}:{name}");
     let on_one_role =
         json!({ "Effect": "Allow", "Action": "iam:PutRolePolicy", "Resource": arn("role/b") });
-    for (side, statements) in [
-        ("old", json!([allow("sqs:ListQueues")])),
-        ("new", json!([allow("sns:ListTopics")])),
-        ("raising", json!([on_one_role])),
+    for (side, document) in [
+        ("old", allow("sqs:ListQueues")),
+        ("new", allow("sns:ListTopics")),
+        ("raising", policy(json!([on_one_role]))),
     ] {
         for role in ["a", "b", "c"] {
             let file = format!("{side}/{FIRST}/iam/role/{role}/inline/own.json");
-            room.write(&file, policy(statements.clone()));
+            room.write(&file, &document);
         }
     }
     for second in ["new", "raising"] {

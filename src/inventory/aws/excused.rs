@@ -121,7 +121,7 @@ impl Excused {
             (
                 not_offered,
                 "not read, since the service is not offered there or cannot be reached",
-                "--kind makes that an error",
+                "to fail when a kind cannot be read, name it with --kind",
             ),
             (
                 uncovered,

@@ -40,6 +40,7 @@ impl Advice {
         let terraform = |program: &str| {
             let (recipe_lead, recipe) = terraform_recipe(survey.ci, path, program);
             let commands = in_folder(&[
+                format!("{program} init"),
                 format!("{program} plan -out plan.bin"),
                 format!("{program} show -json plan.bin | poldrift plan - --fail-on risky"),
             ]);

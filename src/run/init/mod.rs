@@ -29,8 +29,12 @@ pub struct Started {
 
 /// `named` is the file of `--config`.
 pub fn run(named: Option<PathBuf>) -> Result<Started> {
-    let root: PathBuf = std::iter::repeat_n("..", config::levels_to_root()).collect();
-    let survey = survey(&Path::new(".").join(&root));
+    let levels = config::levels_to_root();
+    let root: PathBuf = std::iter::repeat_n("..", levels).collect();
+    let current = std::env::current_dir().context("cannot find the current folder")?;
+    let here: PathBuf =
+        current.iter().skip(current.iter().count().saturating_sub(levels)).collect();
+    let survey = survey(&Path::new(".").join(&root), &here);
     let path = Config::locate(named).unwrap_or_else(|| root.join(config::FILE_NAME));
     Ok(Started {
         settings: create(path, &settings_text(&survey.finds))?,
