@@ -32,14 +32,22 @@ fn terraform_applies_the_snippet() {
 fn cloudformation_deploys_the_template() {
     let account = Account::new();
     let room = account.room();
+    let template = room.run(&format!("permissions {FLAGS} stackset")).exits(0).report();
     account.call(
         "cloudformation.create_stack",
         json!({
             "StackName": "reader",
-            "TemplateBody": room.run(&format!("permissions {FLAGS} stackset")).exits(0).stdout,
+            "TemplateBody": template.to_string(),
             "Parameters": [{ "ParameterKey": "ReaderArn", "ParameterValue": READER }],
             "Capabilities": ["CAPABILITY_NAMED_IAM"],
         }),
+    );
+    // moto stores a stack's inline policy as Python's text of it, so it is written again as JSON.
+    let inline = &template["Resources"]["PoldriftRole"]["Properties"]["Policies"][0];
+    let (name, document) = (&inline["PolicyName"], inline["PolicyDocument"].to_string());
+    account.call(
+        "iam.put_role_policy",
+        json!({ "RoleName": "Reader", "PolicyName": name, "PolicyDocument": document }),
     );
     check_role(&room).finds(&[]).exits(0);
 }
