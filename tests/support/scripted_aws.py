@@ -47,7 +47,9 @@ def is_call(operation: Any, request: BaseHTTPRequestHandler, body: str) -> bool:
     if service.protocol in ("query", "ec2"):
         return f"Action={operation.name}" in body.split("&")
     path = re.sub(r"\\\{\w+(\\\+)?\\\}", "[^/?]+", re.escape(operation.http["requestUri"].split("?")[0]))
-    return request.command == operation.http["method"] and bool(re.fullmatch(rf"{path}(\?.*)?", request.path))
+    # A request that was sent to a proxy names the host too.
+    target = rf"(http://[^/]+)?{path}(\?.*)?"
+    return request.command == operation.http["method"] and bool(re.fullmatch(target, request.path))
 
 
 def error_body(operation: Any, code: str) -> str:
