@@ -136,7 +136,7 @@ fn absent_keys(case: Case<'_>, weighing: &Weighing) -> Option<String> {
     let keys = denies.flat_map(|cited| &cited.statement.conditions).map(|test| &test.key);
     let absent: BTreeSet<_> = keys
         .filter(|key| {
-            case.given.context.get(key.id()).is_none() && case.filled_in(key.id()).is_none()
+            !case.given.context.contains_key(key.id()) && case.filled_in(key.id()).is_none()
         })
         .map(|key| key.spelling())
         .collect();

@@ -1,4 +1,4 @@
-//! AWS's rules for deciding a request, over all layers. docs/effective-access.md lists them.
+//! AWS's rules for deciding a request, over all layers. docs/concepts/effective-access.md lists them.
 
 use std::rc::Rc;
 

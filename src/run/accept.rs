@@ -84,7 +84,7 @@ pub fn the_one<'a>(prefix: &str, fingerprints: impl Iterator<Item = &'a str>) ->
     match Vec::from_iter(fitting)[..] {
         [only] => Ok(only),
         [] => bail!(
-            "no open finding has a fingerprint that starts with {prefix}; the finding may have \
+            "no open finding has a fingerprint that starts with {prefix}\nhint: the finding may have \
              changed since, so run the check again"
         ),
         ref several => bail!(

@@ -229,7 +229,7 @@ fn ensure_only_these(
     } else {
         ensure!(
             !edits.is_empty(),
-            "no file of the folder differs from what is live; accept the finding instead"
+            "no file of the folder differs from what is live\nhint: accept the finding instead"
         );
         return Ok(());
     };

@@ -38,7 +38,7 @@ pub enum NothingToCheck {
     NoSources,
     /// The sources' warnings may say why, and there is no report to hold them.
     #[error(
-        "the sources declare no policy, so nothing was checked; a folder holds files such as \
+        "the sources declare no policy, so nothing was checked\nhint: a folder holds files such as \
          s3/<bucket>.json, and `poldrift pull DIR` writes one"
     )]
     NoPolicies { warnings: Vec<String> },
@@ -107,7 +107,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
     report.findings.in_sync = in_sync;
     ensure!(
         !report.findings.has_none() || selection.shard.is_some() || request.unmanaged,
-        "the filters leave nothing to check; loosen them"
+        "the filters leave nothing to check\nhint: loosen them"
     );
     report.findings.retain(|finding| finding.is_file_error() || selection.has_kind(&finding.kind));
     crate::access::weigh_drift([&declared.aws, &found.aws], &settings, &mut report.findings);
@@ -130,7 +130,7 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         for plan in &declared.pending_plans {
             report.warnings.push(format!(
                 "{plan} has changes pending, and `check` tags only what the cloud allows beyond it: \
-                 a grant that the apply adds reads as `narrower` here, and passes; gate the apply \
+                 a grant that the apply adds reads as `narrower` here, and passes\nhint: gate the apply \
                  with `poldrift plan {plan}`"
             ));
         }

@@ -199,7 +199,7 @@ impl Names {
                 TextError::at(
                     text,
                     value.span().start,
-                    format!("{:?} is not valid here; {why}", value.get_ref()),
+                    format!("{:?} is not valid here\nhint: {why}", value.get_ref()),
                 )
             })
         };
@@ -257,6 +257,14 @@ fn advice(error: &toml::de::Error, text: &str) -> String {
                 .to_owned()
         }
         _ if message.ends_with("expected a string") => format!("{message}\nhint: put it in quotes"),
-        _ => message.to_owned(),
+        _ if message.starts_with("missing field") => format!("{message}\nhint: add it to this table"),
+        _ if message.starts_with("carriage return") => {
+            format!("{message}\nhint: save the file with Unix or Windows line endings")
+        }
+        _ => {
+            let hint = crate::util::hint::for_pasted(text)
+                .unwrap_or("docs/reference/settings.md shows the form of each setting");
+            format!("{message}\nhint: {hint}")
+        }
     }
 }

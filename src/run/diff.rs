@@ -217,7 +217,7 @@ fn inventories(
     crate::access::weigh_drift([&first.aws, &second.aws], &settings, &mut findings);
     ensure!(
         !findings.is_empty() || !in_sync.is_empty(),
-        "there is no policy to compare; a folder holds files such as s3/<bucket>.json"
+        "there is no policy to compare\nhint: a folder holds files such as s3/<bucket>.json"
     );
     secrets.add_inventory(&first);
     secrets.add_inventory(&second);

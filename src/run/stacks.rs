@@ -38,6 +38,16 @@ impl StackOptions {
         for path in &self.parameter_files {
             all.extend(Parameter::read_file(path)?);
         }
+        // A file may serve other templates too, so only a key that is plainly misspelt is an error.
+        let names: Vec<_> = apps.iter().flat_map(|app| app.parameter_names()).collect();
+        let is_misspelt = |own: &&Parameter| {
+            !names.contains(&own.key.as_str())
+                && names.iter().any(|name| name.eq_ignore_ascii_case(own.key.trim()))
+        };
+        cloudformation::ensure_taken(
+            &Vec::from_iter(all.iter().filter(is_misspelt).cloned()),
+            apps,
+        )?;
         Ok([all, self.parameters.clone()].concat())
     }
 

@@ -2,7 +2,7 @@
 //!
 //! - A *target type* is one sort of thing that has a policy, such as a bucket or a role's trust.
 //! - Its *row* is a [`Service`] value. The `--kind` names, folders, ARNs, permissions, Terraform
-//!   types, restore calls and docs/coverage.md all follow from the rows.
+//!   types, restore calls and the coverage page all follow from the rows.
 //! - The *registry* lists the rows, and makes a [`TargetType`] of each.
 //! - `kinds/` has the rows, one file for each service, and `model/` the types that they are made of.
 //! - `api/` is the generated table of operations that the rows' requests name.

@@ -22,7 +22,7 @@ pub fn for_pasted(text: &str) -> Option<&'static str> {
     if text.trim_start().starts_with("```") {
         Some("remove the Markdown fence around the text")
     } else if text.contains('\u{a0}') {
-        Some("the file has no-break spaces (U+00A0)\nhint: replace them with plain spaces")
+        Some("replace the no-break spaces (U+00A0) with plain spaces")
     } else {
         None
     }

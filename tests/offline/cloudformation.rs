@@ -162,6 +162,10 @@ fn files_of_parameters_are_read_in_each_form() {
         room.write("values.json", form);
         room.json("diff a.yaml b.yaml --parameters values.json --fail-on external").exits(1);
     }
+    room.write("values.json", json!({ "SHARED": "yes" }));
+    room.run("diff a.yaml b.yaml --parameters values.json")
+        .exits(2)
+        .says("SHARED is in no template");
 }
 
 #[test]

@@ -84,6 +84,8 @@ fn bad_settings_name_the_place_and_the_nearest_name() {
         ("[[accept]]\ntarget = '*'", "missing field `reason`"),
         ("[[accept]]\nreason = 'why'", "needs a `fingerprint` or a `target`"),
         ("[[accounts]]\nid = 111122223333", "put it in quotes"),
+        ("version =\u{a0}1", "no-break spaces"),
+        ("```toml\nversion = 1\n```", "Markdown fence"),
         ("accounts = ['111122223333']", "below a line [trusted]"),
         ("regions = ['Ireland']", "poldrift.toml:1:12"),
         ("version = 2\nlater = true", "newer poldrift"),

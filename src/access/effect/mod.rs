@@ -17,6 +17,7 @@ use self::gain::{Change, Subject};
 use self::search::Search;
 use super::estate::Estate;
 use super::place::resource_types;
+use crate::compare::aws::SAME_ACCESS;
 use crate::finding::{Direction, Effect, Finding, Status, Tag, Witness, witnessed_status};
 use crate::inventory::aws::{Target, TargetType};
 use crate::policy::aws::arn::Arn;
@@ -42,6 +43,7 @@ fn count_release(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&s
         finding.witnesses.insert(0, example.clone());
         finding.status = witnessed_status(&finding.witnesses);
         finding.not_wider = false;
+        finding.notes.retain(|note| note != SAME_ACCESS);
         finding.notes.push("a policy tests the account's path in the organization".to_owned());
     }
     let account = Arn::parse(&example.principal).map(|arn| arn.account);

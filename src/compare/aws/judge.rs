@@ -28,6 +28,9 @@ const ADMIN_POLICIES: [&str; 6] = [
     "AWSSSOMasterAccountAdministrator",
 ];
 
+/// The note on a target whose attachments differ, and whose access does not.
+pub const SAME_ACCESS: &str = "the same access is granted through other policies";
+
 pub fn judge(cx: &Context<'_>, sides: Pair<&Side>, scope: &Scope) -> Comparison {
     let mut comparison = match sides.map(|side| side.parse(&cx.parser, scope.kind())) {
         [Ok(first), Ok(second)] => judge_parsed(cx, [&first, &second], scope),
@@ -253,7 +256,7 @@ fn with_links(mut comparison: Comparison, [first, second]: Pair<&Side>) -> Compa
         }
     } else if comparison.status == Status::Equivalent {
         if !removed.is_empty() && !added.is_empty() {
-            evidence.notes.push("the same access is granted through other policies".to_owned());
+            evidence.notes.push(SAME_ACCESS.to_owned());
         }
         if removed.is_empty() == added.is_empty() || first.is_nothing || second.is_nothing {
             return comparison;

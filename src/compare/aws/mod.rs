@@ -37,6 +37,7 @@ mod unseen_properties;
 mod witness;
 
 pub use context::Context;
+pub use judge::SAME_ACCESS;
 pub use moves::{LEVEL_TYPES, levels_around_moves};
 pub use openings::is_exact;
 pub use settle::{Outside, settle};

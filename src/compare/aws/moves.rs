@@ -172,7 +172,7 @@ fn account_for_unseen(
         }
     };
     comparison.note(format!(
-        "what is in force at {} is not all known; {way_out}",
+        "what is in force at {} is not all known\nhint: {way_out}",
         [left, joined].concat().join(" and ")
     ));
     let was_harmless = comparison.status == Status::Narrower || comparison.evidence.not_wider;

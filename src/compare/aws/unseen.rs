@@ -93,7 +93,7 @@ fn judge_without_scope(
     }
     comparison.status = Status::Undecided;
     comparison.note(
-        "the statements that differ are about something else; if the document is meant for that, \
+        "the statements that differ are about something else\nhint: if the document is meant for that, \
          correct the name of its file, or --resource and --kind",
     );
     let evidence = &mut comparison.evidence;

@@ -1,4 +1,4 @@
-//! Decides how one set of AWS policies stands to another. `docs/how-it-decides.md` has the method.
+//! Decides how one set of AWS policies stands to another. `docs/concepts/how-it-decides.md` has the method.
 //!
 //! - A *gain* is a request whose outcome is higher on the new side than on the old. A *one-way
 //!   search* looks for gains. A comparison runs two, the second with the sides swapped.

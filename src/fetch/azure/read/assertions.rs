@@ -63,7 +63,7 @@ impl azure_identity::ClientAssertion for Assertion {
             Self::Certificate { path, client, audience } => {
                 let now = jiff::Timestamp::now().as_second();
                 signed_token(&read(path)?, client, audience, now).ok_or_else(|| {
-                    refusal(format!("{path} is not a PEM file with a certificate and its unencrypted RSA key; `openssl pkcs12 -in FILE.pfx -noenc -out FILE.pem` makes one"))
+                    refusal(format!("{path} is not a PEM file with a certificate and its unencrypted RSA key\nhint: `openssl pkcs12 -in FILE.pfx -noenc -out FILE.pem` makes one"))
                 })
             }
         }
