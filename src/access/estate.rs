@@ -90,6 +90,8 @@ pub struct Estate<'a> {
     pub(super) holdings: RefCell<HashMap<Target, Rc<Holdings>>>,
     pub(super) outline: Rc<Outline>,
     identities: OnceCell<BTreeMap<String, Vec<Target>>>,
+    /// For each account, the resources that it owns or that name it. `None` has those open to all.
+    pub(super) resources: OnceCell<BTreeMap<Option<String>, Vec<Target>>>,
 }
 
 impl<'a> Estate<'a> {
@@ -103,6 +105,7 @@ impl<'a> Estate<'a> {
             holdings: RefCell::default(),
             outline: Rc::default(),
             identities: OnceCell::new(),
+            resources: OnceCell::new(),
         }
     }
 
@@ -125,6 +128,11 @@ impl<'a> Estate<'a> {
         lacking
     }
 
+    /// Whether [`Self::lacking`] has taken this target out.
+    pub(super) fn lacks(&self, target: &Target) -> bool {
+        self.without.as_ref() == Some(target)
+    }
+
     /// Keeps the memory of a walk over many accounts or findings small. Call it between two of them.
     pub(super) fn trim(&self) {
         self.library.trim();
@@ -143,7 +151,7 @@ impl<'a> Estate<'a> {
     }
 
     pub(super) fn find(&self, target: &Target) -> Found<'a> {
-        if self.without.as_ref() == Some(target) {
+        if self.lacks(target) {
             return Found::Absent;
         }
         // The sieve drops the first side of a target that is in sync, though that side lists its area.
@@ -180,7 +188,7 @@ impl<'a> Estate<'a> {
 
     /// What the estate's own side, the side before it and its base say of `target`.
     pub(super) fn versions(&self, target: &Target) -> [Option<&'a Content>; 3] {
-        if self.without.as_ref() == Some(target) {
+        if self.lacks(target) {
             return [None; 3];
         }
         [Some(self.own), self.earlier, self.base]

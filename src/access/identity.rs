@@ -52,7 +52,7 @@ impl Estate<'_> {
             });
         }
         let attached = self.completed(holder, |content| Some(&content.as_identity()?.attached));
-        for policy in attached.items.keys() {
+        for policy in attached.items.keys().filter(|policy| !self.lacks(policy)) {
             grants.push(self.managed("policy", policy, holder));
         }
     }

@@ -1,15 +1,15 @@
 //! Splits all possible callers into the classes that a resource's policy can tell apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::bucket::is_for_all;
 use super::caller::Who;
 use super::estate::Estate;
-use super::place::Place;
+use super::place::{Place, resource_types};
 use super::policies::Text;
 use super::residue::owner_named;
-use crate::inventory::aws::TargetType;
+use crate::inventory::aws::{Target, TargetType};
 use crate::policy::aws::arn::is_account_id;
 use crate::policy::aws::{Effect, Principal, Test};
 
@@ -31,9 +31,37 @@ impl Parties {
         let others = self.accounts.iter().filter(|id| Some(*id) != self.owner.as_ref());
         self.owner.iter().chain(others)
     }
+
+    /// The accounts that the callers are in. `None` stands for any account.
+    fn homes(&self) -> BTreeSet<Option<String>> {
+        if self.singles.iter().any(|who| matches!(who, Who::Stranger(_))) {
+            return [None].into();
+        }
+        let named = self.singles.iter().filter_map(|who| match who {
+            Who::Named(principal) => principal.account(),
+            Who::Member(_) | Who::Stranger(_) | Who::OtherService => None,
+        });
+        named.chain(self.accounts().map(String::as_str)).map(|id| Some(id.to_owned())).collect()
+    }
 }
 
 impl Estate<'_> {
+    /// The resources that may let an identity of `account` in, those that are open to all last.
+    pub(super) fn resources_for(&self, account: Option<&str>) -> impl Iterator<Item = &Target> {
+        let index = self.resources.get_or_init(|| {
+            let mut index = BTreeMap::<_, Vec<_>>::new();
+            for target in resource_types().flat_map(|own| self.targets(own)) {
+                self.library.trim();
+                for account in self.parties(&[&self.place(target)]).homes() {
+                    index.entry(account).or_default().push(target.clone());
+                }
+            }
+            index
+        });
+        let keys = account.map(|id| Some(id.to_owned())).into_iter().chain([None]);
+        keys.filter_map(|key| index.get(&key)).flatten()
+    }
+
     /// `places` are versions of one place.
     pub(super) fn parties(&self, places: &[&Place]) -> Parties {
         let (mut named, mut accounts) = (BTreeSet::new(), BTreeSet::new());

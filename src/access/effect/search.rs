@@ -258,18 +258,16 @@ impl<'a> Search<'a> {
             }
         }
         // What is left may need a resource whose own policy lets the caller in.
-        if !unsettled.is_empty() {
-            for target in resource_types().flat_map(|own| self.new.targets(own)) {
+        for trial in &unsettled {
+            for target in self.new.resources_for(trial.account()) {
                 let kind = kind_of(target.target_type);
                 let scope = Scope::new(kind, self.new.arn_of(target).as_deref(), target.owner());
                 let outlines =
                     Which::BOTH.map(|_| Place { scope: scope.clone(), ..Place::default() });
-                for trial in &unsettled {
-                    if trial.gain(&outlines).is_false() {
-                        self.record(Standing::Untouched)?;
-                    } else {
-                        self.caller_at(trial, target)?;
-                    }
+                if trial.gain(&outlines).is_false() {
+                    self.record(Standing::Untouched)?;
+                } else {
+                    self.caller_at(trial, target)?;
                 }
             }
         }

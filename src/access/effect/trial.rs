@@ -59,6 +59,10 @@ impl<'a> Trial<'a> {
         self.callers[Which::Second].identity.as_ref()
     }
 
+    pub fn account(&self) -> Option<&str> {
+        self.callers[Which::Second].account()
+    }
+
     fn cases<'c>(&'c self, places: &'c Pair<Place>, given: &'c Given) -> Pair<Case<'c>> {
         Which::BOTH.map(|which| Case {
             estate: self.change.estates[which],
@@ -151,7 +155,7 @@ impl<'a> Trial<'a> {
 
     /// An example on a resource of the solver's choosing, in the caller's own account if it can be.
     pub fn example_anywhere(&self) -> Option<Witness> {
-        let account = self.callers[Which::Second].account()?;
+        let account = self.account()?;
         let at = |action: &str, resource: &str| {
             let places =
                 self.change.estates.map(|estate| estate.locate(action, resource, Some(account)));

@@ -160,6 +160,19 @@ fn a_move_into_a_path_that_a_role_trusts_is_wider() {
 }
 
 #[test]
+fn an_unmanaged_policy_is_in_force_through_its_holder() {
+    let attached = json!([format!("arn:aws:iam::{PROD}:policy/extra")]);
+    let room = with_app(&Estate::new(), PROD, json!([allow("logs:*")]))
+        .with(&format!("{PROD}/iam/policy/extra.json"), policy(json!([allow("ec2:*")])))
+        .with(&format!("{PROD}/iam/role/app/attached.json"), attached)
+        .room();
+    room.write("declared/s3/data.json", "null");
+    let run = room.json("check declared --against snapshot --unmanaged");
+    let example = &run.finding("identity", "policy/extra")["effect"]["example"];
+    assert_eq!(example["principal"], role(PROD, "app"));
+}
+
+#[test]
 fn a_denial_names_the_key_that_the_request_lacks() {
     let mut elsewhere = deny("*");
     elsewhere["Condition"] = json!({ "StringNotEquals": { "aws:RequestedRegion": "us-east-1" } });
