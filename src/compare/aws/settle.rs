@@ -8,6 +8,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSet;
+
 use super::context::{Context, Effort};
 use super::targets::finding;
 use crate::compare::{Pairing, Settings};
@@ -85,6 +87,7 @@ pub fn settle(
     let proved = prove(&cx, outside, &foreign);
     let [first, second] = &mut local;
     let mut in_sync = Vec::with_capacity(proved.len());
+    let mut texts = HashSet::default();
     for (target, finding) in proved {
         let (Some(declared), Some(found)) =
             (first.entries.remove(&target), second.entries.get_mut(&target))
@@ -98,7 +101,10 @@ pub fn settle(
             in_sync.push(finding);
         }
         before_dropping(&declared);
-        mark_settled(found);
+        if found.arn == target.arn(second.home.partition()) {
+            found.arn = None;
+        }
+        mark_settled(found, &mut texts);
     }
     for (side, own) in sides.into_iter().zip(local) {
         // A map that is built anew has full nodes, and so takes half the memory.
@@ -173,13 +179,16 @@ fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec
     proved.into_iter().map(|(target, finding)| (target.clone(), finding)).collect()
 }
 
-/// No message will point into a settled target's files, so their names and layout can go.
-fn mark_settled(entry: &mut Entry) {
+/// No message will point into a settled target's files, so their names and layout can go. Equal
+/// `texts`, as most trust policies are, are kept once.
+fn mark_settled(entry: &mut Entry, texts: &mut HashSet<Arc<str>>) {
     static NOWHERE: LazyLock<Arc<str>> = LazyLock::new(|| "a policy that is in sync".into());
     entry.is_settled = true;
     entry.origin = Origin::default();
     for document in entry.content.known_documents_mut() {
-        document.text = without_spaces(&document.text).into();
+        let short = without_spaces(&document.text);
+        document.text = texts.get(short.as_str()).cloned().unwrap_or_else(|| short.into());
+        texts.insert(Arc::clone(&document.text));
         document.place = Arc::clone(&NOWHERE);
     }
 }
