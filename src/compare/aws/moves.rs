@@ -14,11 +14,12 @@ use super::side::Side;
 use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
 use crate::finding::Move;
-use crate::finding::{Change, Status};
+use crate::finding::{Change, Status, Tag};
 use crate::inventory::aws::organization::full_access;
 use crate::inventory::aws::{Content, Guardrails, Target, TargetType};
 use crate::inventory::{Inventory, OrgTree, Selection};
 use crate::policy::aws::Scope;
+use crate::policy::aws::arn::is_account_id;
 use crate::util::{Pair, Which};
 
 /// The types of target that hold what is attached to a root, OU or account.
@@ -102,6 +103,30 @@ pub fn compare_move(cx: &Context<'_>, account: &Target, scope: &Scope) -> Option
     account_for_unseen(cx, &left_unseen, &joined_unseen, &mut comparison);
     tell_move(cx, &paths, &sides, &mut comparison);
     Some(comparison)
+}
+
+/// An account that is gone from its organization is rid of every SCP and RCP that bound it.
+pub fn account_for_leaving(cx: &Context<'_>, missing: &Target, comparison: &mut Comparison) {
+    let Some(policy_type) =
+        missing.target_type.guardrail().filter(|_| is_account_id(&missing.name))
+    else {
+        return;
+    };
+    let (everything, _) = full_access(policy_type);
+    let levels = path_to_root(cx, Which::First, &missing.name).into_iter().filter_map(|id| {
+        cx.referred(Which::First, &Target::new(missing.target_type, id, None, None))?
+            .as_guardrails()
+    });
+    let policies = levels.flat_map(|level| level.attached.items.keys());
+    let names: BTreeSet<_> = policies
+        .filter(|policy| **policy != everything)
+        .map(|policy| policy.name.as_str())
+        .collect();
+    if !names.is_empty() {
+        let names = Vec::from_iter(names).join(", ");
+        comparison.note(format!("unless the account was closed, it is no longer under {names}"));
+        comparison.evidence.tag(Tag::DenyLifted);
+    }
 }
 
 /// The account and each level above it. A plan holds a part of the tree, and the library the rest.

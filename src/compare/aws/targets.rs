@@ -8,7 +8,7 @@ use super::context::Context;
 use super::endpoint::compare_endpoint;
 use super::guardrails::{accounts_under_policy, compare_level, example_member};
 use super::identity::compare_identity;
-use super::moves::{compare_move, moved_targets};
+use super::moves::{account_for_leaving, compare_move, moved_targets};
 use super::openings::compare_openings;
 use super::organization_blocks::compare_organization_policy;
 use super::resource::compare_resource;
@@ -107,7 +107,9 @@ pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
             Comparison::new(Status::Equivalent)
         }
         (_, Content::Missing) if cx.pairing != Pairing::Plan => {
-            compare_missing(cx, &subject, &first)
+            let mut comparison = compare_missing(cx, &subject, &first);
+            account_for_leaving(cx, target, &mut comparison);
+            comparison
         }
         (before, after) => compare_contents(cx, &subject, [before, after]),
     };

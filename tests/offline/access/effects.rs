@@ -160,6 +160,19 @@ fn a_move_into_a_path_that_a_role_trusts_is_wider() {
 }
 
 #[test]
+fn an_account_that_leaves_the_organization_lifts_its_guardrails() {
+    let before = Estate::new().guarded("scp", "r-root", json!([deny("ec2:*")]));
+    let mut after = before.clone();
+    after.0["org/tree.json"].as_array_mut().unwrap().retain(|member| member["id"] != TOOLS);
+    for family in ["scp", "rcp"] {
+        after.0.as_object_mut().unwrap().remove(&format!("{family}/target/{TOOLS}.json"));
+    }
+    let run = room(&before, &after).json(&format!("{DIFF} --fail-on risky")).exits(1);
+    assert_eq!(run.finding("scp", TOOLS)["tags"], json!(["deny-lifted"]));
+    assert_eq!(run.finding("rcp", TOOLS)["tags"], json!([]));
+}
+
+#[test]
 fn an_unmanaged_policy_is_in_force_through_its_holder() {
     let attached = json!([format!("arn:aws:iam::{PROD}:policy/extra")]);
     let room = with_app(&Estate::new(), PROD, json!([allow("logs:*")]))
