@@ -20,7 +20,7 @@ fn no_verdict_differs_from_the_plain_evaluators() {
     let mut seen = BTreeMap::<_, usize>::new();
     for seed in 0..worlds {
         let mut world = World::new(1_000_000 + seed);
-        world.is_one_service = seed % 10 != 9;
+        world.is_one_service = seed % 10 != 1;
         let policies = if world.is_one_service { most_policies } else { most_policies / 10 };
         // Policies that share statements are often comparable, and unrelated ones hardly ever.
         let pool: Vec<_> = (0..STATEMENTS).map(|_| world.statement()).collect();
@@ -32,8 +32,8 @@ fn no_verdict_differs_from_the_plain_evaluators() {
             .collect();
         let parsed: Vec<_> = written.iter().map(|statements| parse(statements)).collect();
         let mut rulesets: Vec<_> = parsed.iter().map(Ruleset::of).collect();
-        if !world.has_principals {
-            // Every fifth has the next one as its boundary.
+        if !world.has_principals && !world.is_one_service {
+            // Every fifth has the next one as its boundary, which bears on every action of AWS.
             for (ruleset, next) in rulesets.iter_mut().zip(&parsed[1..]).step_by(5) {
                 ruleset.limits.push(Layer::new(&next.statements));
             }
@@ -55,7 +55,7 @@ fn no_verdict_differs_from_the_plain_evaluators() {
                 *seen.entry(status).or_default() += 1;
             }
         }
+        println!("{} pairs: {seen:?}", seen.values().sum::<usize>());
     }
-    println!("{} pairs: {seen:?}", seen.values().sum::<usize>());
     assert_eq!(seen.len(), 4);
 }

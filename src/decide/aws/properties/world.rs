@@ -207,7 +207,7 @@ impl World {
                 .flat_map(|request| edits.iter().map(move |edit| (request.clone(), edit)));
             requests = copies.map(|(mut request, edit)| (edit(&mut request), request).1).collect();
         };
-        let actions = ["x:a", "x:b", "x:z", "x:ab", "x:az", "x:zb", "x:azb", "y:z"];
+        let actions = ["x:a", "x:b", "x:z", "x:ab", "x:az", "x:zb", "x:zz", "x:azb", "y:z"];
         multiply(
             actions
                 .map(|action| {
