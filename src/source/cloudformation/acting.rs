@@ -2,41 +2,14 @@
 //! user gets a key or a password. No policy changes, and yet the identity's rights are handed out.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::identities::ACCESS_KEY;
 use super::resources::Resource;
 use super::template::members;
 use crate::inventory::{Attribute, Bearing, OtherChange, Risk};
 use crate::util::{Pair, Which};
-
-const ACCESS_KEY: &str = "AWS::IAM::AccessKey";
-
-/// Properties that name the role that a workload runs as, in whatever type has them.
-const ROLE_PROPERTIES: [&str; 9] = [
-    "ExecutionRole",
-    "ExecutionRoleArn",
-    "IamInstanceProfile",
-    "NodeRole",
-    "Role",
-    "RoleArn",
-    "ServiceRole",
-    "ServiceRoleArn",
-    "TaskRoleArn",
-];
-
-/// The properties of a resource that say which identity it lets someone act as.
-pub fn properties<'a>(type_name: &str, written: &'a Value) -> Vec<(&'a String, &'a Value)> {
-    static PASSWORD: LazyLock<Value> = LazyLock::new(|| "a password".into());
-    let each = members(written).filter_map(|(name, value)| match (type_name, name.as_str()) {
-        ("AWS::IAM::InstanceProfile", "Roles") | (ACCESS_KEY, "UserName") => Some((name, value)),
-        // The password itself is never evaluated, so it can reach no report.
-        ("AWS::IAM::User", "LoginProfile") => Some((name, &*PASSWORD)),
-        (_, own) => ROLE_PROPERTIES.contains(&own).then_some((name, value)),
-    });
-    each.collect()
-}
 
 pub fn changes([old, new]: Pair<&[Resource]>) -> Vec<OtherChange> {
     let before: BTreeMap<_, _> = old.iter().map(|resource| (&resource.id, resource)).collect();

@@ -21,6 +21,7 @@ mod builder;
 mod changes;
 mod evaluator;
 mod functions;
+mod identities;
 mod irregular;
 mod limits;
 mod loops;

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::acting;
 use super::app::{App, NESTED_STACK, StackId};
 use super::evaluator::{Evaluated, Evaluator, Fault, Given};
+use super::identities::identity_properties;
 use super::names::Names;
 use super::symbol::has_unknown;
 use super::template::{members, scalar};
@@ -166,7 +166,7 @@ impl Reader<'_> {
         };
         let granting = unjudged::granting_properties(type_name, properties, &judged);
         let acts_as =
-            if whole.is_none() { acting::properties(type_name, properties) } else { Vec::new() };
+            if whole.is_none() { identity_properties(type_name, properties) } else { Vec::new() };
         if rows.is_empty() && whole.is_none() && granting.is_empty() && acts_as.is_empty() {
             return Ok(None);
         }
