@@ -47,6 +47,9 @@ pub fn run(args: Args, global: &Global) -> Result<u8> {
         for fingerprint in &accepted.known {
             writeln!(out, "{file} accepts {fingerprint} already")?;
         }
+        if !accepted.added.is_empty() && !request.looks_up() {
+            writeln!(out, "Run the check again to see that the digits fit a finding.")?;
+        }
         Ok(())
     })?;
     Ok(0)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ColorChoice, ValueHint};
 
-use crate::inventory::aws::TargetType;
+use super::kinds::KindNames;
 use crate::inventory::{Exclusions, Selection, Shard};
 use crate::policy::aws::Kind;
 use crate::run::config::Config;
@@ -38,19 +38,11 @@ pub struct Global {
     pub verbose: u8,
 }
 
-pub fn kind_names() -> PossibleValuesParser {
-    let mut names: Vec<_> = TargetType::ALL.iter().map(|of| of.row().kind).collect();
-    names.extend(crate::inventory::azure::kind_names());
-    names.sort_unstable();
-    names.dedup();
-    PossibleValuesParser::new(names)
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
     /// Only these kinds of policy
-    #[arg(long, value_delimiter = ',', value_parser = kind_names())]
+    #[arg(long, value_delimiter = ',', value_parser = KindNames)]
     pub kind: Vec<String>,
     /// Only the resources whose ARN, id, name or Terraform address matches; `*` and `?` are wildcards
     #[arg(long, value_name = "PATTERN")]

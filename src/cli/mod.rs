@@ -19,6 +19,7 @@ mod flags;
 mod fmt;
 mod history;
 mod init;
+mod kinds;
 mod log;
 mod manual;
 mod merge;

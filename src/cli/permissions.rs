@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(value_name = "SOURCE", value_hint = ValueHint::AnyPath)]
     sources: Vec<PathBuf>,
     /// Only the actions needed to read these kinds of policy
-    #[arg(long, value_delimiter = ',', value_parser = super::flags::kind_names())]
+    #[arg(long, value_delimiter = ',', value_parser = super::kinds::KindNames)]
     kind: Vec<String>,
     /// With a SOURCE, add the actions that `check --unmanaged` and `pull` need
     #[arg(long)]

@@ -55,6 +55,12 @@ pub fn run(args: Args, config: &Config) -> Result<u8> {
 
 fn write_summary(pulled: &Pulled, folder: &str, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "Pulled {} into {folder}", count(pulled.files, "file"))?;
+    if !pulled.errors.is_empty() {
+        writeln!(
+            out,
+            "The folder records what could not be read. Mend the errors, and pull into it again."
+        )?;
+    }
     if let Some(regions) = wording::regions_read(&pulled.regions) {
         writeln!(out, "{regions}")?;
     }

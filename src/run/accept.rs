@@ -25,6 +25,13 @@ pub struct Request {
     pub report: Option<PathBuf>,
 }
 
+impl Request {
+    /// Whether the fingerprints are held against real findings.
+    pub fn looks_up(&self) -> bool {
+        self.state.is_some() || self.report.is_some()
+    }
+}
+
 pub struct Accepted {
     pub file: PathBuf,
     pub added: Vec<String>,
@@ -112,8 +119,7 @@ fn open_fingerprints(request: &Request) -> Result<Option<Vec<String>>> {
         );
     }
     open.retain(|(status, _)| !matches!(status, Status::Error | Status::Equivalent));
-    let has_looked = request.state.is_some() || request.report.is_some();
-    Ok(has_looked.then(|| open.into_iter().map(|(_, fingerprint)| fingerprint).collect()))
+    Ok(request.looks_up().then(|| open.into_iter().map(|(_, fingerprint)| fingerprint).collect()))
 }
 
 fn table(fingerprint: &str, request: &Request) -> String {

@@ -242,3 +242,9 @@ fn every_help_ends_with_an_example() {
     }
     Room::new().run("check --fail-on sometimes").exits(2).says("possible values");
 }
+
+#[test]
+fn a_service_that_is_given_as_a_kind_is_answered_with_its_kinds() {
+    let refusal = Room::new().run("pull policies --kind iam");
+    refusal.exits(2).says("'identity,oidc,").never_says("'ram'");
+}

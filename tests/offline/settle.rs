@@ -169,7 +169,9 @@ fn accept_keeps_the_settings_and_covers_exactly_one_finding() {
 fn one_command_accepts_all_that_a_change_caused() {
     let room = shared_policy(ACCOUNT, 3);
     let policy = short(&room.json(CHECK), "identity", "shared");
-    room.run(&format!("accept {policy} --same-cause --reason reviewed")).exits(0);
+    room.run(&format!("accept {policy} --same-cause --reason reviewed"))
+        .exits(0)
+        .says("Run the check again");
     room.run(CHECK).exits(0).says("4 accepted");
     room.write(&format!("live/{ACCOUNT}/iam/role/r1/inline/extra.json"), allow("s3:GetObject"));
     room.run(CHECK).exits(1).says("3 accepted");
