@@ -22,7 +22,8 @@ fn recipe(printed: &Run) -> &str {
 fn the_advice_fits_what_the_repository_holds() {
     let policy = grant("*", "s3:GetObject", "*").to_string();
     let rule = r#"{"properties": {"policyRule": {}}}"#;
-    let cases: [(&[(&str, &str)], &str, &str); 12] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(Files<'_>, &str, &str); 12] = [
         (
             &[("dev/a.tf", ""), ("dev/b.tf", ""), ("prod/a.tf", "")],
             "in dev.\nFound Terraform code in prod.",
