@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The name of standard input, where a file name would stand.
 pub const STDIN_LABEL: &str = "<stdin>";
 
-/// Where a target is declared.
+/// Where a target is declared. The places are boxed, since most entries of a large estate have none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -15,11 +15,11 @@ pub struct Origin {
     pub address: Option<String>,
     /// The block in the Terraform source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub source: Option<Place>,
+    pub source: Option<Box<Place>>,
     /// The block to annotate: the same, or the call of the downloaded module that holds it. Its
     /// path starts at the root of the repository.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub in_repository: Option<Place>,
+    pub in_repository: Option<Box<Place>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

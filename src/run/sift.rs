@@ -157,11 +157,16 @@ impl Sieve<'_> {
         if contents.iter().any(|own| own.names_own_targets) {
             return Ok(None);
         }
-        let mut secrets = Secrets::default();
+        let mut secrets: Pair<Secrets> = Default::default();
         let sides = contents.each_mut().map(|own| &mut own.inventory.aws);
-        let in_sync =
-            settle(self.settings, self.pairing, outside, sides, |entry| secrets.add_entry(entry));
-        contents[Which::First].inventory.secrets.extend(secrets.into_set());
+        let in_sync = settle(self.settings, self.pairing, outside, sides, |entries| {
+            for which in Which::BOTH {
+                secrets[which].add_entry(entries[which]);
+            }
+        });
+        for (side, secrets) in contents.iter_mut().zip(secrets) {
+            side.inventory.secrets.extend(secrets.into_set());
+        }
         let left = contents.each_ref().map(|own| &own.inventory.aws);
         if extent == Extent::Selected && self.leaves_findings(left, outside) {
             return Ok(None);

@@ -13,6 +13,8 @@ use crate::util::json::{Node, TextError};
 /// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
 const MAX_INPUT_BYTES: usize = 500 << 20;
 
+const SMALL_FILE_BYTES: usize = 8 << 10;
+
 pub struct Input {
     /// The path as given, for messages and reports.
     pub label: String,
@@ -24,7 +26,11 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn label(path: &Path) -> String {
-    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.to_string_lossy().into_owned() }
+    if is_stdin(path) {
+        return STDIN_LABEL.to_owned();
+    }
+    // Most paths are UTF-8, and to check that is much quicker than to mend it.
+    path.to_str().map_or_else(|| path.to_string_lossy().into_owned(), str::to_owned)
 }
 
 pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<(), Problem> {
@@ -165,21 +171,23 @@ impl Input {
 
 /// `None` if there are more than `limit`.
 fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
-    let (reader, size): (Box<dyn Read>, u64) = if is_stdin(path) {
-        (Box::new(std::io::stdin().lock()), 0)
-    } else {
-        let file = std::fs::File::open(path)?;
+    if is_stdin(path) {
+        let mut bytes = Vec::new();
+        std::io::stdin().lock().take(limit + 1).read_to_end(&mut bytes)?;
+        return Ok((bytes.len() as u64 <= limit).then_some(bytes));
+    }
+    // To ask for a small file's size takes as long as to read it.
+    let file = std::fs::File::open(path)?;
+    let mut bytes = Vec::with_capacity(SMALL_FILE_BYTES);
+    if (&file).take(SMALL_FILE_BYTES as u64).read_to_end(&mut bytes)? == SMALL_FILE_BYTES {
         let size = file.metadata()?.len();
-        (Box::new(file), size)
-    };
-    if size > limit {
-        return Ok(None);
+        if size > limit {
+            return Ok(None);
+        }
+        bytes.reserve_exact((size as usize + 1).saturating_sub(bytes.len()));
+        file.take(limit + 1).read_to_end(&mut bytes)?;
     }
-    let mut bytes = Vec::with_capacity(size as usize + 1);
-    if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Ok(None);
-    }
-    Ok(Some(bytes))
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
 }
 
 /// UTF-8, or the UTF-16 that Windows PowerShell writes, each with or without a byte order mark.

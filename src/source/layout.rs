@@ -1,7 +1,9 @@
 //! The layout of a policy folder: which file stands for what.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use crate::inventory::aws::{AWS_MANAGED, Extent, Target, TargetType};
@@ -72,6 +74,9 @@ fn in_pieces(name: &str) -> String {
 }
 
 fn decode(component: &str) -> String {
+    if !component.contains('%') {
+        return component.to_owned();
+    }
     percent_decode_str(component).decode_utf8_lossy().into_owned()
 }
 
@@ -108,6 +113,16 @@ pub fn split_account(path: &str) -> (&str, Option<&str>) {
     }
 }
 
+/// The types by the first component of their folders.
+static TYPES_BY_TOP_FOLDER: LazyLock<HashMap<&str, Vec<TargetType>>> = LazyLock::new(|| {
+    let mut types = HashMap::<_, Vec<_>>::default();
+    for target_type in TargetType::ALL {
+        let top = target_type.row().folder.split('/').next().unwrap_or_default();
+        types.entry(top).or_default().push(target_type);
+    }
+    types
+});
+
 pub fn parse(path: &str) -> Option<(Target, Part)> {
     let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
         ["json", "jsonc", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
@@ -118,14 +133,17 @@ pub fn parse(path: &str) -> Option<(Target, Part)> {
         Cow::Borrowed(stem)
     };
     let (path, account) = split_account(&stem);
-    let types = TargetType::ALL.into_iter().filter(|&target_type| {
+    let mut all = Vec::with_capacity(8);
+    all.extend(path.split(['/']));
+    let types = TYPES_BY_TOP_FOLDER.get(all[0])?.iter().copied().filter(|&target_type| {
         account != Some(AWS_MANAGED) || target_type == TargetType::ManagedPolicy
     });
     types.into_iter().find_map(|target_type| {
-        let components: Vec<_> =
-            path.strip_prefix(target_type.row().folder)?.strip_prefix('/')?.split('/').collect();
+        let folder = target_type.row().folder;
+        path.strip_prefix(folder)?.strip_prefix('/')?;
+        let depth = folder.bytes().filter(|&byte| byte == b'/').count() + 1;
         let is_regional = target_type.row().extent == Extent::Region;
-        let (region, components) = match &components[..] {
+        let (region, components) = match &all[depth..] {
             [region, rest @ ..] if is_regional && is_region(region) && !rest.is_empty() => {
                 (Some(*region), rest)
             }

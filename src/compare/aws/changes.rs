@@ -72,12 +72,12 @@ fn edited<'a>(
     other: &ParsedSide<'_>,
     causes: &HashSet<*const Statement>,
 ) -> Vec<Edited<'a>> {
+    let theirs = other.statements().zip(other.statement_digests());
     let kept: HashSet<_> =
-        other.statements().map(|(source, statement)| (source.is_limit(), statement)).collect();
-    let own = side
-        .statements()
-        .filter(|&(source, statement)| !kept.contains(&(source.is_limit(), statement)));
-    own.map(|(source, statement)| Edited {
+        theirs.map(|((source, _), digest)| (source.is_limit(), digest)).collect();
+    let own = side.statements().zip(side.statement_digests());
+    let own = own.filter(|&((source, _), digest)| !kept.contains(&(source.is_limit(), digest)));
+    own.map(|((source, statement), _)| Edited {
         source,
         statement,
         sid: sid(&source.document.text[statement.span.clone()]),
@@ -123,7 +123,7 @@ pub fn links([first, second]: [&ParsedSide<'_>; 2], witnesses: &[Witness]) -> Ve
         let mut documents = side.side.sources.iter().zip(&side.parsed);
         documents
             .find(|(source, _)| source.link.as_ref() == Some(link))
-            .map(|(_, parsed)| parsed.digest)
+            .map(|(_, parsed)| parsed.digests.whole)
     };
     let one_sided =
         first.side.links.symmetric_difference(&second.side.links).map(|link| (link, false));

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::inventory::aws::Document;
-use crate::policy::aws::{Kind, Policy, Principal, managed};
+use crate::policy::aws::{Digests, Kind, Policy, Principal, managed};
 use crate::util::Problem;
 
 pub struct Parsed {
     pub policy: Policy,
-    pub digest: [u8; 32],
+    pub digests: Digests,
 }
 
 type CacheKey = (Arc<str>, Option<Kind>);
@@ -79,6 +79,6 @@ impl Parser {
         let mut policy = Policy::parse(&document.text, kind)
             .map_err(|error| Problem::in_text(&document.place, error))?;
         policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
-        Ok(Rc::new(Parsed { digest: policy.digest(), policy }))
+        Ok(Rc::new(Parsed { digests: policy.digests(), policy }))
     }
 }

@@ -70,7 +70,7 @@ pub fn settle(
     pairing: Pairing,
     outside: &Outside,
     mut sides: Pair<&mut AwsInventory>,
-    mut before_dropping: impl FnMut(&Entry),
+    mut on_settled: impl FnMut(Pair<&Entry>),
 ) -> Vec<InSync> {
     let mut local = Which::BOTH.map(|which| {
         let common = &outside.common[which];
@@ -100,7 +100,7 @@ pub fn settle(
         {
             in_sync.push(finding);
         }
-        before_dropping(&declared);
+        on_settled([&declared, found]);
         if found.arn == target.arn(second.home.partition()) {
             found.arn = None;
         }

@@ -154,6 +154,11 @@ impl ParsedSide<'_> {
         })
     }
 
+    /// The digest of each of [`Self::statements`].
+    pub fn statement_digests(&self) -> impl Iterator<Item = &[u8; 32]> {
+        self.parsed.iter().flat_map(|parsed| &parsed.digests.statements)
+    }
+
     pub fn ruleset(&self) -> Ruleset<'_> {
         let mut grants = Vec::new();
         // The policies of one level are one limit, and a request must pass the limit of every level.
@@ -178,18 +183,20 @@ impl ParsedSide<'_> {
 
     /// Equal for sides with the same links and the same documents, however those are spelled.
     pub fn canonical(&self) -> Vec<u8> {
-        let mut parts = BTreeSet::new();
+        let mut parts = Vec::with_capacity(self.parsed.len() + self.side.links.len());
         for (source, parsed) in self.side.sources.iter().zip(&self.parsed) {
             // A newer copy of AWS's policies must not change fingerprints.
             if source.built_in.is_some() {
                 continue;
             }
             let label = source.link.as_ref().map_or("", Link::fingerprint_label);
-            parts.insert([label.as_bytes(), &parsed.digest].concat());
+            parts.push([label.as_bytes(), &parsed.digests.whole].concat());
         }
-        for link in &self.side.links {
-            parts.insert(link.fingerprint_label().as_bytes().to_vec());
-        }
-        parts.into_iter().flat_map(|part| part.into_iter().chain([0])).collect()
+        parts.extend(self.side.links.iter().map(|link| link.fingerprint_label().into()));
+        parts.sort_unstable();
+        parts.dedup();
+        // The empty part puts a separator after the last real one.
+        parts.push(Vec::new());
+        parts.join(&0)
     }
 }

@@ -41,11 +41,14 @@ pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
     let copy = cx.copier();
     let batches = threads::map(targets.chunks(TARGETS_PER_TASK).collect(), |targets| {
         let cx = &copy();
-        let each = targets.iter().map(|target| (target, finding(cx, target)));
-        let shown = each.filter(|(target, finding)| {
-            !is_undeclared(cx, target) || finding.status != Status::Equivalent
-        });
-        shown.map(|(_, finding)| finding).collect::<Vec<_>>()
+        let mut shown = Vec::with_capacity(targets.len());
+        for target in targets {
+            let finding = finding(cx, target);
+            if finding.status != Status::Equivalent || !is_undeclared(cx, target) {
+                shown.push(finding);
+            }
+        }
+        shown
     });
     let mut findings = Vec::with_capacity(batches.iter().map(Vec::len).sum());
     for batch in batches {

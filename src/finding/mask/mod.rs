@@ -35,7 +35,8 @@ pub struct Secrets(BTreeSet<String>);
 impl Secrets {
     pub fn add_inventory(&mut self, inventory: &Inventory) {
         self.0.extend(inventory.secrets.iter().cloned());
-        for entry in inventory.aws.entries.values() {
+        // The secrets of a settled entry were put among the inventory's when it was settled.
+        for entry in inventory.aws.entries.values().filter(|entry| !entry.is_settled) {
             self.add_entry(entry);
         }
     }

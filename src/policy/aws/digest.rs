@@ -9,26 +9,40 @@ use super::matcher::{Cause, Matcher};
 use super::principal::Principal;
 use super::sorted::sorted;
 
-#[derive(Default)]
-struct Writer(Sha256);
+/// The bytes that stand for one statement. To hash them at once is quicker than field by field.
+struct Writer(Vec<u8>);
+
+/// Hashes that are the same for what differs only in order, case, Sids and other spelling.
+pub struct Digests {
+    pub whole: [u8; 32],
+    /// Of each statement, in the policy's order.
+    pub statements: Vec<[u8; 32]>,
+}
 
 impl Policy {
-    /// A hash that is the same for policies that differ only in order, case, Sids and other spelling.
     pub fn digest(&self) -> [u8; 32] {
+        self.digests().whole
+    }
+
+    pub fn digests(&self) -> Digests {
+        let mut writer = Writer(Vec::with_capacity(1024));
         let each = self.statements.iter().map(|statement| {
-            let mut writer = Writer::default();
+            writer.0.clear();
             writer.statement(statement);
-            <[u8; 32]>::from(writer.0.finalize())
+            <[u8; 32]>::from(Sha256::digest(&writer.0))
         });
-        Sha256::digest(sorted(each.collect()).concat()).into()
+        let statements: Vec<_> = each.collect();
+        let whole = Sha256::digest(sorted(statements.clone()).as_flattened()).into();
+        Digests { whole, statements }
     }
 }
 
 impl Writer {
+    #[inline]
     fn field(&mut self, tag: &[u8], bytes: &[u8]) {
-        self.0.update(tag);
-        self.0.update((bytes.len() as u32).to_le_bytes());
-        self.0.update(bytes);
+        self.0.extend_from_slice(tag);
+        self.0.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
+        self.0.extend_from_slice(bytes);
     }
 
     fn statement(&mut self, statement: &Statement) {

@@ -42,6 +42,7 @@ mod template;
 mod truth;
 
 pub use condition::{Condition, Quantifier, Test};
+pub use digest::Digests;
 pub use document::{Effect, Policy, Statement};
 pub use evaluate::Outcome;
 pub use family::Family;

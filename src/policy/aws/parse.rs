@@ -11,7 +11,7 @@ use super::pattern::Pattern;
 use super::principal::Principal;
 use super::sorted::sorted;
 use super::template::Syntax;
-use crate::util::json::{Member, Node, TextError};
+use crate::util::json::{Branch, Outline, TextError};
 
 type Result<T> = std::result::Result<T, TextError>;
 
@@ -33,7 +33,8 @@ impl Policy {
     /// `kind`, where it is known, decides which elements a statement must have.
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
         let mut reader = Reader { text, kind, has_variables: false };
-        let root = Node::parse(text)?;
+        let outline = Outline::parse(text)?;
+        let root = outline.root();
         let [version, id, statements] = reader.elements(root, "a policy", DOCUMENT_ELEMENTS)?;
         reader.label(id)?;
         if let Some(version) = version {
@@ -43,16 +44,13 @@ impl Policy {
                 _ => return reader.fail(version, "unknown Version\nhint: write \"2012-10-17\""),
             };
         }
-        let nodes = match statements {
-            Some(statements) => statements.one_or_many(),
-            // This is what aws_iam_policy_document gives for a document with no statements.
-            None if version.is_some() => Vec::new(),
-            None => {
-                return reader
-                    .fail(root, "the policy has no \"Statement\"\nhint: add a list of them");
-            }
-        };
-        let mut policy = Self { statements: Vec::with_capacity(nodes.len()), ignored: Vec::new() };
+        // aws_iam_policy_document gives only a Version for a document with no statements.
+        if statements.is_none() && version.is_none() {
+            return reader.fail(root, "the policy has no \"Statement\"\nhint: add a list of them");
+        }
+        let nodes = statements.into_iter().flat_map(Branch::one_or_many);
+        let mut policy =
+            Self { statements: Vec::with_capacity(nodes.clone().count()), ignored: Vec::new() };
         for node in nodes {
             match reader.statement(node)? {
                 Read::Statement(statement) => policy.statements.push(statement),
@@ -75,47 +73,64 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn fail<T>(&self, node: Node<'a>, message: impl Into<String>) -> Result<T> {
+    fn fail<T>(&self, node: Branch<'a>, message: impl Into<String>) -> Result<T> {
         Err(TextError::at(self.text, node.offset_in(self.text), message))
     }
 
-    fn members(&self, node: Node<'a>, what: &str) -> Result<Vec<Member<'a>>> {
-        let Some(members) = node.members() else {
-            return self.fail(node, format!("{what} must be an object\nhint: write it as {{ … }}"));
-        };
-        let mut seen = foldhash::HashSet::default();
-        let repeats = |(index, member): &(usize, &Member<'a>)| match members.len() {
-            ..16 => members[..*index].iter().any(|earlier| earlier.key == member.key),
-            _ => !seen.insert(member.key.clone()),
-        };
-        if let Some((_, twice)) = members.iter().enumerate().find(repeats) {
-            let advice = "merge the two, since other tools silently drop one";
-            return self
-                .fail(twice.key_node, format!("{:?} appears twice\nhint: {advice}", twice.key));
+    fn ensure_object(&self, node: Branch<'a>, what: &str) -> Result<()> {
+        if node.is_object() {
+            return Ok(());
         }
-        Ok(members)
+        self.fail(node, format!("{what} must be an object\nhint: write it as {{ … }}"))
+    }
+
+    fn ensure_distinct_keys(&self, object: Branch<'a>) -> Result<()> {
+        let mut keys = object.members().map(|(key, _)| key);
+        if keys.clone().nth(1).is_none() {
+            return Ok(());
+        }
+        let mut seen = foldhash::HashSet::default();
+        let Some(twice) = keys.find(|key| !seen.insert(key.name())) else { return Ok(()) };
+        let advice = "merge the two, since other tools silently drop one";
+        self.fail(twice, format!("{:?} appears twice\nhint: {advice}", twice.name()))
+    }
+
+    /// Each key of an object that may have any keys, with its value.
+    fn members(
+        &self,
+        node: Branch<'a>,
+        what: &str,
+    ) -> Result<impl Iterator<Item = (Branch<'a>, Branch<'a>)> + use<'a>> {
+        self.ensure_object(node, what)?;
+        self.ensure_distinct_keys(node)?;
+        Ok(node.members())
     }
 
     /// The values of the members called `names`, in that order. Any other member is an error.
     fn elements<const N: usize>(
         &self,
-        node: Node<'a>,
+        node: Branch<'a>,
         what: &str,
         names: [&str; N],
-    ) -> Result<[Option<Node<'a>>; N]> {
+    ) -> Result<[Option<Branch<'a>>; N]> {
+        self.ensure_object(node, what)?;
         let mut values = [None; N];
-        for Member { key, key_node, value } in self.members(node, what)? {
-            let Some(index) = names.iter().position(|name| *name == key) else {
-                let advice = crate::util::text::suggest(&key, &names);
-                return self
-                    .fail(key_node, format!("{key:?} does not belong in {what}\nhint: {advice}"));
-            };
-            values[index] = Some(value);
+        for (key, value) in node.members() {
+            let name = key.name();
+            match names.iter().position(|known| *known == name) {
+                Some(index) if values[index].is_none() => values[index] = Some(value),
+                _ => {
+                    self.ensure_distinct_keys(node)?;
+                    let advice = crate::util::text::suggest(&name, &names);
+                    return self
+                        .fail(key, format!("{name:?} does not belong in {what}\nhint: {advice}"));
+                }
+            }
         }
         Ok(values)
     }
 
-    fn statement(&self, node: Node<'a>) -> Result<Read> {
+    fn statement(&self, node: Branch<'a>) -> Result<Read> {
         let [
             sid,
             effect,
@@ -175,7 +190,7 @@ impl<'a> Reader<'a> {
         Ok(Read::Statement(statement.sealed()))
     }
 
-    fn require_elements(&self, node: Node<'a>, statement: &Statement) -> Result<()> {
+    fn require_elements(&self, node: Branch<'a>, statement: &Statement) -> Result<()> {
         let missing = match self.kind {
             Some(kind) if kind.grants_to_principals() && statement.principal.is_none() => {
                 "Principal"
@@ -195,9 +210,9 @@ impl<'a> Reader<'a> {
     fn element<T>(
         &self,
         name: &str,
-        plain: Option<Node<'a>>,
-        negated: Option<Node<'a>>,
-        read: impl FnOnce(Node<'a>) -> Result<Vec<T>>,
+        plain: Option<Branch<'a>>,
+        negated: Option<Branch<'a>>,
+        read: impl FnOnce(Branch<'a>) -> Result<Vec<T>>,
     ) -> Result<Option<Element<T>>> {
         if let (Some(_), Some(second)) = (plain, negated) {
             let message =
@@ -217,12 +232,12 @@ impl<'a> Reader<'a> {
 
     fn strings<T>(
         &self,
-        node: Node<'a>,
+        node: Branch<'a>,
         name: &str,
         mut read: impl FnMut(&str) -> T,
     ) -> Result<Vec<T>> {
         let items = node.one_or_many();
-        let mut entries = Vec::with_capacity(items.len());
+        let mut entries = Vec::with_capacity(items.clone().count());
         for item in items {
             let Some(text) = item.string() else {
                 return self.fail(
@@ -235,8 +250,8 @@ impl<'a> Reader<'a> {
         Ok(entries)
     }
 
-    fn principals(&self, node: Node<'a>) -> Result<Vec<Principal>> {
-        if node.string().as_deref() == Some("*") || node.get("*").is_some_and(is_only_star(node)) {
+    fn principals(&self, node: Branch<'a>) -> Result<Vec<Principal>> {
+        if node.string().as_deref() == Some("*") || is_only_star(node) {
             return Ok(vec![Principal::Anyone]);
         }
         if !node.is_object() {
@@ -255,7 +270,7 @@ impl<'a> Reader<'a> {
         for (list, read) in
             self.elements(node, "a principal", PRINCIPAL_TYPES)?.into_iter().zip(readers)
         {
-            for item in list.into_iter().flat_map(Node::one_or_many) {
+            for item in list.into_iter().flat_map(Branch::one_or_many) {
                 let text = self.scalar(item)?;
                 let principal = read(&text);
                 if text.contains('*')
@@ -273,7 +288,7 @@ impl<'a> Reader<'a> {
         Ok(sorted(principals))
     }
 
-    fn scalar(&self, node: Node<'a>) -> Result<Cow<'a, str>> {
+    fn scalar(&self, node: Branch<'a>) -> Result<Cow<'a, str>> {
         node.scalar().map_or_else(
             || self.fail(node, "expected a string here\nhint: put the value in quotes"),
             Ok,
@@ -281,25 +296,23 @@ impl<'a> Reader<'a> {
     }
 
     /// An `Id` or `Sid` means nothing, but `fmt` must be able to keep it.
-    fn label(&self, node: Option<Node<'a>>) -> Result<()> {
+    fn label(&self, node: Option<Branch<'a>>) -> Result<()> {
         node.filter(|node| !node.is_null()).map_or(Ok(()), |node| self.scalar(node).map(drop))
     }
 
-    fn conditions(&self, node: Node<'a>, variables: &mut Vec<Key>) -> Result<Vec<Condition>> {
+    fn conditions(&self, node: Branch<'a>, variables: &mut Vec<Key>) -> Result<Vec<Condition>> {
         let mut conditions = Vec::new();
-        for block in self.members(node, "\"Condition\"")? {
-            let operator = Operator::parse(&block.key);
+        for (written, block) in self.members(node, "\"Condition\"")? {
+            let name = written.name();
+            let operator = Operator::parse(&name);
             if let Some(meant) = operator.meant() {
-                let message =
-                    format!("unknown operator {:?}\nhint: did you mean {meant:?}?", block.key);
-                return self.fail(block.key_node, message);
+                let message = format!("unknown operator {name:?}\nhint: did you mean {meant:?}?");
+                return self.fail(written, message);
             }
-            for Member { key, value, .. } in
-                self.members(block.value, "what follows an operator")?
-            {
-                let texts = value.one_or_many().into_iter().map(|item| self.scalar(item));
+            for (key, value) in self.members(block, "what follows an operator")? {
+                let texts = value.one_or_many().map(|item| self.scalar(item));
                 let texts = texts.collect::<Result<Vec<_>>>()?;
-                let key = Key::new(&key);
+                let key = Key::new(&key.name());
                 let test = operator.test(&key, &texts, self.has_variables.then_some(variables));
                 conditions.push(Condition { key, test });
             }
@@ -309,7 +322,8 @@ impl<'a> Reader<'a> {
 }
 
 /// Recognises `{"*": "*"}`, which S3 stores as `"*"`.
-fn is_only_star(principal: Node<'_>) -> impl FnOnce(Node<'_>) -> bool {
-    let alone = principal.members().is_some_and(|members| members.len() == 1);
-    move |value| alone && value.one_or_many().iter().map(|item| item.text()).eq(["\"*\""])
+fn is_only_star(principal: Branch<'_>) -> bool {
+    let mut members = principal.members();
+    let (Some((key, value)), None) = (members.next(), members.next()) else { return false };
+    key.name() == "*" && value.one_or_many().map(|item| item.text()).eq(["\"*\""])
 }

@@ -58,7 +58,8 @@ impl Pattern {
     /// Spells each run of wildcards one way: `**` as `*`, and `*?` as `?*`.
     pub(super) fn from_bytes(mut bytes: Vec<u8>) -> Self {
         let literal = bytes.is_ascii() || bytes.iter().all(|&byte| byte < END);
-        if !literal {
+        let has_run = |pair: &[u8]| pair[0].min(pair[1]) >= PART_ONE;
+        if !literal && bytes.windows(2).fold(false, |found, pair| found | has_run(pair)) {
             let mut kept = 0;
             for index in 0..bytes.len() {
                 let byte = bytes[index];
@@ -215,12 +216,18 @@ pub(super) fn unit_length(bytes: &[u8]) -> usize {
 
 /// Applies the ARN rules: wildcards stay within the first five parts, and short ARNs are padded.
 pub(super) fn confine_to_parts(mut bytes: Vec<u8>) -> Vec<u8> {
-    let (mut colons, mut head) = (0, 0);
+    let (mut colons, mut head, mut is_plain) = (0, 0, true);
     while head < bytes.len() && colons < 5 {
-        if bytes[head] == b':' {
-            colons += 1;
+        colons += usize::from(bytes[head] == b':');
+        if bytes[head].is_ascii() {
+            head += 1;
+        } else {
+            is_plain = false;
+            head += unit_length(&bytes[head..]);
         }
-        head += unit_length(&bytes[head..]);
+    }
+    if is_plain && colons == 5 {
+        return bytes;
     }
     let short = colons < 5 || skips_a_part(&bytes[..head]);
     // A variable in a short pattern may bring the missing parts with it.

@@ -68,7 +68,7 @@ pub fn work_out(
     );
     let is_as_pulled = |path: &String| {
         let record_and_file = earlier.files.get(path).zip(folder.read(path));
-        record_and_file.is_some_and(|(record, file)| record.matches(&file.text))
+        record_and_file.is_some_and(|(record, file)| record.sha256 == checksum(&file.text))
     };
     let edited =
         changes.keys().filter(|path| folder.has(path) && !is_as_pulled(path)).cloned().collect();

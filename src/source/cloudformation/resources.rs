@@ -273,7 +273,7 @@ impl Reader<'_> {
                 source: own
                     .template
                     .line_of(logical_id)
-                    .map(|line| Place { file: file.clone(), line }),
+                    .map(|line| Box::new(Place { file: file.clone(), line })),
                 in_repository: None,
             },
             id,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::manifest::{FileRecord, Records};
+use super::records::{Record, Records};
 use super::slot;
 use super::strays::Stray;
 use crate::inventory::aws::{Claim, Content, Entry, Target};
@@ -13,8 +13,8 @@ use crate::source::input::{Input, label};
 use crate::source::layout::{self, Part};
 use crate::source::options::{Options, Trust};
 use crate::source::{azure, template, walk};
-use crate::util::Problem;
 use crate::util::text::some_of;
+use crate::util::{Problem, threads};
 
 /// What some of a folder's files hold.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Contents {
             while let Some(first) = rest.next() {
                 pairs.push((first, rest.next().unwrap_or_default()));
             }
-            all = pairs.into_iter().map(|(first, second)| first.with(second)).collect();
+            all = threads::map(pairs, |(first, second)| first.with(second));
         }
         all.pop().unwrap_or_default()
     }
@@ -102,9 +102,9 @@ impl Reader<'_> {
     /// The files that the manifest lists, and that are not among `files`.
     pub fn lost(&self, files: &[walk::Listed]) -> Vec<String> {
         let Some(records) = self.records else { return Vec::new() };
-        let present: foldhash::HashSet<_> = files.iter().map(|(_, relative)| relative).collect();
-        let listed = records.iter().map(|(relative, _)| relative);
-        listed.filter(|relative| !present.contains(relative)).cloned().collect()
+        let present: foldhash::HashSet<_> = files.iter().map(|(_, relative)| &**relative).collect();
+        let listed = records.iter().map(|(relative, _)| &**relative);
+        listed.filter(|relative| !present.contains(relative)).map(str::to_owned).collect()
     }
 
     /// Makes errors of the edits that void a file, and keeps those that are worth a warning.
@@ -176,7 +176,7 @@ impl Reader<'_> {
         part: &Part,
         input: Result<Input, Problem>,
         path: &Path,
-        record: Option<&FileRecord>,
+        record: Option<&Record>,
         is_as_pulled: bool,
     ) -> Entry {
         let label = label(path);
@@ -196,7 +196,7 @@ impl Reader<'_> {
         } else {
             label
         });
-        if let Some(record) = record {
+        if let Some(record) = record.and_then(|record| record.details.as_ref()) {
             (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
             entry.known_as.clone_from(&record.known_as);
             entry.tags.clone_from(&record.tags);

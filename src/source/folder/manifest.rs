@@ -1,11 +1,10 @@
 //! The manifest that makes a policy folder a snapshot.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::Path;
 
-use serde::de::{DeserializeOwned, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::inventory::Inventory;
@@ -50,7 +49,7 @@ pub struct Failure {
     pub error: String,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileRecord {
     /// Tells whether someone has edited the file since.
     pub sha256: String,
@@ -74,72 +73,6 @@ pub fn checksum(text: &str) -> String {
         hash.update(piece);
     }
     hex::encode(hash.finalize())
-}
-
-impl FileRecord {
-    /// Whether `text` is what `pull` wrote.
-    pub fn matches(&self, text: &str) -> bool {
-        let mut stored = [0; 32];
-        let is_exact = hex::decode_to_slice(&self.sha256, &mut stored).is_ok()
-            && stored == Sha256::digest(text)[..];
-        is_exact || self.sha256 == checksum(text)
-    }
-}
-
-/// The records of files, sorted by path. A list is read faster than a map, and is easier to share out.
-#[derive(Default)]
-pub struct Records(Vec<(String, FileRecord)>);
-
-impl Records {
-    pub fn iter(&self) -> impl Iterator<Item = &(String, FileRecord)> {
-        self.0.iter()
-    }
-
-    pub fn get(&self, relative: &str) -> Option<&FileRecord> {
-        let position = self.0.binary_search_by(|(own, _)| own.as_str().cmp(relative)).ok()?;
-        Some(&self.0[position].1)
-    }
-
-    /// By the account in whose subfolder each file is.
-    pub fn by_account(mut self) -> BTreeMap<Option<String>, Self> {
-        let mut shares = BTreeMap::new();
-        let mut outside = Vec::new();
-        while let Some((last, _)) = self.0.last() {
-            match last.split_once('/').map(|(first, _)| first).filter(|id| is_account_id(id)) {
-                Some(account) => {
-                    let (account, start) = (account.to_owned(), format!("{account}/"));
-                    let first = self.0.partition_point(|(relative, _)| *relative < start);
-                    shares.insert(Some(account), Self(self.0.split_off(first)));
-                }
-                None => outside.extend(self.0.pop()),
-            }
-        }
-        outside.reverse();
-        shares.insert(None, Self(outside));
-        shares
-    }
-}
-
-impl<'de> Deserialize<'de> for Records {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for Records {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut files: A) -> Result<Self, A::Error> {
-        while let Some(file) = files.next_entry()? {
-            self.0.push(file);
-        }
-        self.0.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(self)
-    }
 }
 
 impl<Files: DeserializeOwned> Manifest<Files> {

@@ -13,6 +13,7 @@ pub mod adoption;
 mod contents;
 pub mod manifest;
 mod read;
+mod records;
 mod slot;
 pub mod snapshot;
 mod strays;

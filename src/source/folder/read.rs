@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, Reader};
-use super::manifest::{self, Manifest, Records};
+use super::manifest::{self, Manifest};
+use super::records::Records;
 use crate::inventory::Inventory;
 use crate::inventory::aws::{Home, Target};
 use crate::policy::aws::arn::is_account_id;
@@ -88,7 +89,7 @@ impl Share {
     /// Each target of a snapshot whose ARN the path does not tell, with that ARN.
     pub fn stored_arns(&self) -> impl Iterator<Item = (Target, &str)> {
         self.records.iter().filter_map(|(relative, record)| {
-            let arn = record.arn.as_deref()?;
+            let arn = record.details.as_ref()?.arn.as_deref()?;
             Some((layout::parse(relative)?.0, arn))
         })
     }

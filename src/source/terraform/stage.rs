@@ -130,8 +130,8 @@ impl<'f, 'a> StageReader<'f, 'a> {
     pub fn origin(&self, id: InstanceId) -> Origin {
         Origin {
             address: Some(self.instance(id).address.to_string()),
-            source: self.source.and_then(|source| source.place(id)),
-            in_repository: self.source.and_then(|source| source.own_place(id)),
+            source: self.source.and_then(|source| source.place(id)).map(Box::new),
+            in_repository: self.source.and_then(|source| source.own_place(id)).map(Box::new),
             ..Origin::file(self.file.label)
         }
     }

@@ -4,11 +4,12 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::Deserializer;
+use serde::de::{Deserializer, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::TextError;
+use super::scan::{has_backslash, next_token, space_end, string_end, token_start, value_end};
 
 /// One well-formed JSON value, as a slice of the text that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,11 @@ pub struct Member<'a> {
 
 impl<'a> Node<'a> {
     pub fn parse(text: &'a str) -> Result<Self, TextError> {
-        serde_json::from_str(text).map_err(|error| TextError::from_serde(text, &error))
+        // Reading a `RawValue` would check the text twice.
+        match serde_json::from_str(text) {
+            Ok(IgnoredAny) => Ok(Self(text.trim_ascii())),
+            Err(error) => Err(TextError::from_serde(text, &error)),
+        }
     }
 
     /// A value in a text that has been parsed without a fault.
@@ -58,9 +63,10 @@ impl<'a> Node<'a> {
         self.0.starts_with('{')
     }
 
+    #[inline]
     pub fn string(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_some() {
+        if has_backslash(inner.as_bytes()) {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(inner))
@@ -122,8 +128,7 @@ impl<'a> Member<'a> {
     }
 }
 
-/// The rest of a list or object. `serde_json` has checked the text, so this only finds where each
-/// key and value ends, which is several times faster than checking it again at every depth.
+/// The rest of a list or object.
 struct Children<'a>(&'a str);
 
 impl<'a> Iterator for Children<'a> {
@@ -131,47 +136,12 @@ impl<'a> Iterator for Children<'a> {
 
     fn next(&mut self) -> Option<Node<'a>> {
         let bytes = self.0.as_bytes();
-        let start = bytes.iter().position(|&byte| byte > b' ' && byte != b',' && byte != b':')?;
-        let end = match bytes[start] {
-            b']' | b'}' => return None,
-            b'"' => string_end(bytes, start)?,
-            b'[' | b'{' => container_end(bytes, start)?,
-            _ => {
-                start
-                    + bytes[start..]
-                        .iter()
-                        .position(|&byte| byte <= b' ' || b",]}".contains(&byte))?
-            }
-        };
+        let start = token_start(bytes, 0)?;
+        let end = value_end(bytes, start)?;
         let child = Node(self.0.get(start..end)?);
         self.0 = self.0.get(end..)?;
         Some(child)
     }
-}
-
-fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let mut at = start + 1;
-    loop {
-        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
-        if bytes[at] == b'"' {
-            return Some(at + 1);
-        }
-        at += 2;
-    }
-}
-
-fn container_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut depth) = (start + 1, 1usize);
-    while depth > 0 {
-        match bytes.get(at)? {
-            b'"' => at = string_end(bytes, at)? - 1,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' => depth -= 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    Some(at)
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
@@ -200,23 +170,6 @@ pub fn first_duplicate(text: &str) -> Option<TextError> {
     None
 }
 
-/// The next bracket or scalar of a well-formed text, and what follows it.
-#[inline]
-pub(super) fn next_token(text: &str) -> Option<(&str, &str)> {
-    let bytes = text.as_bytes();
-    let start = bytes.iter().position(|&byte| byte > b' ' && byte != b',' && byte != b':')?;
-    let end = match bytes[start] {
-        b'"' => string_end(bytes, start)?,
-        b'[' | b'{' | b']' | b'}' => start + 1,
-        _ => {
-            let length =
-                bytes[start..].iter().position(|&byte| byte <= b' ' || b",]}".contains(&byte));
-            length.map_or(bytes.len(), |length| start + length)
-        }
-    };
-    Some((text.get(start..end)?, text.get(end..)?))
-}
-
 /// A well-formed text without the white space between its tokens.
 pub fn without_spaces(text: &str) -> String {
     let bytes = text.as_bytes();
@@ -227,11 +180,11 @@ pub fn without_spaces(text: &str) -> String {
             let end = string_end(bytes, at).unwrap_or(bytes.len());
             short.extend_from_slice(&bytes[at..end]);
             at = end;
-        } else {
-            if byte > b' ' {
-                short.push(byte);
-            }
+        } else if byte > b' ' {
+            short.push(byte);
             at += 1;
+        } else {
+            at = space_end(bytes, at).unwrap_or(bytes.len());
         }
     }
     String::from_utf8(short).unwrap_or_else(|_| text.to_owned())

@@ -1,15 +1,19 @@
 //! JSON that stays text, since a tree of values takes ten times the memory and most of the time.
 //!
 //! - A [`Node`] is a cursor into a text. It reads only what is asked for.
+//! - An [`Outline`] has the place of every value, for a reader that wants them all.
 //! - A [`Json`] is a value that a report shows. It shares the text of the document that it is from.
 //! - A [`TextError`] is a fault in a text, with its line and column.
 
 mod cursor;
 mod error;
+mod outline;
+mod scan;
 mod shared;
 
-pub use cursor::{Member, Node, first_duplicate, same_value, without_spaces};
+pub use cursor::{Node, first_duplicate, same_value, without_spaces};
 pub use error::{TextError, offset_of};
+pub use outline::{Branch, Outline};
 pub use shared::Json;
 
 /// Indented JSON with a final line break, as stored files have it.

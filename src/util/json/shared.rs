@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::cursor::{Node, next_token, without_spaces};
+use super::cursor::{Node, without_spaces};
+use super::scan::{next_token, space_end};
 
 /// A policy that 300 roles hold is in 300 findings, and in memory once.
 #[derive(Clone, Debug)]
@@ -135,7 +136,7 @@ impl Tokens<'_> {
     /// Moves past the bracket, if the list or object ends here.
     fn closes(&self) -> bool {
         let bytes = self.rest.get().as_bytes();
-        let start = bytes.iter().position(|&byte| byte > b' ').unwrap_or(bytes.len());
+        let start = space_end(bytes, 0).unwrap_or(bytes.len());
         let closes = matches!(bytes.get(start), None | Some(b']' | b'}'));
         let read = if closes { bytes.len().min(start + 1) } else { start };
         self.rest.set(&self.rest.get()[read..]);
