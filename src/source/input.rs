@@ -26,11 +26,7 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn label(path: &Path) -> String {
-    if is_stdin(path) {
-        return STDIN_LABEL.to_owned();
-    }
-    // Most paths are UTF-8, and to check that is much quicker than to mend it.
-    path.to_str().map_or_else(|| path.to_string_lossy().into_owned(), str::to_owned)
+    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.to_string_lossy().into_owned() }
 }
 
 pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<(), Problem> {

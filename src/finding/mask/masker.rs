@@ -41,7 +41,7 @@ impl Masker {
             .iter()
             .flat_map(|secret| [secret.clone(), escaped(secret), escaped(&escaped(secret))])
             .filter(|secret| secret.len() >= MIN_WORD_BYTES);
-        let searched: Vec<_> = searched.collect();
+        let searched: BTreeSet<_> = searched.collect();
         let mut builder = AhoCorasick::builder();
         builder.ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest);
         let globs = secrets.iter().filter(|secret| {
