@@ -74,10 +74,8 @@ impl Caller {
         if let Rights::Policies(holdings) = &self.rights { Some(holdings) } else { None }
     }
 
-    /// The caller as it would be with further policies.
-    pub fn with_grants(&self, more: Vec<Held>) -> Self {
-        let mut holdings = self.holdings().cloned().unwrap_or_default();
-        holdings.grants.extend(more);
+    /// The caller as it would be with other policies.
+    pub fn with_holdings(&self, holdings: Holdings) -> Self {
         Self { rights: Rights::Policies(Rc::new(holdings)), ..self.clone() }
     }
 

@@ -65,7 +65,7 @@ impl Estate<'_> {
         Some(self.managed("boundary", policy, identity))
     }
 
-    fn managed(&self, noun: &str, policy: &Target, holder: &Target) -> Held {
+    pub(super) fn managed(&self, noun: &str, policy: &Target, holder: &Target) -> Held {
         let label = format!("{noun} {} of {}", policy.name, named(holder));
         let content = self.find(policy).content().filter(|own| **own != Content::TextNotGiven);
         let text = if content.is_none() && policy.is_aws_managed() {

@@ -21,6 +21,7 @@ mod case;
 
 mod effect;
 mod estate;
+mod hops;
 mod identity;
 mod organization;
 mod outsiders;
@@ -30,6 +31,7 @@ mod place;
 mod policies;
 #[cfg(test)]
 mod properties;
+mod raising;
 mod residue;
 mod routes;
 mod shares;

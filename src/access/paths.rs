@@ -35,7 +35,7 @@ pub fn add_paths([old, new]: Pair<&Estate<'_>>, findings: &mut [Finding]) {
                 continue;
             }
             let before = known.get_or_insert_with(|| old.routes(account)).get(&who);
-            if before.is_none_or(|before| before.is_conditional() && !route.is_conditional()) {
+            if before.is_none_or(|before| route.asks_less_than(before)) {
                 opened.entry(index).or_default().push((account, route));
             }
         }
@@ -112,13 +112,7 @@ impl Estate<'_> {
         } else {
             format!("{who} can become administrator of account {place} by {}", ways.join(", then "))
         };
-        let mut conditions: Vec<&str> = Vec::new();
-        for condition in route.hops.iter().flat_map(|hop| &hop.conditions).chain(&route.conditions)
-        {
-            if !conditions.contains(&condition.as_str()) {
-                conditions.push(condition);
-            }
-        }
+        let conditions = route.all_conditions();
         if !conditions.is_empty() {
             sentence = format!("{sentence}, if {}", conditions.join(" and "));
         }

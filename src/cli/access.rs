@@ -167,5 +167,5 @@ fn write_principals(answer: &Value, out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, "  if {}", text(condition))?;
         }
     }
-    writeln!(out, "{}, besides the owner's root user", count(principals.len(), "principal"))
+    writeln!(out, "{}, besides root users", count(principals.len(), "principal"))
 }

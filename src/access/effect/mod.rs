@@ -15,11 +15,14 @@ mod trial;
 
 use self::gain::{Change, Subject};
 use self::search::Search;
+use super::caller::Who;
+use super::case::{Case, Given};
 use super::estate::Estate;
 use super::place::resource_types;
 use crate::compare::aws::SAME_ACCESS;
 use crate::finding::{Direction, Effect, Finding, Status, Tag, Witness, witnessed_status};
 use crate::inventory::aws::{Target, TargetType};
+use crate::policy::aws::Principal;
 use crate::policy::aws::arn::Arn;
 use crate::util::Pair;
 
@@ -27,7 +30,7 @@ use crate::util::Pair;
 pub fn add_effects([old, new]: Pair<&Estate<'_>>, trusted: &[String], findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|finding| may_have_effect(finding)) {
         let Some(effect) = effect([old, new], trusted, finding) else { continue };
-        if !widens(finding) {
+        if !widens(finding) || is_release([old, new], finding, &effect) {
             let Some(example) = &effect.example else { continue };
             count_release(finding, example, |account| {
                 new.accounts().contains(account) || trusted.iter().any(|own| own == account)
@@ -37,7 +40,21 @@ pub fn add_effects([old, new]: Pair<&Estate<'_>>, trusted: &[String], findings: 
     }
 }
 
-/// Marks a finding whose own policies allow nothing new, and that still lets `example` through.
+/// Whether the effect's example is a caller that a block of public access has stopped shutting out.
+fn is_release(estates: Pair<&Estate<'_>>, finding: &Finding, effect: &Effect) -> bool {
+    let bucket = finding.subject.as_ref().filter(|own| own.target_type == TargetType::Bucket);
+    let (Some(bucket), Some(example)) = (bucket, &effect.example) else { return false };
+    let [was_shut_out, is_shut_out] = estates.map(|estate| {
+        let caller = estate.caller(Who::Named(Principal::caller(&example.principal)));
+        let (place, given) =
+            (estate.place(bucket), Given::doing(&example.action, &example.resource));
+        let case = Case { estate, caller: &caller, place: &place, given: &given };
+        case.restrictions().iter().any(|(_, applies)| applies.is_true())
+    });
+    was_shut_out && !is_shut_out
+}
+
+/// Marks a finding that lets `example` through, although its own policies allowed that before.
 fn count_release(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&str) -> bool) {
     if finding.moved.is_some() {
         finding.witnesses.insert(0, example.clone());

@@ -5,4 +5,5 @@ mod effects;
 mod estate;
 mod labelled;
 mod questions;
+mod routes;
 mod shares;
