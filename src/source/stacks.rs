@@ -20,10 +20,14 @@ pub fn in_folder(path: &Path) -> Result<Option<App>, Problem> {
     let (mut templates, mut broken) = (Vec::new(), None);
     for listed in walk::each_file(path, |_| true) {
         let (file, relative) = listed?;
-        if !walk::is_document(&file) {
+        let input = if walk::is_document(&file) {
+            let Ok(input) = Input::read(&file) else { return Ok(None) };
+            input
+        } else if let Some(input) = under_other_extension(&file) {
+            input
+        } else {
             continue;
-        }
-        let Ok(input) = Input::read(&file) else { return Ok(None) };
+        };
         match detect::format(&input) {
             Format::Template => templates.push((input, file, relative)),
             _ if layout::parse(&relative).is_some() => return Ok(None),
@@ -38,4 +42,14 @@ pub fn in_folder(path: &Path) -> Result<Option<App>, Problem> {
     tracing::info!("{} is taken for a folder of templates", path.display());
     // A file that cannot be parsed may be one more template.
     broken.map_or_else(|| App::of_templates(label(path), &templates).map(Some), Err)
+}
+
+/// CloudFormation takes a template under any extension. These are in use, for other things too.
+fn under_other_extension(file: &Path) -> Option<Input> {
+    if !walk::has_extension(file, &["template", "cfn", "cf", "txt"]) {
+        return None;
+    }
+    Input::read(file)
+        .ok()
+        .filter(|input| input.text.contains("AWS::") && input.text.contains("Resources"))
 }

@@ -39,6 +39,9 @@ pub fn compare_resource(
             what_applies(scope.kind())
         ));
     }
+    if scope.service() == Some("execute-api") && *contents[Which::Second] == Content::NoPolicy {
+        account_for_open_methods(cx, contents, scope, &mut comparison);
+    }
     if scope.owner().is_none()
         && scope.kind().is_some_and(defaults::needs_owner)
         && comparison.status != Status::Error
@@ -49,6 +52,31 @@ pub fn compare_resource(
             .note("the default policy names the owner, which is not known\nhint: pass --account");
     }
     comparison
+}
+
+/// A REST API's policy also keeps callers from the methods that ask for no credentials. With no
+/// policy, anyone can call those, unless the API is private.
+fn account_for_open_methods(
+    cx: &Context<'_>,
+    contents: Pair<&Content>,
+    scope: &Scope,
+    comparison: &mut Comparison,
+) {
+    let open = defaults::open_api(scope);
+    let if_open = judge_with_default(cx, contents, Some(&open), scope);
+    if !if_open.evidence.shows_gain() || !matches!(contents[Which::First], Content::Policy(_)) {
+        return;
+    }
+    if matches!(comparison.status, Status::Equivalent | Status::Narrower) {
+        comparison.status = Status::Undecided;
+        comparison.evidence.doubts_are_bounded = true;
+    }
+    comparison.evidence.not_wider = false;
+    comparison.evidence.may_earn(&[Tag::Public]);
+    comparison.note(
+        "with no policy, anyone can call the methods that ask for no credentials, unless the API \
+         is private",
+    );
 }
 
 /// Tries each document that the default may be, and keeps the one that says the most.

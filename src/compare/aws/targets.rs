@@ -21,7 +21,7 @@ use crate::inventory::Origin;
 use crate::inventory::aws::{
     Area, AwsInventory, Claim, Content, DeclaredSet, Entry, Guardrails, Holds, Target, TargetType,
 };
-use crate::policy::aws::{Kind, Scope};
+use crate::policy::aws::{Kind, Scope, defaults};
 use crate::util::{Pair, Which, threads};
 
 const TARGETS_PER_TASK: usize = 128;
@@ -327,7 +327,7 @@ fn with_short_form_written_out<'a>(content: &'a Content, scope: &Scope) -> Cow<'
     if scope.service() != Some("execute-api") {
         return Cow::Borrowed(content);
     }
-    let arn = scope.resource().unwrap_or("arn:aws:execute-api:us-east-1:000000000000:example");
+    let arn = defaults::api_arn(scope);
     let mut content = content.clone();
     let policy = match &mut content {
         Content::Unknown { guess: Some(guess), .. } => &mut guess.content,

@@ -21,6 +21,22 @@ pub fn documents(scope: &Scope) -> Vec<String> {
     statements.into_iter().map(|statement| document(statement).to_string()).collect()
 }
 
+/// The ARN of a REST API, or one that stands for it.
+pub fn api_arn(scope: &Scope) -> &str {
+    scope.resource().unwrap_or("arn:aws:execute-api:us-east-1:000000000000:example")
+}
+
+/// What no policy comes to, for a REST API whose methods ask for no credentials.
+pub fn open_api(scope: &Scope) -> String {
+    let statement = json!({
+        "Effect": "Allow",
+        "Principal": "*",
+        "Action": "execute-api:Invoke",
+        "Resource": format!("{}/*/*/*", api_arn(scope)),
+    });
+    json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string()
+}
+
 /// Whether the default names the owner, and so cannot be told without it.
 pub fn needs_owner(kind: Kind) -> bool {
     matches!(kind, Kind::Sns | Kind::Kms)

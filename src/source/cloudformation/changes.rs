@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::anonymous;
 use super::resources::Resource;
 use super::template::members;
-use super::unjudged::{AUTHORIZATION_PROPERTIES, Reason};
+use super::unjudged::Reason;
 use crate::inventory::{Attribute, Bearing, OtherChange, Risk};
 use crate::util::{Pair, Which};
 
@@ -73,16 +74,20 @@ fn bearing(
     changed: &[Attribute],
 ) -> Option<Bearing> {
     let is_update = old.is_some() && new.is_some();
-    let are_all_among = |names: &[&str]| {
+    let are_all_among = |is_among: fn(&str) -> bool| {
         let mut own = changed.iter().filter(|attribute| is_update || attribute.name != TYPE);
-        own.all(|attribute| names.contains(&attribute.name.as_str()))
+        own.all(|attribute| is_among(&attribute.name))
     };
     let risk = match reason {
-        Reason::NotCovered if new.is_none() && are_all_among(&AUTHORIZATION_PROPERTIES) => {
+        Reason::NotCovered if new.is_none() && are_all_among(anonymous::is_way_in) => {
             return Some(Bearing::Closes);
         }
         Reason::CdkHelper => Risk::Inside,
-        Reason::Serverless if is_update && are_all_among(&SERVERLESS_RUNTIME) => Risk::Inside,
+        Reason::Serverless
+            if is_update && are_all_among(|name| SERVERLESS_RUNTIME.contains(&name)) =>
+        {
+            Risk::Inside
+        }
         Reason::NotCovered
         | Reason::Serverless
         | Reason::CustomResource

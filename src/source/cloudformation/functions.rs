@@ -143,6 +143,10 @@ impl Evaluator<'_> {
         if has_unknown(delimiter) || has_unknown(text) {
             return Ok(derived(ENVIRONMENT, &json!(["Fn::Split", delimiter, text])));
         }
+        let inside = self.secrets.iter().filter(|secret| text.contains(*secret));
+        let pieces = inside.flat_map(|secret| secret.split(delimiter.as_str()));
+        let pieces: Vec<_> = pieces.filter(|piece| !piece.is_empty()).map(str::to_owned).collect();
+        self.secrets.extend(pieces);
         let mut parts = Vec::new();
         for part in text.split(delimiter.as_str()) {
             self.spend(0)?;

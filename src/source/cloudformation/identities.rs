@@ -9,10 +9,14 @@ use super::template::members;
 pub const ACCESS_KEY: &str = "AWS::IAM::AccessKey";
 
 /// Properties that name the role that a workload runs as, in whatever type has them.
-const ROLE_PROPERTIES: [&str; 9] = [
+const ROLE_PROPERTIES: [&str; 13] = [
     "ExecutionRole",
     "ExecutionRoleArn",
     "IamInstanceProfile",
+    "InstanceRole",
+    "InstanceRoleArn",
+    "JobFlowRole",
+    "JobRoleArn",
     "NodeRole",
     "Role",
     "RoleArn",
@@ -21,17 +25,27 @@ const ROLE_PROPERTIES: [&str; 9] = [
     "TaskRoleArn",
 ];
 
-/// The properties of a resource that say which identity it lets someone act as.
-pub fn identity_properties<'a>(
-    type_name: &str,
-    written: &'a Value,
-) -> Vec<(&'a String, &'a Value)> {
+/// Properties whose keys are the user's own words.
+const FREE_FORM: [&str; 4] = ["Environment", "Parameters", "Tags", "Variables"];
+
+/// The properties of a resource that say which identity it lets someone act as, by their paths.
+pub fn identity_properties<'a>(type_name: &str, written: &'a Value) -> Vec<(String, &'a Value)> {
     static PASSWORD: LazyLock<Value> = LazyLock::new(|| "a password".into());
-    let each = members(written).filter_map(|(name, value)| match (type_name, name.as_str()) {
-        ("AWS::IAM::InstanceProfile", "Roles") | (ACCESS_KEY, "UserName") => Some((name, value)),
-        // The password itself is never evaluated, so it can reach no report.
-        ("AWS::IAM::User", "LoginProfile") => Some((name, &*PASSWORD)),
-        (_, own) => ROLE_PROPERTIES.contains(&own).then_some((name, value)),
-    });
-    each.collect()
+    let mut found = Vec::new();
+    for (name, value) in members(written) {
+        match (type_name, name.as_str()) {
+            ("AWS::IAM::InstanceProfile", "Roles") | (ACCESS_KEY, "UserName") => {
+                found.push((name.clone(), value));
+            }
+            // The password itself is never evaluated, so it can reach no report.
+            ("AWS::IAM::User", "LoginProfile") => found.push((name.clone(), &*PASSWORD)),
+            (_, own) if ROLE_PROPERTIES.contains(&own) => found.push((name.clone(), value)),
+            (_, own) if !FREE_FORM.contains(&own) && !own.starts_with("Fn::") => {
+                let inner = identity_properties("", value).into_iter();
+                found.extend(inner.map(|(path, value)| (format!("{name}.{path}"), value)));
+            }
+            _ => {}
+        }
+    }
+    found
 }

@@ -14,6 +14,7 @@
 //! same name, and the two entries are compared.
 
 mod acting;
+mod anonymous;
 mod app;
 pub mod assembly;
 mod blanks;

@@ -97,7 +97,7 @@ fn forget_unread_stacks(side: &mut Evaluation, other: &Evaluation) {
     }
 }
 
-/// A resource with `DeletionPolicy: Retain` is still there after it is removed from its template.
+/// A retained resource is still there after it is removed from its template, or replaced.
 fn keep_retained(before: &[Resource], after: &mut Vec<Resource>) {
     let identity = |own: &Resource| {
         (own.type_name.clone(), own.names.as_ref().map_or(&own.id, |names| &names.arn).clone())
@@ -105,7 +105,8 @@ fn keep_retained(before: &[Resource], after: &mut Vec<Resource>) {
     let ids: BTreeSet<_> = after.iter().map(|own| own.id.clone()).collect();
     let identities: BTreeSet<_> = after.iter().map(identity).collect();
     let left = before.iter().filter(|own| {
-        own.is_retained && !ids.contains(&own.id) && !identities.contains(&identity(own))
+        let stays = if ids.contains(&own.id) { own.outlives_replacement } else { own.is_retained };
+        stays && !identities.contains(&identity(own))
     });
     after.extend(left.map(|own| Resource { is_left_over: true, ..own.clone() }));
 }

@@ -8,6 +8,7 @@ use super::symbol::{self, SOME_REGION, SOME_STACK};
 use super::template::{members, one_or_many, scalar};
 use crate::inventory::aws::{Environment, SOME_ACCOUNT};
 use crate::policy::aws::arn::partition_of_region;
+use crate::policy::aws::{Pattern, Truth};
 
 /// Starts the type of a parameter whose value names one in Parameter Store.
 const STORED_TYPE: &str = "AWS::SSM::Parameter::Value<";
@@ -18,7 +19,19 @@ fn parameter_text(value: &Value) -> Option<String> {
     if value.is_null() { None } else { Some(items?.join(",")) }
 }
 
+fn is_secret(parameter: &Value) -> bool {
+    scalar(&parameter["NoEcho"]).is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+}
+
 impl Evaluator<'_> {
+    /// Call this before a template is shown as it is written.
+    pub fn note_secret_defaults(&mut self, stack: StackId) {
+        let declared = members(&self.app[stack].template.body["Parameters"]).map(|(_, own)| own);
+        let secret = declared.filter(|own| is_secret(own));
+        let defaults = secret.filter_map(|own| parameter_text(&own["Default"]));
+        self.secrets.extend(defaults.filter(|text| !text.is_empty()));
+    }
+
     pub fn account(&self, stack: StackId) -> String {
         let known = self.app[stack].environment.account.clone();
         known.unwrap_or_else(|| self.stand_in(SOME_ACCOUNT.to_owned(), "the account"))
@@ -122,7 +135,7 @@ impl Evaluator<'_> {
         let is_list = type_name.contains("List");
         let items: Vec<_> =
             if is_list { text.split(',').map(str::trim).collect() } else { vec![&text] };
-        if scalar(&declared["NoEcho"]).is_some_and(|flag| flag.eq_ignore_ascii_case("true")) {
+        if is_secret(declared) {
             let known = items.iter().filter(|item| !item.is_empty() && !symbol::has_unknown(item));
             self.secrets.extend(known.map(|item| (*item).to_owned()));
         }
@@ -204,40 +217,58 @@ impl Evaluator<'_> {
         let others = app
             .stacks()
             .filter(|(id, other)| *id != stack && may_be_same(&other.environment, environment));
+        // The values of the exports that may turn out to have the name.
+        let mut candidates = Vec::new();
         for (other, _) in others {
             let body = self.body(other);
             for (output, declared) in members(&body["Outputs"]) {
-                if self.is_exported_as(other, output, &declared["Export"]["Name"], &name)?
-                    && let Some(value) = self.output(other, output)?
-                {
-                    return Ok(value);
+                let fit = self.fit_of_export(other, output, &declared["Export"]["Name"], &name)?;
+                match fit {
+                    Truth::No => {}
+                    Truth::Maybe => candidates.extend(self.output(other, output)?),
+                    Truth::Yes => {
+                        if let Some(value) = self.output(other, output)? {
+                            return Ok(value);
+                        }
+                    }
                 }
             }
         }
         let deployed =
             app.surroundings.get(environment).and_then(|around| around.exports.get(&name));
-        Ok(deployed.cloned().unwrap_or_else(|| symbol::unknown(&format!("export {name}"))).into())
+        let subject = format!("export {name}");
+        Ok(match deployed {
+            Some(value) => value.as_str().into(),
+            None if candidates.is_empty() => symbol::unknown(&subject).into(),
+            None => symbol::derived(&subject, &json!([name, candidates])),
+        })
     }
 
-    fn is_exported_as(
+    /// Whether an output is exported as `name`.
+    fn fit_of_export(
         &mut self,
         stack: StackId,
         output: &str,
         written: &Value,
         name: &str,
-    ) -> Evaluated<bool> {
+    ) -> Evaluated<Truth> {
         if !written.is_object() || self.is_underway(stack, Named::ExportName, output) {
-            return Ok(written == name);
+            return Ok((written == name).into());
         }
         // The names of other exports do not bear on the value that is imported.
         let defaults = self.defaults.clone();
-        let is_it = self
-            .remembered(stack, Named::ExportName, output, |this| this.value(stack, written))?
-            == name;
-        if !is_it {
-            self.defaults = defaults;
+        let own =
+            self.remembered(stack, Named::ExportName, output, |this| this.value(stack, written))?;
+        if own == name {
+            return Ok(Truth::Yes);
         }
-        Ok(is_it)
+        self.defaults = defaults;
+        let own = own.as_str().unwrap_or_default();
+        let some_stack = self.app[stack].qualified(SOME_STACK);
+        let pattern = [&*some_stack, SOME_ACCOUNT, SOME_REGION]
+            .iter()
+            .fold(symbol::with_wildcards(own), |pattern, stand_in| pattern.replace(stand_in, "*"));
+        Ok(if Pattern::glob(&pattern).matches(name) { Truth::Maybe } else { Truth::No })
     }
 
     pub fn stack_output(&mut self, stack: StackId, argument: &Value) -> Evaluated {

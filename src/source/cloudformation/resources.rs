@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::anonymous;
 use super::app::{App, NESTED_STACK, StackId};
 use super::evaluator::{Evaluated, Evaluator, Fault, Given};
 use super::identities::identity_properties;
@@ -11,7 +12,7 @@ use super::names::Names;
 use super::symbol::has_unknown;
 use super::template::{members, scalar};
 use super::types;
-use super::unjudged::{self, AUTHORIZATION_PROPERTIES, Reason};
+use super::unjudged::{self, Reason};
 use crate::inventory::{Origin, Place};
 use crate::service::{States, Whose};
 use crate::util::Problem;
@@ -42,6 +43,8 @@ pub struct Resource {
     pub may_be_rewritten: bool,
     /// Whether it stays when it is removed from its template.
     pub is_retained: bool,
+    /// Whether it stays when a new name replaces it.
+    pub outlives_replacement: bool,
     /// Whether it has been removed, and stayed. What the template still has outranks it.
     pub is_left_over: bool,
 }
@@ -116,6 +119,7 @@ impl Reader<'_> {
         let (section, reason, value) = if own.template.has_own_macro()
             || members(&body).any(|(key, _)| key.starts_with("Fn::"))
         {
+            self.evaluator.note_secret_defaults(stack);
             ("Transform", Reason::Macro, (*body).clone())
         } else if let Some(globals) = body.get("Globals") {
             let value = self
@@ -165,9 +169,11 @@ impl Reader<'_> {
             _ => None,
         };
         let granting = unjudged::granting_properties(type_name, properties, &judged);
+        let ways_in = anonymous::properties(type_name, properties, &judged);
         let acts_as =
             if whole.is_none() { identity_properties(type_name, properties) } else { Vec::new() };
-        if rows.is_empty() && whole.is_none() && granting.is_empty() && acts_as.is_empty() {
+        let has_no_part = granting.is_empty() && ways_in.is_empty() && acts_as.is_empty();
+        if rows.is_empty() && whole.is_none() && has_no_part {
             return Ok(None);
         }
         let mut conditions = conditions.to_vec();
@@ -199,8 +205,8 @@ impl Reader<'_> {
             resource.names = Some(self.evaluator.names(stack, logical_id, written, &shape)?);
         }
         if !rows.is_empty() {
-            let policy = self.as_far_as_possible(stack, &written["DeletionPolicy"])?;
-            resource.is_retained = policy == "Retain" || policy == "RetainExceptOnCreate";
+            resource.is_retained = self.retains(stack, &written["DeletionPolicy"])?;
+            resource.outlives_replacement = self.retains(stack, &written["UpdateReplacePolicy"])?;
         }
         resource.unjudged = match whole {
             Some(Reason::UnreadStack)
@@ -212,28 +218,37 @@ impl Reader<'_> {
                 Some((reason, self.as_far_as_possible(stack, properties)?))
             }
             Some(reason) => Some((reason, self.with_parameters(stack, written)?)),
-            None => self.granting(stack, &granting)?.map(|value| (Reason::NotCovered, value)),
+            None => {
+                let mut values = self.each_set(stack, granting)?;
+                values.extend(anonymous::open_ways(type_name, self.each_set(stack, ways_in)?));
+                (!values.is_empty()).then(|| (Reason::NotCovered, values.into()))
+            }
         };
-        resource.acts_as = self.granting(stack, &acts_as)?.unwrap_or_default();
+        resource.acts_as = self.each_set(stack, acts_as)?.into();
         resource.defaults.clone_from(&self.evaluator.defaults);
         Ok(Some(resource))
     }
 
-    fn granting(
+    /// The values of some properties, without those that turn out not to be set.
+    fn each_set(
         &mut self,
         stack: StackId,
-        written: &[(&String, &Value)],
-    ) -> Evaluated<Option<Value>> {
+        written: Vec<(impl Into<String>, &Value)>,
+    ) -> Evaluated<Map<String, Value>> {
         let mut values = Map::new();
-        for &(name, written) in written {
+        for (name, written) in written {
             let value = self.as_far_as_possible(stack, written)?;
-            let asks_for_credentials = AUTHORIZATION_PROPERTIES.contains(&name.as_str())
-                && value.as_str().is_some_and(|sort| sort != "NONE" && !has_unknown(sort));
-            if !value.is_null() && !asks_for_credentials {
-                values.insert(name.clone(), value);
+            if !value.is_null() {
+                values.insert(name.into(), value);
             }
         }
-        Ok(if values.is_empty() { None } else { Some(values.into()) })
+        Ok(values)
+    }
+
+    /// Whether a `DeletionPolicy` or an `UpdateReplacePolicy` keeps the resource, or may.
+    fn retains(&mut self, stack: StackId, policy: &Value) -> Evaluated<bool> {
+        let policy = self.as_far_as_possible(stack, policy)?;
+        Ok(policy.as_str().is_some_and(|own| own.starts_with("Retain") || has_unknown(own)))
     }
 
     /// What gets no verdict is only compared, so a part that cannot be evaluated stays as written.
@@ -290,6 +305,7 @@ impl Reader<'_> {
             defaults: BTreeSet::new(),
             may_be_rewritten: own.template.has_own_macro(),
             is_retained: false,
+            outlives_replacement: false,
             is_left_over: false,
         }
     }

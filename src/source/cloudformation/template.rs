@@ -150,10 +150,10 @@ fn json_lines(text: &str) -> BTreeMap<String, usize> {
 }
 
 /// The parser's own budgets bound the nesting and what aliases expand to.
-fn yaml_options() -> serde_saphyr::Options {
+fn yaml_options(strict_booleans: bool) -> serde_saphyr::Options {
     serde_saphyr::options! {
         local_tags_as_maps: true,
-        strict_booleans: true,
+        strict_booleans: strict_booleans,
         leading_zero_numbers_as_strings: true,
         null_as_string: true,
         with_snippet: false,
@@ -163,7 +163,7 @@ fn yaml_options() -> serde_saphyr::Options {
 /// YAML as JSON, with each short tag in its long form.
 pub fn yaml(input: &Input) -> Result<Value, Problem> {
     let mut body =
-        serde_saphyr::from_str_with_options(&input.text, yaml_options()).map_err(|error| {
+        serde_saphyr::from_str_with_options(&input.text, yaml_options(true)).map_err(|error| {
             let (line, column) = error.location().map_or((1, 1), |at| (at.line(), at.column()));
             let full = error.to_string();
             let cause = full.split(" at line ").next().unwrap_or(&full);
@@ -175,8 +175,47 @@ pub fn yaml(input: &Input) -> Result<Value, Problem> {
                     .unwrap_or("check the indentation, the quotes and what its aliases expand to"),
             )
         })?;
+    if has_boolean_word(&body)
+        && let Ok(loose) = serde_saphyr::from_str_with_options(&input.text, yaml_options(false))
+    {
+        take_booleans(&mut body, &loose);
+    }
     lengthen_tags(&mut body);
     Ok(body)
+}
+
+/// CloudFormation takes these for Booleans unless they are quoted. The parser's loose mode would
+/// take `y` and `n` too, which CloudFormation does not.
+fn is_boolean_word(value: &Value) -> bool {
+    let is_among =
+        |text: &str| ["yes", "no", "on", "off"].iter().any(|own| own.eq_ignore_ascii_case(text));
+    value.as_str().is_some_and(is_among)
+}
+
+fn has_boolean_word(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(has_boolean_word),
+        Value::Object(members) => members.values().any(has_boolean_word),
+        scalar => is_boolean_word(scalar),
+    }
+}
+
+/// `loose` is the same text as the loose mode reads it, which tells the words that had no quotes.
+fn take_booleans(value: &mut Value, loose: &Value) {
+    match (value, loose) {
+        (Value::Array(items), Value::Array(others)) => {
+            for (item, other) in items.iter_mut().zip(others) {
+                take_booleans(item, other);
+            }
+        }
+        (Value::Object(members), Value::Object(others)) => {
+            for (member, other) in members.values_mut().zip(others.values()) {
+                take_booleans(member, other);
+            }
+        }
+        (word, Value::Bool(_)) if is_boolean_word(word) => *word = loose.clone(),
+        _ => {}
+    }
 }
 
 /// The parser gives `!Sub x` as `{"Sub": x}`. A property may have such a name too, so the argument
@@ -220,7 +259,7 @@ fn yaml_lines(text: &str) -> BTreeMap<String, usize> {
         #[serde(rename = "Resources", deserialize_with = "key_lines")]
         resources: BTreeMap<String, usize>,
     }
-    let sections = serde_saphyr::from_str_with_options::<Sections>(text, yaml_options());
+    let sections = serde_saphyr::from_str_with_options::<Sections>(text, yaml_options(true));
     sections.map(|sections| sections.resources).unwrap_or_default()
 }
 

@@ -85,9 +85,6 @@ const CDK_HELPERS: [&str; 8] = [
     "Custom::VpcRestrictDefaultSG",
 ];
 
-/// Properties that let anyone in when they are `NONE`.
-pub const AUTHORIZATION_PROPERTIES: [&str; 2] = ["AuthType", "AuthorizationType"];
-
 /// Why something gets no verdict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -176,8 +173,6 @@ pub fn granting_properties<'a>(
     {
         return members(properties).filter(|(name, _)| *name == "TargetIds").collect();
     }
-    // API Gateway answers such a method itself, as it does the preflight requests of CORS.
-    let is_mock = properties["Integration"]["Type"] == "MOCK";
     // Of a global table's replicas, only the policies of their streams get no verdict.
     let mut has_stream_policy = false;
     each_member(&properties["Replicas"], &mut |key, value| {
@@ -190,7 +185,6 @@ pub fn granting_properties<'a>(
         .filter(|(name, _)| !INERT_KEYS.contains(&name.as_str()))
         .filter(|(name, written)| {
             GRANTING_PROPERTIES.contains(&name.as_str())
-                || (AUTHORIZATION_PROPERTIES.contains(&name.as_str()) && !is_mock)
                 || (type_name.starts_with("AWS::ApiGateway") && *name == "BodyS3Location")
                 || (type_name.starts_with("AWS::Organizations::") && name.starts_with("ParentId"))
                 || holds_policy(written)
