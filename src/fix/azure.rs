@@ -29,6 +29,10 @@ pub fn repairs<'f>(
     };
     let mut repairs: Vec<_> =
         open(HIERARCHY_KIND).map(|finding| (finding, placement(cx, finding))).collect();
+    // From the top down, so that no group is moved under one that is still below it.
+    repairs.sort_by_key(|(finding, _)| {
+        cx.inventories[Which::First].ancestry(&scope::key(&finding.target)).scopes.len()
+    });
     for kind in Kind::ALL {
         repairs
             .extend(open(kind.name()).map(|finding| (finding, object(cx, kind, finding, prune))));

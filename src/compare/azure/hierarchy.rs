@@ -14,7 +14,7 @@ use crate::inventory::azure::{HIERARCHY_KIND, Item, Placement};
 use crate::policy::azure::exemption::seconds_left;
 use crate::policy::azure::member::{Parameters, Winner, members};
 use crate::policy::azure::rule::{Rule, rules};
-use crate::policy::azure::{Invalid, Kind, scope, texts};
+use crate::policy::azure::{Invalid, Kind, Object, scope, text, texts};
 use crate::util::text::{count, shortened};
 use crate::util::{Pair, Which};
 
@@ -47,6 +47,13 @@ pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// The assignments that a scope inherits on one side only.
+fn own_assignments<'a>(inherited: &Pair<Vec<&'a Item>>, side: Which) -> Vec<&'a Object> {
+    let is_shared =
+        |own: &Object| inherited[side.other()].iter().any(|other| other.object.id == own.id);
+    inherited[side].iter().map(|item| &item.object).filter(|own| !is_shared(own)).collect()
 }
 
 impl<'a> Move<'a> {
@@ -140,7 +147,31 @@ impl<'a> Move<'a> {
                 decision.changes.insert((note, Risk::MayWeaken));
             }
         }
+        if self.may_be_excused(cx, inherited) {
+            let name = scope::name(&self.placement.scope);
+            let note = format!("a part of {name} may be excused from what it newly inherits");
+            decision.changes.insert((note, Risk::MayWeaken));
+        }
         Ok(decision)
+    }
+
+    /// Whether a new assignment, which may stand in for one that is lost, may not reach all of the
+    /// scope: by an exemption inside it, or by an exclusion whose place is not known.
+    fn may_be_excused(&self, cx: &Context<'_>, inherited: &Pair<Vec<&Item>>) -> bool {
+        let second = cx.inventories[Which::Second];
+        let [lost, gained] = Which::BOTH.map(|side| own_assignments(inherited, side));
+        let is_inside = |id: &str| second.ancestry(&scope::key(id)).is_within(self.key);
+        let exempts = |exemption: &Object, assignment: &Object| {
+            exemption.kind == Kind::Exemption
+                && text(&exemption.body, "policyAssignmentId").eq_ignore_ascii_case(&assignment.id)
+                && is_inside(exemption.scope()) != Some(false)
+                && !matches!(seconds_left(exemption, cx.settings.now), Ok(Some(..=0)))
+        };
+        !lost.is_empty()
+            && gained.iter().any(|assignment| {
+                texts(&assignment.body, "notScopes").any(|id| is_inside(id).is_none())
+                    || second.items.values().any(|item| exempts(&item.object, assignment))
+            })
     }
 
     fn compare(&self, cx: &Context<'_>) -> Result<Comparison, Invalid> {
@@ -155,16 +186,7 @@ impl<'a> Move<'a> {
         for witness in &mut evidence.witnesses {
             witness.scope.get_or_insert_with(|| self.placement.scope.clone());
         }
-        let own = Which::BOTH.map(|side| {
-            let is_shared = |item: &&&Item| {
-                inherited[side.other()].iter().any(|other| other.object.id == item.object.id)
-            };
-            inherited[side]
-                .iter()
-                .filter(|item| !is_shared(item))
-                .map(|item| &item.object)
-                .collect::<Vec<_>>()
-        });
+        let own = Which::BOTH.map(|side| own_assignments(&inherited, side));
         for (side, verb) in
             [(Which::First, "no longer inherits"), (Which::Second, "newly inherits")]
         {

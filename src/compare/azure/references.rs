@@ -99,7 +99,9 @@ pub fn changed_reference_ids([first, second]: Pair<&Object>) -> Vec<(String, Ris
                 let is_renamed = |new: &Value| {
                     definition_id(new) == definition_id(old) && !has_id(first, &reference_id(new))
                 };
-                is_explicit(&id) && parts.iter().any(is_renamed)
+                // A twin that stays keeps the rule, but exemptions may select that twin.
+                is_explicit(&id)
+                    && parts.iter().any(|new| is_renamed(new) || is_same_member(old, new))
             }
         };
         if is_moved {

@@ -47,6 +47,20 @@ pub struct Tooling {
     pub added_roles: Option<BTreeSet<Need>>,
 }
 
+impl Tooling {
+    /// Takes in that a template deploys the same object once more, perhaps to another scope.
+    pub(super) fn add_deployment(&mut self, other: Self) {
+        let (Some(own), Some(theirs)) = (&mut self.open_terms, other.open_terms) else { return };
+        // The terms of one may be a part of the other's, and would then leave no trace.
+        if own.len() != theirs.len() {
+            own.push("a further deployment of it".to_owned());
+        }
+        own.extend(theirs);
+        own.sort();
+        own.dedup();
+    }
+}
+
 /// Effects for the members of an initiative, by the names of their definitions. EPAC keeps these
 /// in a CSV file, and turns them into parameters and overrides.
 #[derive(Clone, Debug, Default)]

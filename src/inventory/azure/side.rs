@@ -89,15 +89,23 @@ impl AzureInventory {
     }
 
     fn insert(&mut self, key: String, item: Item) {
-        match self.items.get(&key) {
+        match self.items.get_mut(&key) {
             Some(held) if held.is_declared && item.is_declared => {
-                if pruned(&held.object.body) != pruned(&item.object.body) {
-                    let error = format!(
-                        "{} and {} declare {} differently\nhint: remove one of the two",
-                        held.origin, item.origin, item.object.name
-                    );
-                    self.conflicts.insert(key, error);
+                if pruned(&held.object.body) == pruned(&item.object.body) {
+                    return held.tooling.add_deployment(item.tooling);
                 }
+                let hint = if held.tooling.open_terms != item.tooling.open_terms
+                    && held.object.id.is_empty()
+                {
+                    "if they go to different scopes, pass --azure-scope; else remove one of the two"
+                } else {
+                    "remove one of the two"
+                };
+                let error = format!(
+                    "{} and {} declare {} differently\nhint: {hint}",
+                    held.origin, item.origin, item.object.name
+                );
+                self.conflicts.insert(key, error);
             }
             Some(_) if !item.is_declared => {}
             _ => _ = self.items.insert(key, item),

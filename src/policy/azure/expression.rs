@@ -221,6 +221,15 @@ impl<'a> Reader<'a> {
                     return Term::of(value);
                 }
             }
+            // The last argument is added to the index.
+            ("copyindex", [name @ .., Term::Known(Value::Number(offset))]) if name.len() < 2 => {
+                if let Term::Known(index) = self.call("copyindex", name.to_vec())
+                    && let Some(sum) =
+                        index.as_i64().zip(offset.as_i64()).and_then(|(a, b)| a.checked_add(b))
+                {
+                    return Term::Known(sum.into());
+                }
+            }
             ("current", []) => {
                 if let Some(value) = (self.lookup)(name, "default") {
                     return Term::of(value);

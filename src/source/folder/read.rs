@@ -20,8 +20,7 @@ const FILES_PER_TASK: usize = 1024;
 pub fn read(path: &Path, options: &Options) -> Result<Inventory, Problem> {
     if !path.join(manifest::FILE_NAME).exists() && landing_zones::is_library(path) {
         tracing::info!("{} is taken for a landing zones library", path.display());
-        let azure = landing_zones::expand(&[path], &options.azure.landing_zones)?;
-        return Ok(Inventory { azure, ..Inventory::default() });
+        return landing_zones::read(&[path], &options.azure.landing_zones);
     }
     let (folder, shares) = Folder::open(path, options, |_| true)?;
     let read = threads::map(shares.into_values().collect(), |share| folder.read(share, None));

@@ -121,8 +121,10 @@ fn read<'a>(input: &'a Input, source_folders: &[PathBuf]) -> Result<File<'a>, Pr
 /// Says how a change takes an account or subscription out from under its policies.
 fn escape(file: &File<'_>, references: &References<'_, '_>, id: InstanceId) -> Option<String> {
     let instance = &file.instances[id];
-    if !instance.is_changed() || instance.before.is_none() {
+    if !instance.is_changed() {
         return None;
+    } else if instance.before.is_none() {
+        return azure::escape_by_creation(instance);
     }
     aws::escape(file, references, id).or_else(|| azure::escape(instance))
 }

@@ -200,3 +200,18 @@ fn a_large_initiative_is_decided_whatever_its_assignment_changes() {
         assert_eq!(status(diff(plain.clone(), changed, json!(definitions))), "wider", "{property}");
     }
 }
+
+#[test]
+fn the_fix_script_moves_groups_back_from_the_top_down() {
+    let tree = |upper: &str, lower: &str| {
+        let groups = [placed_group(upper, Some("top")), placed_group(lower, Some(upper))];
+        json!([&groups[..], &[denial(&group("top"), "ip")]].concat())
+    };
+    let room = Room::new();
+    room.write("declared.json", tree("z", "b"));
+    room.write("live.json", tree("b", "z"));
+    room.run("check declared.json --against live.json --fix-script fix.sh").exits(1);
+    let script = room.read("fix.sh");
+    let place = |name: &str| script.find(&format!("update --name '{name}'")).unwrap();
+    assert!(place("z") < place("b"), "{script}");
+}

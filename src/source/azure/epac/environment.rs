@@ -27,10 +27,16 @@ const BY_NAME: [(&str, Kind); 5] = [
 impl Environment {
     /// The environments of `global-settings.jsonc`.
     pub fn all_in(settings: &Value) -> Vec<Self> {
-        let each = items(settings, "pacEnvironments").iter().map(|entry| Self {
-            name: text(entry, "pacSelector").to_owned(),
-            root_scope: text(entry, "deploymentRootScope").to_owned(),
-            not_scopes: texts(entry, "globalNotScopes").map(str::to_owned).collect(),
+        let each = items(settings, "pacEnvironments").iter().map(|entry| {
+            let mut own = Self {
+                name: text(entry, "pacSelector").to_owned(),
+                root_scope: text(entry, "deploymentRootScope").to_owned(),
+                not_scopes: texts(entry, "globalNotScopes").map(str::to_owned).collect(),
+            };
+            // Earlier releases of EPAC had one object for all environments.
+            let shared = own.texts_in(get(settings, "globalNotScopes"));
+            own.not_scopes.extend(shared.into_iter().map(str::to_owned));
+            own
         });
         each.collect()
     }
@@ -44,7 +50,11 @@ impl Environment {
     }
 
     /// The items of this environment's list in such an object, and those of the list under `*`.
+    /// A plain list is taken for every environment's.
     pub fn items_in<'a>(&self, by_environment: &'a Value) -> Vec<&'a Value> {
+        if let Some(list) = by_environment.as_array() {
+            return list.iter().collect();
+        }
         let lists = entries(by_environment)
             .filter(|(name, _)| *name == "*" || name.eq_ignore_ascii_case(&self.name));
         let values = lists.flat_map(|(_, list)| {

@@ -25,10 +25,6 @@ const SUFFIXES: [(Kind, &str); 3] = [
 /// The documents that go into the groups, by group, kind and name.
 type Placed<'a> = BTreeMap<(String, Kind, String), &'a Document>;
 
-pub fn expand(folders: &[&Path], written: &Settings) -> Result<AzureInventory, Problem> {
-    Ok(read(folders, written)?.azure)
-}
-
 pub fn read(folders: &[&Path], written: &Settings) -> Result<Inventory, Problem> {
     let mut library = Library::default();
     for folder in written.libraries.iter().map(PathBuf::as_path).chain(folders.iter().copied()) {

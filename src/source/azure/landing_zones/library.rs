@@ -72,11 +72,12 @@ impl Library {
             return Ok(());
         }
         let mut found = Vec::new();
-        for (path, relative) in walk::files(folder)? {
-            if let Some(suffix) = suffix(&relative) {
+        for (path, relative) in walk::all_files(folder)? {
+            let is_document = walk::is_document(&path);
+            if is_document && let Some(suffix) = suffix(&relative) {
                 let content = documents::root(&Input::read(&path)?)?;
                 found.push((suffix, Document { content, file: label(&path) }));
-            } else {
+            } else if is_document || walk::has_extension(&path, &["tfvars"]) {
                 self.other_files.push(label(&path));
             }
         }

@@ -15,7 +15,7 @@ mod library;
 mod replacements;
 mod settings;
 
-pub use expand::{expand, read};
+pub use expand::read;
 pub use inputs::is_variable_file;
 pub use library::is_library;
 pub use settings::Settings;

@@ -5,8 +5,9 @@ use std::cell::Cell;
 use serde_json::{Value, json};
 
 use super::evaluator::{Evaluator, Loops, MAX_DEPTH};
-use super::output::{Output, Resource, is_unsettled};
-use crate::policy::azure::{entries, get, items, scope, text};
+use super::output::{Output, Resource, depends_on_rest_of_template, is_unsettled};
+use crate::policy::azure::strings::any_string;
+use crate::policy::azure::{entries, get, items, scope, text, texts};
 use crate::source::azure::Edition;
 
 pub struct Deployment<'a> {
@@ -43,6 +44,8 @@ impl<'a> Deployment<'a> {
     pub fn deploy(&self, holder: &Value, loops: Loops<'_>, output: &mut Output<'_>) {
         let by_name = entries(get(holder, "resources")).map(|(_, resource)| resource);
         for resource in items(holder, "resources").iter().chain(by_name) {
+            // The resources inside another are deployed whatever its condition says.
+            self.deploy(resource, loops, output);
             let copy = get(resource, "copy");
             let Some(count) = self.values.count(copy, loops) else {
                 let open_count = self.values.evaluate(get(copy, "count"), loops);
@@ -76,7 +79,13 @@ impl<'a> Deployment<'a> {
                 is_tentative = true;
             }
         }
-        let target = self.target(resource, loops);
+        let placing = ["scope", "subscriptionId", "resourceGroup"].map(member);
+        let mut deciding = placing.iter().chain([&condition, open_count]);
+        if deciding.any(|value| any_string(value, &depends_on_rest_of_template)) {
+            let digest = &output.digest;
+            open_terms.push(format!("its place, which depends on the rest of template {digest}"));
+        }
+        let target = self.target(&placing);
         is_tentative |= matches!(target, Target::Open(_));
         let scope = match target {
             Target::Known(id) => id,
@@ -107,13 +116,16 @@ impl<'a> Deployment<'a> {
                 value[name] = member(name);
             }
         }
+        // Where the deployment's scope is not known, the ids of that and of all above it are empty.
+        if texts(&value["properties"], "notScopes").any(str::is_empty) {
+            open_terms.push(format!("the excluded scopes {}", get(properties, "notScopes")));
+        }
         is_tentative |= is_unsettled(&value["name"]);
         output.add(Resource { value, scope, open_terms, is_tentative });
     }
 
-    fn target(&self, resource: &Value, loops: Loops<'_>) -> Target {
-        let given = ["scope", "subscriptionId", "resourceGroup"]
-            .map(|name| self.values.evaluate(get(resource, name), loops));
+    /// `given` is the resource's `scope`, `subscriptionId` and `resourceGroup`.
+    fn target(&self, given: &[Value; 3]) -> Target {
         let written = given.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
         if given.iter().any(is_unsettled) {
             return Target::Open(written);

@@ -21,8 +21,8 @@ use serde_json::Value;
 use super::{Options, documents};
 use crate::inventory::Origin;
 use crate::inventory::azure::AzureInventory;
-use crate::policy::azure::get;
 use crate::policy::azure::strings::{each_string, is_expression};
+use crate::policy::azure::{get, text};
 use crate::source::input::Input;
 use crate::util::Problem;
 use deployment::Deployment;
@@ -43,6 +43,17 @@ pub fn is_parameter_file(root: &Value) -> bool {
     !get(root, "contentVersion").is_null()
         && !is_template(root)
         && get(root, "parameters").is_object()
+}
+
+fn level(template: &Value) -> &'static str {
+    const LEVELS: [(&str, &str); 3] = [
+        ("tenantdeployment", "the tenant"),
+        ("managementgroupdeployment", "a management group"),
+        ("subscriptiondeployment", "a subscription"),
+    ];
+    let schema = text(template, "$schema").to_lowercase();
+    let found = LEVELS.iter().find(|(sign, _)| schema.contains(sign));
+    found.map_or("a resource group", |(_, level)| level)
 }
 
 /// The warning for a parameter file that no template reads.
@@ -93,6 +104,7 @@ pub fn add(
         inventory,
         origin: Origin::file(label),
         digest: format!("{:016x}", hasher.finish()),
+        level: level(template),
         passed_over: BTreeSet::new(),
     };
     let (scope, bytes_left) = (options.scope.as_deref().unwrap_or_default(), Cell::new(MAX_BYTES));

@@ -25,6 +25,8 @@ pub struct Output<'a> {
     pub origin: Origin,
     /// Tells this template from every other.
     pub digest: String,
+    /// The sort of scope that the template is written for, such as `a subscription`.
+    pub level: &'static str,
     /// The types of the resources that are not compared.
     pub passed_over: BTreeSet<String>,
 }
@@ -36,7 +38,7 @@ pub fn is_unsettled(value: &Value) -> bool {
 
 /// Whether an expression takes a module's output or calls a function of the template's. The same
 /// such expression may have another value in another template.
-fn depends_on_rest_of_template(expression: &str) -> bool {
+pub fn depends_on_rest_of_template(expression: &str) -> bool {
     is_expression(expression)
         && (expression.contains("['outputs']")
             || expression.contains("unparsed(")
@@ -79,7 +81,9 @@ impl Output<'_> {
             object.name += &format!(" with {}", open_terms.join(", ").replace('/', " "));
             object.id.clear();
         }
-        if !scope.is_empty() {
+        if scope.is_empty() {
+            open_terms.push(format!("the scope of the deployment, which is {}", self.level));
+        } else {
             object.place(&scope);
         }
         let mut item =

@@ -18,4 +18,4 @@ mod tree;
 
 pub use build::build;
 pub use shape::is_mapped;
-pub use tree::escape;
+pub use tree::{escape, escape_by_creation};

@@ -79,6 +79,10 @@ pub fn escape(instance: &Instance<'_>) -> Option<String> {
                 )
             })
         }
+        Shape::Group if instance.after.is_none() => {
+            let members = instance.before.as_ref()?.texts("subscription_ids");
+            Some(format!("subscription {} leaves the management group", members.first()?))
+        }
         Shape::Group => {
             instance.moving("management group", "parent_management_group_id").or_else(|| {
                 let dropped = instance.dropped("subscription_ids");
@@ -99,6 +103,31 @@ pub fn escape(instance: &Instance<'_>) -> Option<String> {
                 is_replaced.then(|| "the subscription leaves the management group".to_owned())
             })
         }
+        Shape::Other if is_azapi(instance) => {
+            let [old, new] =
+                [&instance.before, &instance.after].map(|side| group_of_alias(side.as_ref()?));
+            let (old, new) = (old?, new?);
+            (!old.eq_ignore_ascii_case(&new)).then(|| {
+                format!("the subscription moves from {old} to {new}, where other policies apply")
+            })
+        }
         Shape::Policy(_) | Shape::Grant | Shape::Role | Shape::Other => None,
     }
+}
+
+/// Like [`escape`], for a new resource that edits a group which is there already.
+pub fn escape_by_creation(instance: &Instance<'_>) -> Option<String> {
+    if instance.resource_type != "azapi_update_resource"
+        || shape(instance, Time::After)? != Shape::Group
+    {
+        return None;
+    }
+    let parent = parent_in_body(instance.after.as_ref()?)?;
+    Some(format!("the management group is put under {parent}, where other policies may apply"))
+}
+
+/// The management group that a `Microsoft.Subscription/aliases` puts its subscription in.
+fn group_of_alias(values: &Values<'_>) -> Option<String> {
+    let path = ["properties", "additionalProperties", "managementGroupId"];
+    get_at(&decoded(values, "body"), &path).as_str().map(str::to_owned)
 }
