@@ -185,6 +185,9 @@ impl<'a> Group<'a> {
                 2,
                 Tone::Faint,
                 match (report.command, &report.rerun) {
+                    (Command::Check, _) if self.lead.status == Status::Unmanaged => {
+                        "If this is intended, accept or declare it; if not, remove it:"
+                    }
                     (Command::Check, Some(rerun)) if !rerun.sources.is_empty() => {
                         "If this is intended, accept or adopt it; if not, --fix-script undoes it:"
                     }

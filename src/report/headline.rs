@@ -187,12 +187,17 @@ impl Sentence<'_> {
                 .name(&witness.action)
                 .say(" ")
                 .denial(witness);
+        } else if self.finding.kind == "vpc-endpoint" {
+            // An endpoint's policy grants nothing: it only lets requests pass.
+            self.say("through the endpoint ").target().say(", ").name(&witness.action);
+            self.say(" ").denial(witness);
+        } else if self.finding.kind == "saml" {
+            self.acceptance(witness);
+            self.say(" the assertions of an issuer or a signing key");
+        } else if self.finding.kind == "sso-assignment" {
+            self.assignment(witness);
         } else if self.finding.kind == "oidc" {
-            self.say("the provider ").target();
-            match witness.direction {
-                Direction::Wider => self.tense(" now accepts", " will accept"),
-                Direction::Narrower => self.tense(" no longer accepts", " will no longer accept"),
-            };
+            self.acceptance(witness);
             let clients: Vec<_> = witness
                 .context
                 .values()
@@ -208,18 +213,43 @@ impl Sentence<'_> {
             self.say(" ").denial(witness);
         } else {
             self.caller(witness);
-            match witness.direction {
-                Direction::Wider
-                    if self.finding.status == Status::Unmanaged
-                        || self.command == Command::Audit =>
-                {
-                    self.say(" can ")
-                }
-                Direction::Wider => self.tense(" can now ", " will be able to "),
-                Direction::Narrower => self.tense(" can no longer ", " will no longer be able to "),
-            };
-            self.deed(witness);
+            self.ability(witness).deed(witness);
         }
+    }
+
+    fn ability(&mut self, witness: &Witness) -> &mut Self {
+        match witness.direction {
+            Direction::Wider
+                if self.finding.status == Status::Unmanaged || self.command == Command::Audit =>
+            {
+                self.say(" can ")
+            }
+            Direction::Wider => self.tense(" can now ", " will be able to "),
+            Direction::Narrower => self.tense(" can no longer ", " will no longer be able to "),
+        }
+    }
+
+    /// The start of a sentence about an identity provider.
+    fn acceptance(&mut self, witness: &Witness) {
+        self.say("the provider ").target();
+        match witness.direction {
+            Direction::Wider => self.tense(" now accepts", " will accept"),
+            Direction::Narrower => self.tense(" no longer accepts", " will no longer accept"),
+        };
+    }
+
+    /// The witness of an Identity Center assignment has the user or group in its context.
+    fn assignment(&mut self, witness: &Witness) {
+        match witness.context.iter().find(|(_, ids)| !ids.as_slice().is_empty()) {
+            Some((key, ids)) => {
+                let noun = if key.contains("Group") { "members of group " } else { "user " };
+                self.say(noun).name(ids.as_slice().join(", "))
+            }
+            None => self.say("someone"),
+        };
+        let account = self.names.with_id(witness.resource.rsplit('/').next().unwrap_or_default());
+        self.ability(witness).say("use the permission set ").target();
+        self.say(" in account ").name(account);
     }
 
     fn denial(&mut self, witness: &Witness) -> &mut Self {

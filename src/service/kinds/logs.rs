@@ -121,20 +121,20 @@ pub static DESTINATION: Service = Service {
     tested: Tested::Moto,
 };
 
-fn account_policy(_: &Subject<'_>, policy: &Value) -> Option<Item> {
+fn account_policy(own: &Subject<'_>, policy: &Value) -> Option<Item> {
     if policy["resourceArn"].is_string() {
         return Some(Item::Other);
     }
     let item = Item::with_policy(&policy["policyName"], &policy["policyDocument"])?;
     let has_its_name = policy["policyName"].as_str()?.starts_with("AWSLogDeliveryWrite");
-    Some(item.aws_owned_if(has_its_name && is_for_log_delivery(policy)))
+    Some(item.aws_owned_if(has_its_name && is_for_log_delivery(policy, own.account)))
 }
 
-fn group_policy(_: &Subject<'_>, policy: &Value) -> Option<Item> {
+fn group_policy(own: &Subject<'_>, policy: &Value) -> Option<Item> {
     let Some(arn) = policy["resourceArn"].as_str() else { return Some(Item::Other) };
     let name = arn.split_once(":log-group:")?.1.trim_end_matches(":*");
     let item = Item::holding(name, Found::optional_policy(&policy["policyDocument"])?);
-    Some(item.aws_owned_if(is_for_log_delivery(policy)))
+    Some(item.aws_owned_if(is_for_log_delivery(policy, own.account)))
 }
 
 /// The policy of a log group is replaced or deleted only with its present revision.
@@ -153,12 +153,45 @@ fn restore_group(group: &Subject<'_>, change: PolicyChange<'_>) -> Vec<Command> 
     vec![write.with_output_of("expected-revision-id", revision)]
 }
 
-/// Log delivery writes policies for itself. Anyone can take their name, so the text must fit too.
-fn is_for_log_delivery(policy: &Value) -> bool {
+/// Log delivery writes policies for itself. Anyone can take their name, so the text must fit too,
+/// and let in the logs of no other account.
+fn is_for_log_delivery(policy: &Value, account: &str) -> bool {
     let text = policy["policyDocument"].as_str().unwrap_or_default();
     let document: Value = serde_json::from_str(text).unwrap_or_default();
     let delivery = json!({ "Service": "delivery.logs.amazonaws.com" });
     document["Statement"].as_array().is_some_and(|statements| {
-        statements.iter().all(|statement| statement["Principal"] == delivery)
+        statements
+            .iter()
+            .all(|own| own["Principal"] == delivery && !names_other_source(own, account))
     })
+}
+
+fn names_other_source(statement: &Value, account: &str) -> bool {
+    let operators = statement["Condition"].as_object().into_iter().flatten();
+    let tests = operators.flat_map(|(_, keys)| keys.as_object().into_iter().flatten());
+    let sources = tests.filter(|(key, _)| key.to_ascii_lowercase().starts_with("aws:source"));
+    sources
+        .flat_map(|(_, values)| {
+            values.as_array().map_or(std::slice::from_ref(values), Vec::as_slice)
+        })
+        .any(|value| !value.as_str().is_some_and(|text| text.contains(account)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_policy_for_the_logs_of_another_account_is_not_log_deliverys_own() {
+        let is_own = |source: &str| {
+            let statement = json!({
+                "Principal": { "Service": "delivery.logs.amazonaws.com" },
+                "Condition": { "StringEquals": { "aws:SourceAccount": [source] } },
+            });
+            let text = json!({ "Statement": [statement] }).to_string();
+            is_for_log_delivery(&json!({ "policyDocument": text }), "111122223333")
+        };
+        assert!(is_own("111122223333"));
+        assert!(!is_own("999988887777"));
+    }
 }

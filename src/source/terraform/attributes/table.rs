@@ -336,6 +336,10 @@ pub const TABLE: &[(Meaning, &[&str])] = &[
             "aws_s3_account_public_access_block.block_public_policy",
             "aws_s3_account_public_access_block.ignore_public_acls",
             "aws_s3_account_public_access_block.restrict_public_buckets",
+            "aws_s3control_multi_region_access_point.details.public_access_block.block_public_acls",
+            "aws_s3control_multi_region_access_point.details.public_access_block.block_public_policy",
+            "aws_s3control_multi_region_access_point.details.public_access_block.ignore_public_acls",
+            "aws_s3control_multi_region_access_point.details.public_access_block.restrict_public_buckets",
         ],
     ),
     (

@@ -78,6 +78,22 @@ pub fn accounts(file: &File<'_>, default: Option<&str>) -> ByInstance<Option<Str
     })
 }
 
+/// Whether an instance's account is not known, and another of its type may be in a different one.
+pub fn has_twin_elsewhere(
+    file: &File<'_>,
+    accounts: &ByInstance<Option<String>>,
+    id: InstanceId,
+) -> bool {
+    let (own, Some(configuration)) = (&file.instances[id], &file.configuration) else {
+        return false;
+    };
+    let credentials = |instance| Provider::of(configuration, instance).credentials;
+    accounts[id].is_none()
+        && file.mapped().any(|(_, other)| {
+            other.resource_type == own.resource_type && credentials(other) != credentials(own)
+        })
+}
+
 fn stated_account(instance: &Instance<'_>) -> Option<String> {
     let values = instance.before.as_deref().or(instance.after.as_deref())?;
     let mut candidates = Vec::new();

@@ -121,7 +121,11 @@ impl InventoryBuilder<'_, '_> {
                 self.plan.values(parent).is_none()
                     && !self.inventory.entries.contains_key(&named.target)
             }
-            None => named.unnamed && self.plan.time() == Time::Before,
+            None => {
+                named.unnamed
+                    && self.plan.time() == Time::Before
+                    && !super::rows::is_always_there(named.target.target_type)
+            }
         }
     }
 

@@ -276,6 +276,10 @@ impl<'f, 'a> Names<'f, 'a> {
         self.own(id, Time::After).filter(|parent| family(parent.target.target_type) == target_type)
     }
 
+    pub fn has_twin_elsewhere(&self, id: InstanceId) -> bool {
+        super::accounts::has_twin_elsewhere(self.file, self.accounts, id)
+    }
+
     /// The one account that the file is about, if there is just one.
     pub fn only_account(&self) -> Option<&str> {
         let mut accounts = self.file.mapped().map(|(id, _)| self.accounts[id].as_deref());

@@ -55,6 +55,10 @@ impl InventoryBuilder<'_, '_> {
         let whole = target_type.whole();
         let values = self.plan.instance(id).naming_values(time)?;
         let named = match (name, rows::name_text(name, values)) {
+            // Each account has one such target, and those of two accounts must not be taken for one.
+            (Name::Fixed(_), _) if self.names.has_twin_elsewhere(id) => {
+                self.names.by_address(id, values, whole)
+            }
             (_, Some(text)) => self.keyed(self.names.named(id, time, whole, &text)?),
             (Name::Attribute(attribute), None) => self.resolve(id, time, whole, attribute)?,
             (Name::Built(_, attribute), None) => {
@@ -224,7 +228,16 @@ impl InventoryBuilder<'_, '_> {
         }
         if let Content::Statements(statements) = &mut entry.content {
             let sid = statement["Sid"].as_str().filter(|sid| !sid.contains(PLACEHOLDER));
-            statements.items.insert(sid.unwrap_or(address).to_owned(), content);
+            match sid.and_then(|sid| statements.items.get(sid)) {
+                Some(other) if !other.is_alike(&content) => {
+                    let reason = format!(
+                        "{address} has the statement id of another resource, so the two overwrite \
+                         each other"
+                    );
+                    statements.items.insert(address.to_string(), content.into_guess(reason));
+                }
+                _ => drop(statements.items.insert(sid.unwrap_or(address).to_owned(), content)),
+            }
         } else {
             entry.content = entry.content.clone().into_guess(format!(
                 "{address} adds a statement to a policy that another resource declares whole, so \

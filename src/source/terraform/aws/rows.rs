@@ -44,6 +44,17 @@ pub fn of_instance(instance: &Instance<'_>) -> Vec<(TargetType, Declares)> {
     }
 }
 
+/// Whether each account or region has one target of this type, which nobody creates.
+pub fn is_always_there(target_type: TargetType) -> bool {
+    target_type.row().terraform.iter().any(|entry| {
+        matches!(
+            entry.declares,
+            Declares::Policy { target: Name::Fixed(_), .. }
+                | Declares::Openings { target: Name::Fixed(_), .. }
+        )
+    })
+}
+
 /// All attributes as JSON, with [`PLACEHOLDER`] for what is known only after apply.
 pub fn attributes(values: &Values<'_>) -> Value {
     let names = values.known().map(|(name, _)| name).chain(values.unknown_names());
