@@ -105,6 +105,7 @@ impl StackOptions {
         for app in &mut apps {
             app.locate(home);
         }
+        App::tell_namesakes_apart(apps.each_mut());
         let parameters = self.parameters(&apps.each_ref())?;
         Ok(cloudformation::timeline(apps.each_ref(), [&parameters, &parameters])?)
     }

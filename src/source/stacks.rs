@@ -49,7 +49,11 @@ fn under_other_extension(file: &Path) -> Option<Input> {
     if !walk::has_extension(file, &["template", "cfn", "cf", "txt"]) {
         return None;
     }
-    Input::read(file)
-        .ok()
-        .filter(|input| input.text.contains("AWS::") && input.text.contains("Resources"))
+    let input = Input::read(file).ok().filter(|input| input.text.contains("AWS::"))?;
+    // Prose may name AWS's types too, so only a `.template` that cannot be parsed is a fault.
+    let is_template = match detect::format(&input) {
+        Format::Unparsed(_) => walk::has_extension(file, &["template"]),
+        format => matches!(format, Format::Template),
+    };
+    is_template.then_some(input)
 }

@@ -8,14 +8,17 @@ use super::template::members;
 /// Properties that let anyone in when they are `NONE`.
 const AUTHORIZATION_PROPERTIES: [&str; 2] = ["AuthType", "AuthorizationType"];
 
-/// Properties that say which requests a route or method takes.
-const ADDRESS_PROPERTIES: [&str; 2] = ["HttpMethod", "RouteKey"];
+/// Properties that say which requests a route or method takes. An API's `Target` makes a route.
+const ADDRESS_PROPERTIES: [&str; 4] = ["HttpMethod", "ResourceId", "RouteKey", "Target"];
+
+/// API Gateway allows no deeper path, and a template may have a cycle.
+const MAX_PATH_PARTS: usize = 64;
 
 /// The types that ask for no credentials unless they have an `AuthorizationType`.
 const OPEN_BY_DEFAULT: [&str; 2] = ["AWS::ApiGateway::Method", "AWS::ApiGatewayV2::Route"];
 
 /// Stands for the operations of an OpenAPI `Body` that anyone may call.
-const OPEN_OPERATIONS: &str = "(operations without authorization)";
+pub const OPEN_OPERATIONS: &str = "(operations without authorization)";
 
 /// Whether a property that [`open_ways`] returns only ever lets callers in.
 pub fn is_way_in(name: &str) -> bool {
@@ -24,23 +27,57 @@ pub fn is_way_in(name: &str) -> bool {
         || ADDRESS_PROPERTIES.contains(&name)
 }
 
-/// The properties that [`open_ways`] needs, other than those that are `judged`.
+/// The properties that [`open_ways`] needs, other than those that are `judged`. `resources` is the
+/// template's section.
 pub fn properties<'a>(
     type_name: &str,
     written: &'a Value,
     judged: &[&str],
-) -> Vec<(&'a String, &'a Value)> {
+    resources: &Value,
+) -> Vec<(&'a String, Value)> {
     // API Gateway answers such a method itself, as it does the preflight requests of CORS.
-    if written["Integration"]["Type"] == "MOCK" {
+    if written["Integration"]["Type"] == "MOCK" || follows_connect(written, resources) {
         return Vec::new();
     }
     let each = members(written).filter(|(name, _)| match name.as_str() {
         name if judged.contains(&name) => false,
         "Body" => type_name.starts_with("AWS::ApiGateway"),
+        "Target" => type_name == "AWS::ApiGatewayV2::Api",
         name if ADDRESS_PROPERTIES.contains(&name) => OPEN_BY_DEFAULT.contains(&type_name),
         name => AUTHORIZATION_PROPERTIES.contains(&name),
     });
-    each.collect()
+    let value_of = |name: &str, value: &Value| {
+        if name == "ResourceId" { path_of(value, resources) } else { value.clone() }
+    };
+    each.map(|(name, value)| (name, value_of(name, value))).collect()
+}
+
+/// The properties of the resource that a `Ref` names, or null.
+fn referred<'a>(reference: &Value, resources: &'a Value) -> &'a Value {
+    &resources[reference["Ref"].as_str().unwrap_or_default()]["Properties"]
+}
+
+/// Whether a route is one of a WebSocket API that only a caller who has passed `$connect` can use.
+fn follows_connect(route: &Value, resources: &Value) -> bool {
+    let is_connect = |other: &Value| other["RouteKey"] == "$connect";
+    let mut siblings = members(resources).map(|(_, own)| &own["Properties"]);
+    route["RouteKey"].is_string()
+        && !is_connect(route)
+        && referred(&route["ApiId"], resources)["ProtocolType"] == "WEBSOCKET"
+        && siblings.any(|other| is_connect(other) && other["ApiId"] == route["ApiId"])
+}
+
+/// The parts of a REST API's path, after the expression for whatever they start from.
+fn path_of<'a>(mut resource_id: &'a Value, resources: &'a Value) -> Value {
+    let mut parts = Vec::new();
+    while let Some(part) = referred(resource_id, resources).get("PathPart")
+        && parts.len() < MAX_PATH_PARTS
+    {
+        parts.push(part);
+        resource_id = &referred(resource_id, resources)["ParentId"];
+    }
+    parts.push(resource_id);
+    parts.into_iter().rev().cloned().collect()
 }
 
 /// What the evaluated [`properties`] leave open to anyone. It is empty if all ask for credentials.

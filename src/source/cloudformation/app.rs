@@ -164,6 +164,34 @@ impl App {
             .map(|(key, _)| key.as_str())
     }
 
+    /// Where stacks of either app share a name, puts their environments in their keys. Each is then
+    /// paired with its own other version, whichever of them are there and in whatever order.
+    pub fn tell_namesakes_apart(apps: [&mut Self; 2]) {
+        let mut shared = BTreeSet::new();
+        for app in &apps {
+            let mut seen = BTreeSet::new();
+            let names = app.stacks.iter().filter_map(|stack| stack.name.as_ref());
+            shared.extend(names.filter(|name| !seen.insert(*name)).cloned());
+        }
+        for app in apps {
+            for index in 0..app.stacks.len() {
+                let Stack { name, environment, parent, key, .. } = &app.stacks[index];
+                let place = [&environment.account, &environment.region];
+                let [account, region] = place.map(|part| part.as_deref().unwrap_or("any"));
+                let new_key = match (parent, name) {
+                    (Some((parent, logical_id)), _) => app[*parent].qualified(logical_id),
+                    (None, Some(name)) if shared.contains(name) => {
+                        format!("{name}.{account}.{region}")
+                    }
+                    (None, _) => key.clone(),
+                };
+                if app.stacks.iter().all(|other| other.key != new_key) {
+                    app.stacks[index].key = new_key;
+                }
+            }
+        }
+    }
+
     /// Whether this is one template, of which nothing says where it is deployed.
     pub fn is_lone_template(&self) -> bool {
         self.stacks.first().is_some_and(|stack| stack.key.is_empty())

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::anonymous;
 use super::resources::Resource;
-use super::template::members;
+use super::template::{members, one_or_many};
 use super::unjudged::Reason;
 use crate::inventory::{Attribute, Bearing, OtherChange, Risk};
 use crate::util::{Pair, Which};
@@ -82,6 +82,9 @@ fn bearing(
         Reason::NotCovered if new.is_none() && are_all_among(anonymous::is_way_in) => {
             return Some(Bearing::Closes);
         }
+        Reason::NotCovered if changed.iter().all(only_closes_operations) => {
+            return Some(Bearing::Closes);
+        }
         Reason::CdkHelper => Risk::Inside,
         Reason::Serverless
             if is_update && are_all_among(|name| SERVERLESS_RUNTIME.contains(&name)) =>
@@ -95,6 +98,11 @@ fn bearing(
         | Reason::UnreadStack => Risk::Anything,
     };
     Some(Bearing::Unchecked { reason: reason.explanation(type_name), risks: vec![risk] })
+}
+
+fn only_closes_operations(attribute: &Attribute) -> bool {
+    let [before, after] = attribute.values.each_ref().map(one_or_many);
+    attribute.name == anonymous::OPEN_OPERATIONS && after.iter().all(|own| before.contains(own))
 }
 
 /// The unjudged properties, with the type and whatever decides that the resource exists.

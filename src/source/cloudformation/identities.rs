@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::template::members;
 
 pub const ACCESS_KEY: &str = "AWS::IAM::AccessKey";
+pub const INSTANCE_PROFILE: &str = "AWS::IAM::InstanceProfile";
 
 /// Properties that name the role that a workload runs as, in whatever type has them.
 const ROLE_PROPERTIES: [&str; 13] = [
@@ -26,7 +27,16 @@ const ROLE_PROPERTIES: [&str; 13] = [
 ];
 
 /// Properties whose keys are the user's own words.
-const FREE_FORM: [&str; 4] = ["Environment", "Parameters", "Tags", "Variables"];
+const FREE_FORM: [&str; 8] = [
+    "Body",
+    "Content",
+    "Definition",
+    "DefinitionSubstitutions",
+    "Environment",
+    "Parameters",
+    "Tags",
+    "Variables",
+];
 
 /// The properties of a resource that say which identity it lets someone act as, by their paths.
 pub fn identity_properties<'a>(type_name: &str, written: &'a Value) -> Vec<(String, &'a Value)> {
@@ -34,7 +44,7 @@ pub fn identity_properties<'a>(type_name: &str, written: &'a Value) -> Vec<(Stri
     let mut found = Vec::new();
     for (name, value) in members(written) {
         match (type_name, name.as_str()) {
-            ("AWS::IAM::InstanceProfile", "Roles") | (ACCESS_KEY, "UserName") => {
+            (INSTANCE_PROFILE, "Roles") | (ACCESS_KEY, "UserName") => {
                 found.push((name.clone(), value));
             }
             // The password itself is never evaluated, so it can reach no report.

@@ -49,7 +49,7 @@ pub fn timeline(apps: Pair<&App>, parameters: Pair<&[Parameter]>) -> Result<Time
     forget_unread_stacks(&mut old, &new);
     forget_unread_stacks(&mut new, &old);
     let mut other_changes = changes::unchecked([&old.resources, &new.resources]);
-    other_changes.extend(super::acting::changes([&old.resources, &new.resources]));
+    other_changes.extend(super::acting::changes([&old, &new]));
     keep_retained(&old.resources, &mut new.resources);
     let [mut before, mut after] =
         [&old, &new].map(|side| builder::build(&side.resources, Counterpart::Templates));

@@ -1,6 +1,6 @@
 //! Evaluates what each resource of an app says about access, and nothing else of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 
@@ -59,6 +59,8 @@ impl Resource {
 #[derive(Default)]
 pub struct Evaluation {
     pub resources: Vec<Resource>,
+    /// The types of the resources that say nothing about access, by id.
+    pub passed_over: BTreeMap<String, String>,
     /// The parameters whose defaults were assumed, also those that removed a resource.
     pub defaults: BTreeSet<String>,
     pub secrets: BTreeSet<String>,
@@ -168,12 +170,15 @@ impl Reader<'_> {
             _ if rows.is_empty() => unjudged::reason_of_type(type_name, properties),
             _ => None,
         };
+        let body = self.evaluator.body(stack);
         let granting = unjudged::granting_properties(type_name, properties, &judged);
-        let ways_in = anonymous::properties(type_name, properties, &judged);
+        let ways_in = anonymous::properties(type_name, properties, &judged, &body["Resources"]);
         let acts_as =
             if whole.is_none() { identity_properties(type_name, properties) } else { Vec::new() };
         let has_no_part = granting.is_empty() && ways_in.is_empty() && acts_as.is_empty();
         if rows.is_empty() && whole.is_none() && has_no_part {
+            let id = self.evaluator.app[stack].qualified(logical_id);
+            self.evaluation.passed_over.insert(id, type_name.to_owned());
             return Ok(None);
         }
         let mut conditions = conditions.to_vec();
@@ -220,7 +225,10 @@ impl Reader<'_> {
             Some(reason) => Some((reason, self.with_parameters(stack, written)?)),
             None => {
                 let mut values = self.each_set(stack, granting)?;
-                values.extend(anonymous::open_ways(type_name, self.each_set(stack, ways_in)?));
+                values.extend(anonymous::open_ways(
+                    type_name,
+                    self.each_set(stack, ways_in.iter().map(|(name, own)| (*name, own)).collect())?,
+                ));
                 (!values.is_empty()).then(|| (Reason::NotCovered, values.into()))
             }
         };
