@@ -51,13 +51,17 @@ impl Tooling {
     /// Takes in that a template deploys the same object once more, perhaps to another scope.
     pub(super) fn add_deployment(&mut self, other: Self) {
         let (Some(own), Some(theirs)) = (&mut self.open_terms, other.open_terms) else { return };
-        // The terms of one may be a part of the other's, and would then leave no trace.
-        if own.len() != theirs.len() {
-            own.push("a further deployment of it".to_owned());
+        const START: &str = "a deployment with ";
+        // Each deployment becomes one term, so that a condition stays with its own scope.
+        let as_terms = |terms: &[String]| match terms {
+            [first, ..] if first.starts_with(START) => terms.to_vec(),
+            _ => vec![format!("{START}{}", terms.join(" and "))],
+        };
+        if *own != theirs {
+            *own = [as_terms(own), as_terms(&theirs)].concat();
+            own.sort();
+            own.dedup();
         }
-        own.extend(theirs);
-        own.sort();
-        own.dedup();
     }
 }
 
