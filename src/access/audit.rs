@@ -78,6 +78,12 @@ impl Estate<'_> {
         if finding.has_witness(Direction::Wider) {
             finding.effect = effect([&self.lacking(target), self], &[], &finding);
         }
+        // Whoever accepts a finding that a block holds back must hear when the block is lifted.
+        let masked = finding.tags.iter().filter(|&&tag| finding.masks(tag));
+        let masked: String = masked.map(|tag| tag.name()).collect();
+        if !masked.is_empty() {
+            finding.seal(&[finding.fingerprint.clone().into_bytes(), masked.into_bytes()]);
+        }
         // Nothing has changed, and the witness says what matters. `second` holds the whole policy.
         finding.changes.clear();
         finding.differences.clear();

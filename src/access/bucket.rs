@@ -85,6 +85,14 @@ impl<'a> Case<'a> {
         self.estate.has_block(&self.account_block(), switch, "the account's public access block")
     }
 
+    /// A note, if an ACL that was not read may let anyone make the request.
+    pub fn about_acl(self) -> Option<String> {
+        let Setting::Unread(why) = self.bucket_setting(|access| access.grants.as_ref()) else {
+            return None;
+        };
+        (!self.acl_grants().is_false()).then(|| format!("{why}, and an ACL may let anyone in"))
+    }
+
     /// Holds if the bucket's ACL lets the caller in, as one of a public group.
     pub fn acl_grants(self) -> Predicate {
         let grants = self.bucket_setting(|access| access.grants.as_ref());

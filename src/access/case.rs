@@ -6,7 +6,7 @@ use super::caller::{Caller, Who};
 use super::estate::Estate;
 use super::place::{Owner, Place};
 
-use crate::inventory::aws::{Target, TargetType};
+use crate::inventory::aws::{PLACEHOLDER, Target, TargetType};
 use crate::policy::aws::{ContextValue, Key, Principal, Request};
 
 /// What becomes of a context key that has no value.
@@ -184,6 +184,10 @@ impl<'a> Case<'a> {
             return Fact::Open;
         };
         if self.given.unstated != Unstated::AbsentUnlessUnread && self.may_tag_sessions(identity) {
+            return Fact::Open;
+        }
+        if tags.iter().any(|(key, value)| key.contains(PLACEHOLDER) || value.contains(PLACEHOLDER))
+        {
             return Fact::Open;
         }
         Fact::of(

@@ -1,7 +1,7 @@
 //! The hops by which a caller comes to act as another identity, and who is an administrator.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -16,7 +16,9 @@ use super::weigh::Layer;
 use super::who_can::{Admitted, assuming_action};
 use crate::decide::aws::{Predicate, launchers};
 use crate::inventory::aws::{Target, TargetType};
-use crate::policy::aws::{ContextValue, Key, Principal};
+use crate::policy::aws::{
+    ContextValue, Effect, Element, Key, Matcher, Pattern, Principal, Statement,
+};
 
 /// No statement names this action but by a wildcard that covers every service.
 const ANY_ACTION: &str = "unrelated:Unrelated";
@@ -32,6 +34,8 @@ pub struct Hop {
     pub from: Caller,
     /// The identity that the caller then acts as. It is the caller itself where that raises itself.
     pub to: Target,
+    /// The roles that it assumes on the way there.
+    pub via: Vec<Target>,
     pub actions: Vec<&'static str>,
     /// What the first action is done to.
     pub object: Target,
@@ -72,6 +76,16 @@ fn may_use_iam(grants: &[Held]) -> bool {
     grants.iter().any(|policy| ACTIONS.iter().any(|action| policy.may_allow(action)))
 }
 
+fn allows_everything(statement: &Statement) -> bool {
+    let is_everything = |list: &Element<Matcher>| {
+        !list.negated
+            && list.entries.iter().any(|own| own.pattern().is_some_and(Pattern::is_everything))
+    };
+    statement.conditions.is_empty()
+        && is_everything(&statement.action)
+        && statement.resource.as_ref().is_some_and(is_everything)
+}
+
 /// The actions that give a user, role or group any policy: a managed one, and an inline one.
 pub fn raising_actions(target_type: TargetType) -> [&'static str; 2] {
     if target_type == TargetType::Role {
@@ -109,10 +123,9 @@ impl<'a> Climb<'a> {
         self.own_full_policies.get_or_init(|| {
             let allows_all = |policy: &&Target| {
                 let held = self.estate.managed("policy", policy, policy);
-                !held.statements().is_empty()
-                    && ["unrelated:unrelated", "iam:attachrolepolicy"]
-                        .iter()
-                        .all(|own| held.may_allow(own))
+                let statements = held.statements();
+                statements.iter().all(|own| own.effect == Effect::Allow)
+                    && statements.iter().any(|own| allows_everything(own))
             };
             let policies = self.estate.targets(TargetType::ManagedPolicy).into_iter();
             let own = policies.filter(|policy| policy.owner() == Some(self.account));
@@ -159,15 +172,17 @@ impl<'a> Climb<'a> {
             let case = Case { estate: self.estate, caller, place: &place, given: &given };
             case.granted_on().filter(|conditions| self.counts(conditions))
         };
-        if !action.starts_with("iam:Attach") {
-            return granted_with(context);
-        }
-        // Any of these policies makes an administrator, at once or in one more step.
-        let attaching = |policy: &str| granted_with(&[("iam:PolicyARN", policy)]);
+        let with_policy = |arn: &str| granted_with(&[context, &[("iam:PolicyARN", arn)]].concat());
         let of_aws = |name| format!("arn:{}:iam::aws:policy/{name}", self.estate.partition());
-        attaching(&of_aws("AdministratorAccess"))
-            .or_else(|| attaching(&of_aws("IAMFullAccess")))
-            .or_else(|| self.own_full_policies().iter().find_map(|policy| attaching(policy)))
+        // The key always has a value here, so that a grant for some other policy does not count.
+        let granted = with_policy(&of_aws("AdministratorAccess"));
+        if !action.starts_with("iam:Attach") {
+            return granted;
+        }
+        // These make an administrator too, at once or in one more step.
+        granted
+            .or_else(|| with_policy(&of_aws("IAMFullAccess")))
+            .or_else(|| self.own_full_policies().iter().find_map(|policy| with_policy(policy)))
     }
 
     /// A hop by the first of `actions` that `caller` may do to `object`.
@@ -184,6 +199,7 @@ impl<'a> Climb<'a> {
             Some(Hop {
                 from: caller.clone(),
                 to: to.clone(),
+                via: Vec::new(),
                 object: object.clone(),
                 actions: vec![action],
                 words,
@@ -201,8 +217,8 @@ impl<'a> Climb<'a> {
         Rc::clone(known.entry(identity.clone()).or_insert_with_key(find))
     }
 
-    /// The hops that assume `identity`, if it is a role.
-    pub fn assumptions_of(&self, identity: &Target) -> Vec<Hop> {
+    /// The hops that assume `identity`, if it is a role, of the callers that `is_wanted` picks.
+    fn assumptions_of(&self, identity: &Target, is_wanted: impl Fn(&Caller) -> bool) -> Vec<Hop> {
         let assumers = self.assumers_of(identity);
         let granted = assumers.iter().filter(|own| {
             !own.caller.is_service() && own.is_granted && self.counts(&own.conditions)
@@ -211,11 +227,32 @@ impl<'a> Climb<'a> {
             actions: vec![assuming_action(&assumer.caller)],
             from: assumer.caller.clone(),
             to: identity.clone(),
+            via: Vec::new(),
             object: identity.clone(),
             words: format!("assuming {}", named(identity)),
             conditions: assumer.conditions.clone(),
         };
-        granted.map(hop).collect()
+        granted.filter(|own| is_wanted(&own.caller)).map(hop).collect()
+    }
+
+    /// For each other caller that can reach `goal` by assuming roles, the first of its fewest hops.
+    pub fn chains_to(&self, goal: &Target) -> BTreeMap<Who, Hop> {
+        let mut chains = BTreeMap::new();
+        let mut queue = VecDeque::from([goal.clone()]);
+        while let Some(role) = queue.pop_front() {
+            let is_new = |caller: &Caller| {
+                caller.identity.as_ref() != Some(goal) && !chains.contains_key(&caller.who)
+            };
+            for hop in self.assumptions_of(&role, is_new) {
+                // A session of a role has that role's rights, and would only repeat its chains.
+                let own = hop.from.identity.as_ref();
+                queue.extend(
+                    own.filter(|own| self.estate.caller_of(own).who == hop.from.who).cloned(),
+                );
+                chains.insert(hop.from.who.clone(), hop);
+            }
+        }
+        chains
     }
 
     /// The hops by which the callers that `is_wanted` picks come to act as `identity`.
@@ -224,8 +261,7 @@ impl<'a> Climb<'a> {
         let assumers = self.assumers_of(identity);
         let services = assumers.iter().filter(|own| own.caller.is_service());
         let services: Vec<_> = services.map(|own| own.caller.who.clone()).collect();
-        let mut hops = self.assumptions_of(identity);
-        hops.retain(|hop| is_wanted(&hop.from));
+        let mut hops = self.assumptions_of(identity, &is_wanted);
         // IAM's actions work within one account, and the hop may lead into another.
         let elsewhere;
         let climb = match identity.owner() {
@@ -288,6 +324,7 @@ impl<'a> Climb<'a> {
                 Some(Hop {
                     from: caller.clone(),
                     to: role.clone(),
+                    via: Vec::new(),
                     object: role.clone(),
                     actions: vec![PASS_ROLE, action],
                     words: format!("passing {} to {action}", named(role)),

@@ -71,6 +71,9 @@ impl Estate<'_> {
                 targets.push(hop.to.as_type(TargetType::Trust));
             }
             targets.extend(hop.from.identity.clone());
+            for role in &hop.via {
+                targets.extend([role.as_type(TargetType::Trust), role.clone()]);
+            }
             accounts.extend(hop.from.account().into_iter().chain(hop.to.owner()));
         }
         targets.push(route.administrator.clone());

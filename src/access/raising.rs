@@ -1,6 +1,7 @@
 //! The hops that give an identity every right: the caller itself, or one that it can then act as.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::cell::LazyCell;
+use std::iter::successors;
 
 use super::caller::Caller;
 use super::hops::{Climb, Hop, JOIN_GROUP, NEW_VERSION, raising_actions};
@@ -13,27 +14,54 @@ pub fn raises_itself(climb: &Climb<'_>, caller: &Caller) -> Option<Hop> {
         .or_else(|| drops_boundary(climb, caller))
 }
 
-/// Gives another identity every right, and then acts as it.
-pub fn raises_another(climb: &Climb<'_>, caller: &Caller) -> Option<Hop> {
+/// For each of `callers` that has one, a hop that gives another identity every right, and then
+/// acts as it.
+pub fn raise_others(climb: &Climb<'_>, mut callers: Vec<&Caller>) -> Vec<Hop> {
+    callers.retain(|caller| may_write_policies(caller));
+    let mut hops = Vec::new();
+    for goal in climb.estate.identities_of(climb.account) {
+        if callers.is_empty() {
+            break;
+        }
+        let raised = climb.estate.caller_of(goal);
+        if raised.is_service_linked() {
+            continue;
+        }
+        let chains = LazyCell::new(|| climb.chains_to(goal));
+        callers.retain(|caller| {
+            let Some(raise) = raises(climb, caller, &raised) else { return true };
+            let mut way = climb.hops_to(goal, |from| from.who == caller.who);
+            way.truncate(1);
+            if way.is_empty() {
+                let next = |hop: &&Hop| chains.get(&climb.estate.caller_of(&hop.to).who);
+                way.extend(successors(chains.get(&caller.who), next).cloned());
+            }
+            let has_way = !way.is_empty();
+            hops.extend(has_way.then(|| joined(raise, way)));
+            !has_way
+        });
+    }
+    hops
+}
+
+fn may_write_policies(caller: &Caller) -> bool {
     let writing = [TargetType::Role, TargetType::User, TargetType::Group].map(raising_actions);
     let mut actions = writing.as_flattened().iter().chain(&[NEW_VERSION]);
-    let grants = &caller.holdings()?.grants;
-    actions
-        .find(|action| grants.iter().any(|held| held.may_allow(&action.to_ascii_lowercase())))?;
-    climb.estate.identities_of(climb.account).iter().find_map(|other| {
-        let raised = climb.estate.caller_of(other);
-        if raised.is_service_linked() {
-            return None;
+    let grants = caller.holdings().map_or(&[][..], |holdings| &holdings.grants);
+    actions.any(|action| grants.iter().any(|held| held.may_allow(&action.to_ascii_lowercase())))
+}
+
+fn joined(mut raise: Hop, way: Vec<Hop>) -> Hop {
+    for (index, step) in way.into_iter().enumerate() {
+        raise.words += if index == 0 { " and " } else { ", then " };
+        raise.words += &step.words;
+        raise.actions.extend(step.actions);
+        raise.conditions.extend(step.conditions);
+        if step.to != raise.to {
+            raise.via.push(step.to);
         }
-        let mut hop = raises(climb, caller, &raised)?;
-        for (index, step) in way_to(climb, caller, other)?.into_iter().enumerate() {
-            hop.words += if index == 0 { " and " } else { ", then " };
-            hop.words += &step.words;
-            hop.actions.extend(step.actions);
-            hop.conditions.extend(step.conditions);
-        }
-        Some(hop)
-    })
+    }
+    raise
 }
 
 /// The hop by which `caller` makes an administrator of `raised`, through one of its policies.
@@ -81,25 +109,4 @@ fn drops_boundary(climb: &Climb<'_>, caller: &Caller) -> Option<Hop> {
     };
     let hop = climb.by_any(caller, &[action], identity, identity)?;
     climb.administers(&caller.with_holdings(holdings)).map(|_| hop)
-}
-
-/// The fewest hops by which `caller` acts as `goal`. All but the first assume a role.
-fn way_to(climb: &Climb<'_>, caller: &Caller, goal: &Target) -> Option<Vec<Hop>> {
-    let mut seen = BTreeSet::from([goal.clone()]);
-    let mut queue = VecDeque::from([(goal.clone(), Vec::new())]);
-    while let Some((identity, rest)) = queue.pop_front() {
-        if let Some(first) =
-            climb.hops_to(&identity, |from| from.who == caller.who).into_iter().next()
-        {
-            return Some([vec![first], rest].concat());
-        }
-        for hop in climb.assumptions_of(&identity) {
-            if let Some(earlier) = hop.from.identity.clone()
-                && seen.insert(earlier.clone())
-            {
-                queue.push_back((earlier, [&[hop], &rest[..]].concat()));
-            }
-        }
-    }
-    None
 }

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::caller::{Caller, Who};
 use super::estate::Estate;
 use super::hops::{Certainty, Climb, Hop};
-use super::raising::{raises_another, raises_itself};
+use super::raising::{raise_others, raises_itself};
 use crate::inventory::aws::Target;
 
 #[derive(Clone)]
@@ -81,17 +81,21 @@ fn shortest(climb: &Climb<'_>) -> BTreeMap<Who, Route> {
             _ => others.push(caller),
         }
     }
+    let mut raising = Vec::new();
+    let mut weaker = Vec::new();
     for caller in others {
-        if let Some(hop) = raises_itself(climb, caller).or_else(|| raises_another(climb, caller)) {
-            let administrator = hop.to.clone();
-            queue.push_back(Route {
-                caller: caller.clone(),
-                hops: vec![hop],
-                administrator,
-                conditions: Vec::new(),
-            });
+        match raises_itself(climb, caller) {
+            Some(hop) => raising.push(hop),
+            None => weaker.push(caller),
         }
     }
+    raising.extend(raise_others(climb, weaker));
+    queue.extend(raising.into_iter().map(|hop| Route {
+        caller: hop.from.clone(),
+        administrator: hop.to.clone(),
+        hops: vec![hop],
+        conditions: Vec::new(),
+    }));
     for route in &queue {
         routes.insert(route.caller.who.clone(), route.clone());
     }

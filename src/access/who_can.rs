@@ -66,7 +66,7 @@ pub fn who_can(estate: &Estate<'_>, request: &Request) -> Answer {
     let anonymous = estate.caller(Who::Named(Principal::Anyone));
     let case = Case { estate, caller: &anonymous, place: &place, given: &given };
     let notes = case.about_place().into_iter().chain(case.about_grants());
-    let notes = notes.chain(case.assumptions()).collect();
+    let notes = notes.chain(case.about_acl()).chain(case.assumptions()).collect();
     Answer { principals, notes }
 }
 

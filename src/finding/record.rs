@@ -283,6 +283,12 @@ impl Finding {
         }
     }
 
+    /// Whether another layer holds back all that earned it this tag.
+    pub fn masks(&self, tag: Tag) -> bool {
+        self.has_effect(super::EffectState::Masked)
+            || self.effect.as_ref().is_some_and(|effect| effect.masked_tags.contains(&tag))
+    }
+
     /// Its place in a report.
     pub fn order(&self) -> Order<'_> {
         (&self.target, &self.kind, self.origin.file.as_deref(), self.origin.address.as_deref())

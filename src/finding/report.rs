@@ -134,11 +134,12 @@ impl Report {
             .filter(|finding| (finding.is_open() || has_remark(finding)) && !is_old(finding))
             .collect();
         notable.sort_by_key(|finding| {
+            let worst = finding.tags.iter().copied().find(|&tag| !finding.masks(tag));
             (
                 finding.status != Status::Error,
                 !finding.fails,
-                finding.tags.is_empty(),
-                finding.tags.first().copied(),
+                worst.is_none(),
+                worst,
                 finding.status,
             )
         });

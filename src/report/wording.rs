@@ -26,6 +26,8 @@ pub fn verdict(finding: &Finding) -> String {
     words.extend(finding.tags.iter().map(|tag| tag.name()));
     if finding.has_effect(crate::finding::EffectState::Masked) {
         words.push("masked");
+    } else if finding.tags.iter().any(|&tag| finding.masks(tag)) {
+        words.push("partly masked");
     }
     words.join(", ").to_uppercase()
 }

@@ -20,6 +20,7 @@ use super::case::{Case, Given};
 use super::estate::Estate;
 use super::place::resource_types;
 use crate::compare::aws::SAME_ACCESS;
+use crate::decide::aws::STRANGER_ACCOUNT;
 use crate::finding::{Direction, Effect, Finding, Status, Tag, Witness, witnessed_status};
 use crate::inventory::aws::{Target, TargetType};
 use crate::policy::aws::Principal;
@@ -30,13 +31,40 @@ use crate::util::Pair;
 pub fn add_effects([old, new]: Pair<&Estate<'_>>, trusted: &[String], findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|finding| may_have_effect(finding)) {
         let Some(effect) = effect([old, new], trusted, finding) else { continue };
+        let is_inside = |account: &str| {
+            new.accounts().contains(account) || trusted.iter().any(|own| own == account)
+        };
         if !widens(finding) || is_release([old, new], finding, &effect) {
             let Some(example) = &effect.example else { continue };
-            count_release(finding, example, |account| {
-                new.accounts().contains(account) || trusted.iter().any(|own| own == account)
-            });
+            count_release(finding, example, is_inside);
+        } else if let Some(example) = effect.example.as_ref().filter(|_| guards_resources(finding))
+        {
+            tag_whom_it_lets_in(finding, example, is_inside);
         }
         finding.effect = Some(effect);
+    }
+}
+
+/// Whether a finding is about an RCP or a block of a whole account. What those held back is in
+/// other targets' policies, so only the effect can tell whom it lets in.
+fn guards_resources(finding: &Finding) -> bool {
+    [TargetType::Rcp, TargetType::AccountBlock, TargetType::EbsBlock]
+        .iter()
+        .any(|own| own.row().kind == finding.kind)
+}
+
+fn tag_whom_it_lets_in(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&str) -> bool) {
+    // A condition may confine the caller to the organization or to its networks.
+    if !example.context.is_empty() {
+        return;
+    }
+    let account = Arn::parse(&example.principal).map(|arn| arn.account);
+    let is_public = example.principal == "*" || account == Some(STRANGER_ACCOUNT);
+    if is_public {
+        finding.tag(Tag::Public);
+    }
+    if is_public || account.is_some_and(|account| !is_inside(account)) {
+        finding.tag(Tag::External);
     }
 }
 

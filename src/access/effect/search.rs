@@ -6,15 +6,18 @@ use std::rc::Rc;
 
 use super::gain::{Change, PATH_KEY_END, Subject, tests_path};
 use super::trial::{Standing, Trial};
+use crate::access::bucket::is_for_all;
 use crate::access::caller::{Who, identity_of, is_session};
 use crate::access::case::{Case, Given};
 use crate::access::estate::Estate;
 use crate::access::place::{Place, kind_of, resource_types};
 use crate::access::policies::Held;
+use crate::access::residue::owner_named;
 use crate::decide::aws::Predicate;
 use crate::finding::{Direction, Effect, EffectState, Finding, Tag, Witness};
 use crate::inventory::aws::{Target, TargetType};
-use crate::policy::aws::{Principal, Scope};
+use crate::policy::aws::arn::is_account_id;
+use crate::policy::aws::{Effect as StatementEffect, Principal, Scope, Test};
 use crate::util::{Pair, Which};
 
 /// How many pairs of a caller and a resource are tried for one finding.
@@ -157,6 +160,7 @@ impl<'a> Search<'a> {
         let places = self.places(target);
         let parties = self.new.parties(&places.each_ref());
         let owner = places[Which::Second].account();
+        let serves_outsider = self.names_outside_source(&places[Which::Second]);
         let (services, named): (Vec<_>, Vec<_>) =
             parties.singles.iter().cloned().partition(|who| *who == Who::OtherService);
         // What a narrower policy releases matters most where it goes to a named outsider.
@@ -169,12 +173,34 @@ impl<'a> Search<'a> {
             let members = parties.accounts().cloned().map(Who::Member);
             // A real identity makes a better example than a service that no policy names.
             for class in named.iter().cloned().chain(members).chain(services.iter().cloned()) {
-                if self.distance(&class, owner) == distance {
+                let own = if class == Who::OtherService && serves_outsider {
+                    Distance::External
+                } else {
+                    self.distance(&class, owner)
+                };
+                if own == distance {
                     self.class_at(&class, distance, &places)?;
                 }
             }
         }
         Step::Continue(())
+    }
+
+    /// Whether a policy lets any service in that acts for an outside account.
+    fn names_outside_source(&self, place: &Place) -> bool {
+        let statements = place.policy.iter().flat_map(Held::statements);
+        let grants =
+            statements.filter(|own| own.effect == StatementEffect::Allow && is_for_all(own));
+        let tests = grants.flat_map(|own| &own.conditions);
+        let mut sources =
+            tests.filter(|own| own.key.id().starts_with("aws:source")).flat_map(|own| {
+                if let Test::Values { values, .. } = &own.test { &values[..] } else { &[] }
+            });
+        sources.any(|source| {
+            owner_named(source).filter(|id| is_account_id(id)).is_some_and(|id| {
+                self.distance(&Who::Member(id), place.account()) == Distance::External
+            })
+        })
     }
 
     /// Tries one caller, or each member of an account.

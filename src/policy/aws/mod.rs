@@ -43,7 +43,7 @@ mod truth;
 
 pub use condition::{Condition, Quantifier, Test};
 pub use digest::Digests;
-pub use document::{Effect, Policy, Statement};
+pub use document::{Effect, Element, Policy, Statement};
 pub use evaluate::Outcome;
 pub use family::Family;
 pub use key::Key;

@@ -4,6 +4,7 @@ mod audit;
 mod effects;
 mod estate;
 mod labelled;
+mod masks;
 mod questions;
 mod routes;
 mod shares;

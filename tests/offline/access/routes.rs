@@ -68,13 +68,14 @@ fn a_ban_on_one_policy_leaves_the_others_to_attach() {
         .says("role dev is an administrator");
 
     let own = json!({ "ArnLike": { "iam:PolicyARN": format!("arn:aws:iam::{PROD}:policy/*") } });
-    let estate = |granted: &str| {
+    let estate = |granted: Value| {
         let statements = json!([only_if(allow("iam:AttachRolePolicy"), own.clone())]);
         with_dev(Estate::new(), statements)
-            .with(&format!("{PROD}/iam/policy/ours.json"), policy(json!([allow(granted)])))
+            .with(&format!("{PROD}/iam/policy/ours.json"), policy(granted))
     };
-    audit(estate("*")).says("by calling iam:AttachRolePolicy on role dev");
-    audit(estate("logs:*")).exits(0);
+    audit(estate(json!([allow("*")]))).says("by calling iam:AttachRolePolicy on role dev");
+    audit(estate(json!([on("*", OBJECT)]))).exits(0);
+    audit(estate(json!([allow("*"), deny("iam:*")]))).exits(0);
 }
 
 #[test]
@@ -101,10 +102,21 @@ fn a_boundary_that_its_holder_can_delete_stops_nothing() {
 
 #[test]
 fn a_role_that_is_raised_may_be_reached_through_another() {
-    let estate = with_dev(Estate::new(), json!([on("iam:PutRolePolicy", &role(PROD, "low"))]))
-        .role(PROD, "mid", json!([trusting(&role(PROD, "dev"))]), json!([allow("logs:*")]))
-        .role(PROD, "low", json!([trusting(&role(PROD, "mid"))]), json!([allow("logs:*")]));
-    audit(estate).says("on role low and assuming role mid, then assuming role low");
+    let estate = |let_in: &str| {
+        with_dev(Estate::new(), json!([on("iam:PutRolePolicy", &role(PROD, "low"))]))
+            .role(PROD, "mid", json!([trusting(&role(PROD, let_in))]), json!([allow("logs:*")]))
+            .role(PROD, "low", json!([trusting(&role(PROD, "mid"))]), json!([allow("logs:*")]))
+    };
+    diff(&estate("low"), &estate("dev"), "--fail-on escalation")
+        .says("on role low and assuming role mid, then assuming role low")
+        .exits(1);
+}
+
+#[test]
+fn a_grant_for_another_policy_raises_nobody() {
+    let harmless =
+        json!({ "ArnEquals": { "iam:PolicyARN": "arn:aws:iam::aws:policy/ReadOnlyAccess" } });
+    audit(with_dev(Estate::new(), json!([only_if(allow("iam:*"), harmless)]))).exits(0);
 }
 
 #[test]

@@ -88,9 +88,15 @@ pub fn has_twin_elsewhere(
         return false;
     };
     let credentials = |instance| Provider::of(configuration, instance).credentials;
+    // What is destroyed has no provider in the plan. Beside one that is created, it is a renaming.
+    let is_renamed =
+        |old: &Instance<'_>, new: &Instance<'_>| old.after.is_none() && new.before.is_none();
     accounts[id].is_none()
         && file.mapped().any(|(_, other)| {
-            other.resource_type == own.resource_type && credentials(other) != credentials(own)
+            other.resource_type == own.resource_type
+                && credentials(other) != credentials(own)
+                && !is_renamed(own, other)
+                && !is_renamed(other, own)
         })
 }
 

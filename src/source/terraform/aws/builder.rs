@@ -1,9 +1,13 @@
 //! Builds the AWS inventory of one stage.
 
+use std::collections::BTreeMap;
+
 use super::late::late_policy;
 use super::names::{Named, Names};
 use super::types::{self, Shape};
-use crate::inventory::aws::{AwsInventory, Claim, Content, Document, Entry, TargetType};
+use crate::inventory::aws::{
+    AwsInventory, Claim, Content, Document, Entry, PLACEHOLDER, TargetType,
+};
 use crate::policy::aws::arn::{Arn, partition_of_region};
 use crate::source::terraform::options::Options;
 use crate::source::terraform::plan::{InstanceId, Time, Values};
@@ -129,6 +133,24 @@ impl InventoryBuilder<'_, '_> {
         }
     }
 
+    /// The tags that the apply gives a user or role, where they change. Policies may test them.
+    fn new_tags(&self, id: InstanceId, named: &Named) -> Option<BTreeMap<String, String>> {
+        let is_own = named.parent == Some(id) && named.target.target_type.is_identity();
+        if !is_own || self.plan.stage != PlanStage::After {
+            return None;
+        }
+        let instance = self.plan.instance(id);
+        let [old, new] = [instance.before.as_ref()?, instance.after.as_ref()?].map(|values| {
+            let all = values.json("tags_all", PLACEHOLDER);
+            if all.is_null() { values.json("tags", PLACEHOLDER) } else { all }
+        });
+        let unknown = || BTreeMap::from([(PLACEHOLDER.to_owned(), String::new())]);
+        let read = |tags| {
+            serde_json::from_value(tags).map_or_else(|_| unknown(), Option::unwrap_or_default)
+        };
+        (old != new).then(|| read(new))
+    }
+
     /// An entry with the origin of the instance, and the ARN of the target's resource.
     pub fn entry(&self, id: InstanceId, named: &Named, content: Content, claim: Claim) -> Entry {
         let parent = named.parent.and_then(|parent| Some((parent, self.plan.values(parent)?)));
@@ -156,6 +178,7 @@ impl InventoryBuilder<'_, '_> {
                 _ => None,
             },
             unnamed: named.unnamed,
+            tags: self.new_tags(id, named),
             claim,
             ..Entry::from(content).with_arn(arn.as_deref())
         }

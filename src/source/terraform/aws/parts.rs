@@ -56,7 +56,9 @@ impl InventoryBuilder<'_, '_> {
         let values = self.plan.instance(id).naming_values(time)?;
         let named = match (name, rows::name_text(name, values)) {
             // Each account has one such target, and those of two accounts must not be taken for one.
-            (Name::Fixed(_), _) if self.names.has_twin_elsewhere(id) => {
+            (Name::Fixed(_), _)
+                if self.plan.stage != PlanStage::Declared && self.names.has_twin_elsewhere(id) =>
+            {
                 self.names.by_address(id, values, whole)
             }
             (_, Some(text)) => self.keyed(self.names.named(id, time, whole, &text)?),
