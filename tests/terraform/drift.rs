@@ -6,8 +6,9 @@ use crate::support::moto::Account;
 use crate::support::{fixture, grant};
 use crate::{PROVIDER, shell, terraform_room};
 
+/// moto can be slow to answer while other tests run Terraform.
 const CHECK: &str = "terraform plan -out plan.bin >&2 && terraform show -json plan.bin | poldrift \
-                     check - --format json";
+                     check - --format json --timeout 300";
 
 #[test]
 fn an_edit_out_of_band_is_the_only_drift() {

@@ -4,7 +4,8 @@ use crate::support::moto::Account;
 use crate::support::{Run, fixture, repository};
 use crate::{PROVIDER, shell, terraform_room};
 
-const CHECK: &str = "poldrift check plan.json --unmanaged --format json";
+/// moto can be slow to answer while other tests run Terraform.
+const CHECK: &str = "poldrift check plan.json --unmanaged --format json --timeout 300";
 
 /// Each verdict without its name, since moto makes most names up.
 fn verdicts(run: &Run) -> Vec<String> {
