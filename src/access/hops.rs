@@ -3,7 +3,6 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use super::caller::{Caller, Who};
 use super::case::{Case, Given};
@@ -12,7 +11,7 @@ use super::identity::named;
 use super::place::Place;
 use super::policies::Held;
 use super::skim::Skim;
-use super::weigh::Layer;
+use super::weigh::{Layer, Weighing};
 use super::who_can::{Admitted, assuming_action};
 use crate::decide::aws::{Predicate, launchers};
 use crate::inventory::aws::{Target, TargetType};
@@ -65,15 +64,26 @@ pub struct Climb<'a> {
     own_full_policies: OnceCell<Vec<String>>,
 }
 
-/// Whether the policies may allow an action with which a hop within an account starts.
-fn may_use_iam(grants: &[Held]) -> bool {
-    static ACTIONS: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let raising = [TargetType::Role, TargetType::User, TargetType::Group].map(raising_actions);
-        let others = [REWRITE_TRUST, PASS_ROLE, NEW_VERSION, JOIN_GROUP];
-        let all = raising.as_flattened().iter().chain(&TAKE_OVER_USER).chain(&others);
-        all.map(|action| action.to_ascii_lowercase()).collect()
-    });
-    grants.iter().any(|policy| ACTIONS.iter().any(|action| policy.may_allow(action)))
+/// The actions that write a policy of an identity.
+pub fn writing_actions() -> impl Iterator<Item = &'static str> {
+    let holders = [TargetType::Role, TargetType::User, TargetType::Group];
+    holders.into_iter().flat_map(raising_actions).chain([NEW_VERSION])
+}
+
+/// The actions with which a hop within an account starts.
+fn starting_actions() -> impl Iterator<Item = &'static str> {
+    writing_actions().chain(TAKE_OVER_USER).chain([REWRITE_TRUST, PASS_ROLE, JOIN_GROUP])
+}
+
+pub fn may_allow_any<'a>(grants: &[Held], actions: impl IntoIterator<Item = &'a str>) -> bool {
+    let mut actions = actions.into_iter().map(str::to_ascii_lowercase);
+    actions.any(|action| grants.iter().any(|policy| policy.may_allow(&action)))
+}
+
+/// When a request gets past the barriers of some layers.
+fn passes_layers(weighing: &Weighing, layers: [Layer; 2]) -> Predicate {
+    let barriers = weighing.barriers.iter().filter(|own| layers.contains(&own.layer));
+    Predicate::all(barriers.map(|barrier| barrier.passes.clone()))
 }
 
 fn allows_everything(statement: &Statement) -> bool {
@@ -101,7 +111,8 @@ impl<'a> Climb<'a> {
     pub fn new(estate: &'a Estate<'a>, account: &'a str, certainty: Certainty) -> Self {
         let mut skim = Skim::new(estate);
         let identities = estate.identities_of(account).iter().filter(|own| skim.may_name_iam(own));
-        let iam_users = identities.filter(|own| may_use_iam(&estate.holdings(own).grants));
+        let iam_users = identities
+            .filter(|own| may_allow_any(&estate.holdings(own).grants, starting_actions()));
         let mut iam_users: Vec<_> = iam_users.map(|own| estate.caller_of(own)).collect();
         // Only its own service can act as a service-linked role.
         iam_users.retain(|caller| !caller.is_service_linked());
@@ -138,11 +149,7 @@ impl<'a> Climb<'a> {
         let (place, given) = (Place::in_account(self.account), Given::doing(ANY_ACTION, "*"));
         let weighing = Case { estate: self.estate, caller, place: &place, given: &given }.weigh();
         // An SCP that lists the allowed services leaves an administrator one.
-        let own = weighing
-            .barriers
-            .iter()
-            .filter(|own| matches!(own.layer, Layer::Identity | Layer::Boundary));
-        let passes = Predicate::all(own.map(|barrier| barrier.passes.clone()));
+        let passes = passes_layers(&weighing, [Layer::Identity, Layer::Boundary]);
         if weighing.granted.surely().and(passes).is_impossible() {
             return None;
         }
@@ -158,21 +165,19 @@ impl<'a> Climb<'a> {
         object: &Target,
         context: &[(&str, &str)],
     ) -> Option<Vec<String>> {
-        let lower = action.to_ascii_lowercase();
-        if !caller.holdings()?.grants.iter().any(|policy| policy.may_allow(&lower)) {
+        if !may_allow_any(&caller.holdings()?.grants, [action]) {
             return None;
         }
         let arn = self.estate.arn_of(object)?;
         let place = self.estate.locate(action, &arn, Some(self.account));
-        let granted_with = |context: &[(&str, &str)]| {
+        let with_policy = |policy: &str| {
             let mut given = Given::doing(action, &arn);
-            for (key, value) in context {
+            for (key, value) in context.iter().chain(&[("iam:PolicyARN", policy)]) {
                 given.context.insert(Key::new(key), ContextValue::One((*value).to_owned()));
             }
             let case = Case { estate: self.estate, caller, place: &place, given: &given };
             case.granted_on().filter(|conditions| self.counts(conditions))
         };
-        let with_policy = |arn: &str| granted_with(&[context, &[("iam:PolicyARN", arn)]].concat());
         let of_aws = |name| format!("arn:{}:iam::aws:policy/{name}", self.estate.partition());
         // The key always has a value here, so that a grant for some other policy does not count.
         let granted = with_policy(&of_aws("AdministratorAccess"));
@@ -290,9 +295,7 @@ impl<'a> Climb<'a> {
         let given = Given::doing("sts:AssumeRole", &arn);
         let weighing = Case { estate: self.estate, caller, place: &place, given: &given }.weigh();
         // The new trust policy names the caller, so only the organization can still stop it.
-        let limits =
-            weighing.barriers.iter().filter(|own| matches!(own.layer, Layer::Scp | Layer::Rcp));
-        if Predicate::all(limits.map(|barrier| barrier.passes.clone())).is_impossible() {
+        if passes_layers(&weighing, [Layer::Scp, Layer::Rcp]).is_impossible() {
             return None;
         }
         hop.actions.push("sts:AssumeRole");

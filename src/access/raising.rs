@@ -4,7 +4,9 @@ use std::cell::LazyCell;
 use std::iter::successors;
 
 use super::caller::Caller;
-use super::hops::{Climb, Hop, JOIN_GROUP, NEW_VERSION, raising_actions};
+use super::hops::{
+    Climb, Hop, JOIN_GROUP, NEW_VERSION, may_allow_any, raising_actions, writing_actions,
+};
 use super::policies::Held;
 use crate::inventory::aws::{Target, TargetType};
 
@@ -17,7 +19,9 @@ pub fn raises_itself(climb: &Climb<'_>, caller: &Caller) -> Option<Hop> {
 /// For each of `callers` that has one, a hop that gives another identity every right, and then
 /// acts as it.
 pub fn raise_others(climb: &Climb<'_>, mut callers: Vec<&Caller>) -> Vec<Hop> {
-    callers.retain(|caller| may_write_policies(caller));
+    callers.retain(|caller| {
+        caller.holdings().is_some_and(|own| may_allow_any(&own.grants, writing_actions()))
+    });
     let mut hops = Vec::new();
     for goal in climb.estate.identities_of(climb.account) {
         if callers.is_empty() {
@@ -42,13 +46,6 @@ pub fn raise_others(climb: &Climb<'_>, mut callers: Vec<&Caller>) -> Vec<Hop> {
         });
     }
     hops
-}
-
-fn may_write_policies(caller: &Caller) -> bool {
-    let writing = [TargetType::Role, TargetType::User, TargetType::Group].map(raising_actions);
-    let mut actions = writing.as_flattened().iter().chain(&[NEW_VERSION]);
-    let grants = caller.holdings().map_or(&[][..], |holdings| &holdings.grants);
-    actions.any(|action| grants.iter().any(|held| held.may_allow(&action.to_ascii_lowercase())))
 }
 
 fn joined(mut raise: Hop, way: Vec<Hop>) -> Hop {

@@ -31,15 +31,17 @@ use crate::util::Pair;
 pub fn add_effects([old, new]: Pair<&Estate<'_>>, trusted: &[String], findings: &mut [Finding]) {
     for finding in findings.iter_mut().filter(|finding| may_have_effect(finding)) {
         let Some(effect) = effect([old, new], trusted, finding) else { continue };
-        let is_inside = |account: &str| {
-            new.accounts().contains(account) || trusted.iter().any(|own| own == account)
+        let is_outsider = |example: &Witness| {
+            Arn::parse(&example.principal).is_some_and(|Arn { account, .. }| {
+                !new.accounts().contains(account) && !trusted.iter().any(|own| own == account)
+            })
         };
         if !widens(finding) || is_release([old, new], finding, &effect) {
             let Some(example) = &effect.example else { continue };
-            count_release(finding, example, is_inside);
+            count_release(finding, example, is_outsider(example));
         } else if let Some(example) = effect.example.as_ref().filter(|_| guards_resources(finding))
         {
-            tag_whom_it_lets_in(finding, example, is_inside);
+            tag_whom_it_lets_in(finding, example, is_outsider(example));
         }
         finding.effect = Some(effect);
     }
@@ -53,7 +55,7 @@ fn guards_resources(finding: &Finding) -> bool {
         .any(|own| own.row().kind == finding.kind)
 }
 
-fn tag_whom_it_lets_in(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&str) -> bool) {
+fn tag_whom_it_lets_in(finding: &mut Finding, example: &Witness, is_outsider: bool) {
     // A condition may confine the caller to the organization or to its networks.
     if !example.context.is_empty() {
         return;
@@ -63,7 +65,7 @@ fn tag_whom_it_lets_in(finding: &mut Finding, example: &Witness, is_inside: impl
     if is_public {
         finding.tag(Tag::Public);
     }
-    if is_public || account.is_some_and(|account| !is_inside(account)) {
+    if is_public || is_outsider {
         finding.tag(Tag::External);
     }
 }
@@ -83,7 +85,7 @@ fn is_release(estates: Pair<&Estate<'_>>, finding: &Finding, effect: &Effect) ->
 }
 
 /// Marks a finding that lets `example` through, although its own policies allowed that before.
-fn count_release(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&str) -> bool) {
+fn count_release(finding: &mut Finding, example: &Witness, is_outsider: bool) {
     if finding.moved.is_some() {
         finding.witnesses.insert(0, example.clone());
         finding.status = witnessed_status(&finding.witnesses);
@@ -91,8 +93,7 @@ fn count_release(finding: &mut Finding, example: &Witness, is_inside: impl Fn(&s
         finding.notes.retain(|note| note != SAME_ACCESS);
         finding.notes.push("a policy tests the account's path in the organization".to_owned());
     }
-    let account = Arn::parse(&example.principal).map(|arn| arn.account);
-    if account.is_some_and(|account| !is_inside(account)) {
+    if is_outsider {
         finding.tag(Tag::External);
     }
 }

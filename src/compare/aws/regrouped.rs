@@ -20,14 +20,11 @@ pub fn are_regrouped([first, second]: [&ParsedSide<'_>; 2]) -> bool {
 }
 
 fn layered<'a>(side: &'a ParsedSide<'_>) -> Vec<Layered<'a>> {
-    let mut all =
-        Vec::with_capacity(side.parsed.iter().map(|own| own.policy.statements.len()).sum());
-    for (source, parsed) in side.side.sources.iter().zip(&side.parsed) {
+    let each = side.statements().map(|(source, statement)| {
         let limit = source.link.as_ref().filter(|link| link.is_limit());
-        let layer = limit.map(|link| link.level.as_ref());
-        all.extend(parsed.policy.statements.iter().map(|statement| (layer, statement)));
-    }
-    all
+        (limit.map(|link| link.level.as_ref()), statement)
+    });
+    each.collect()
 }
 
 /// Whether `other` says, in the same layer, what each statement of `side` says of each action.

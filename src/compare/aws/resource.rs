@@ -39,7 +39,9 @@ pub fn compare_resource(
             what_applies(scope.kind())
         ));
     }
-    if scope.service() == Some("execute-api") && *contents[Which::Second] == Content::NoPolicy {
+    if scope.service() == Some("execute-api")
+        && matches!(contents, [Content::Policy(_), Content::NoPolicy])
+    {
         account_for_open_methods(cx, contents, scope, &mut comparison);
     }
     if scope.owner().is_none()
@@ -64,7 +66,7 @@ fn account_for_open_methods(
 ) {
     let open = defaults::open_api(scope);
     let if_open = judge_with_default(cx, contents, Some(&open), scope);
-    if !if_open.evidence.shows_gain() || !matches!(contents[Which::First], Content::Policy(_)) {
+    if !if_open.evidence.shows_gain() {
         return;
     }
     if matches!(comparison.status, Status::Equivalent | Status::Narrower) {

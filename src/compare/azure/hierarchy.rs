@@ -49,6 +49,10 @@ pub fn findings(cx: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
+fn has_expired(cx: &Context<'_>, exemption: &Object) -> bool {
+    matches!(seconds_left(exemption, cx.settings.now), Ok(Some(..=0)))
+}
+
 /// The assignments that a scope inherits on one side only.
 fn own_assignments<'a>(inherited: &Pair<Vec<&'a Item>>, side: Which) -> Vec<&'a Object> {
     let is_shared =
@@ -137,7 +141,7 @@ impl<'a> Move<'a> {
             let own_scope = scope::key(item.object.scope());
             item.object.kind == Kind::Exemption
                 && self.own_groups(Which::Second).any(|group| *group == own_scope)
-                && !matches!(seconds_left(&item.object, cx.settings.now), Ok(Some(..=0)))
+                && !has_expired(cx, &item.object)
         });
         for (is_gained, what) in
             [(gains_roles, "role assignments"), (gains_exemptions, "exemptions")]
@@ -165,7 +169,7 @@ impl<'a> Move<'a> {
             exemption.kind == Kind::Exemption
                 && text(&exemption.body, "policyAssignmentId").eq_ignore_ascii_case(&assignment.id)
                 && is_inside(exemption.scope()) != Some(false)
-                && !matches!(seconds_left(exemption, cx.settings.now), Ok(Some(..=0)))
+                && !has_expired(cx, exemption)
         };
         !lost.is_empty()
             && gained.iter().any(|assignment| {

@@ -17,8 +17,11 @@ pub fn documents(scope: &Scope) -> Vec<String> {
         })],
         _ => Vec::new(),
     };
-    let document = |statement| json!({ "Version": "2012-10-17", "Statement": [statement] });
-    statements.into_iter().map(|statement| document(statement).to_string()).collect()
+    statements.iter().map(document).collect()
+}
+
+fn document(statement: &Value) -> String {
+    json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string()
 }
 
 /// The ARN of a REST API, or one that stands for it.
@@ -34,7 +37,7 @@ pub fn open_api(scope: &Scope) -> String {
         "Action": "execute-api:Invoke",
         "Resource": format!("{}/*/*/*", api_arn(scope)),
     });
-    json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string()
+    document(&statement)
 }
 
 /// Whether the default names the owner, and so cannot be told without it.

@@ -1,6 +1,6 @@
 //! A policy in canonical form: lists are sorted sets, and names are resolved to meanings.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 
 use super::condition::Condition;
 use super::key::Key;
@@ -170,9 +170,3 @@ impl PartialEq for Statement {
 }
 
 impl Eq for Statement {}
-
-impl Hash for Statement {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.rest_hash, &self.action).hash(state);
-    }
-}

@@ -11,7 +11,7 @@ const AUTHORIZATION_PROPERTIES: [&str; 2] = ["AuthType", "AuthorizationType"];
 /// Properties that say which requests a route or method takes. An API's `Target` makes a route.
 const ADDRESS_PROPERTIES: [&str; 4] = ["HttpMethod", "ResourceId", "RouteKey", "Target"];
 
-/// API Gateway allows no deeper path, and a template may have a cycle.
+/// A path is followed no further, since a template may have a cycle.
 const MAX_PATH_PARTS: usize = 64;
 
 /// The types that ask for no credentials unless they have an `AuthorizationType`.

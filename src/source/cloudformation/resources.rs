@@ -225,10 +225,9 @@ impl Reader<'_> {
             Some(reason) => Some((reason, self.with_parameters(stack, written)?)),
             None => {
                 let mut values = self.each_set(stack, granting)?;
-                values.extend(anonymous::open_ways(
-                    type_name,
-                    self.each_set(stack, ways_in.iter().map(|(name, own)| (*name, own)).collect())?,
-                ));
+                let ways_in =
+                    self.each_set(stack, ways_in.iter().map(|(name, own)| (*name, own)))?;
+                values.extend(anonymous::open_ways(type_name, ways_in));
                 (!values.is_empty()).then(|| (Reason::NotCovered, values.into()))
             }
         };
@@ -238,10 +237,10 @@ impl Reader<'_> {
     }
 
     /// The values of some properties, without those that turn out not to be set.
-    fn each_set(
+    fn each_set<'v>(
         &mut self,
         stack: StackId,
-        written: Vec<(impl Into<String>, &Value)>,
+        written: impl IntoIterator<Item = (impl Into<String>, &'v Value)>,
     ) -> Evaluated<Map<String, Value>> {
         let mut values = Map::new();
         for (name, written) in written {

@@ -73,6 +73,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The text of a key.
+    pub fn name(self) -> Cow<'a, str> {
+        self.string().unwrap_or(Cow::Borrowed(self.0))
+    }
+
     /// A string, or a number or Boolean as written.
     pub fn scalar(self) -> Option<Cow<'a, str>> {
         match self.0.as_bytes().first()? {
@@ -124,7 +129,7 @@ impl<'a> Node<'a> {
 
 impl<'a> Member<'a> {
     fn new(key_node: Node<'a>, value: Node<'a>) -> Self {
-        Self { key: key_node.string().unwrap_or(Cow::Borrowed(key_node.0)), key_node, value }
+        Self { key: key_node.name(), key_node, value }
     }
 }
 

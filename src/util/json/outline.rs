@@ -3,8 +3,6 @@
 //! A [`Node`] passes over a value once for each list or object around it. That suits a reader that
 //! wants little of a text. One that reads all of it is quicker with an [`Outline`].
 
-use std::borrow::Cow;
-
 use super::cursor::Node;
 use super::error::TextError;
 use super::scan::{token_end, token_start};
@@ -68,11 +66,6 @@ impl<'a> Branch<'a> {
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let mut children = Children(if self.is_object() { self.inside } else { &[] });
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
-    }
-
-    /// The text of a key.
-    pub fn name(self) -> Cow<'a, str> {
-        self.node.string().unwrap_or(Cow::Borrowed(self.node.text()))
     }
 }
 

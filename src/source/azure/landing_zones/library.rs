@@ -77,7 +77,7 @@ impl Library {
             if is_document && let Some(suffix) = suffix(&relative) {
                 let content = documents::root(&Input::read(&path)?)?;
                 found.push((suffix, Document { content, file: label(&path) }));
-            } else if is_document || walk::has_extension(&path, &["tfvars"]) {
+            } else if is_document || super::inputs::is_variable_file(&path) {
                 self.other_files.push(label(&path));
             }
         }

@@ -73,11 +73,7 @@ pub fn escape(instance: &Instance<'_>) -> Option<String> {
             let is_unknown = marks == true || !get(get(&marks, "properties"), "details").is_null();
             let new =
                 parent_in_body(after).or_else(|| is_unknown.then(|| "a new parent".to_owned()))?;
-            (!old.eq_ignore_ascii_case(&new)).then(|| {
-                format!(
-                    "the management group moves from {old} to {new}, where other policies apply"
-                )
-            })
+            Instance::move_between("management group", &old, &new)
         }
         Shape::Group if instance.after.is_none() => {
             let members = instance.before.as_ref()?.texts("subscription_ids");
@@ -106,10 +102,7 @@ pub fn escape(instance: &Instance<'_>) -> Option<String> {
         Shape::Other if is_azapi(instance) => {
             let [old, new] =
                 [&instance.before, &instance.after].map(|side| group_of_alias(side.as_ref()?));
-            let (old, new) = (old?, new?);
-            (!old.eq_ignore_ascii_case(&new)).then(|| {
-                format!("the subscription moves from {old} to {new}, where other policies apply")
-            })
+            Instance::move_between("subscription", &old?, &new?)
         }
         Shape::Policy(_) | Shape::Grant | Shape::Role | Shape::Other => None,
     }

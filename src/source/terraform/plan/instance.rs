@@ -161,10 +161,13 @@ impl<'a> Instance<'a> {
             None if after.is_unknown(parent) => "a new parent".into(),
             None => return None,
         };
-        if old.eq_ignore_ascii_case(&new) {
-            return None;
-        }
-        Some(format!("the {noun} moves from {old} to {new}, where other policies apply"))
+        Self::move_between(noun, &old, &new)
+    }
+
+    /// Says that something gets another parent. `None` if the two are the same.
+    pub fn move_between(noun: &str, old: &str, new: &str) -> Option<String> {
+        (!old.eq_ignore_ascii_case(new))
+            .then(|| format!("the {noun} moves from {old} to {new}, where other policies apply"))
     }
 
     /// The strings that an update takes out of a list.
