@@ -220,10 +220,10 @@ impl Estate<'_> {
     }
 
     fn about(&self, target: &Target, status: Status, note: &str) -> Finding {
-        let name = self.arn_of(target).unwrap_or_else(|| target.name.clone());
+        let name = self.arn_of(target).unwrap_or_else(|| target.name.to_string());
         let mut finding = Finding {
             account: target.owner().map(str::to_owned),
-            region: target.region.clone(),
+            region: target.region.as_deref().map(str::to_owned),
             origin: self.find(target).entry().map(|entry| entry.origin.clone()).unwrap_or_default(),
             subject: Some(target.clone()),
             notes: vec![note.to_owned()],

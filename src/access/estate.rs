@@ -280,13 +280,15 @@ impl<'a> Estate<'a> {
                 let identities =
                     side.of_type(TargetType::Role).chain(side.of_type(TargetType::User));
                 let identities = identities.filter(|(_, entry)| entry.content != Content::Missing);
-                accounts.extend(identities.filter_map(|(target, _)| target.account.as_ref()));
-                accounts.extend(side.tree.0.iter().map(|member| &member.id));
-                accounts.extend(&side.home.account);
+                accounts.extend(identities.filter_map(|(target, _)| target.account.as_deref()));
+                accounts.extend(side.tree.0.iter().map(|member| member.id.as_str()));
+                accounts.extend(side.home.account.as_deref());
                 let areas = side.listed.iter().flat_map(BTreeMap::keys);
-                accounts.extend(areas.filter_map(|area| area.account.as_ref()));
+                accounts.extend(areas.filter_map(|area| area.account.as_deref()));
             }
-            Rc::new(accounts.into_iter().filter(|id| is_account_id(id)).cloned().collect())
+            Rc::new(
+                accounts.into_iter().filter(|id| is_account_id(id)).map(str::to_owned).collect(),
+            )
         })
     }
 

@@ -106,7 +106,7 @@ impl Estate<'_> {
         for target in targets.iter_mut().filter(|target| target.account.is_none()) {
             match self.namesake(target) {
                 Some(held) => held.clone_into(target),
-                None => target.account = owner.map(str::to_owned),
+                None => target.account = owner.map(Into::into),
             }
         }
         let held = targets.iter().find(|target| self.find(target).entry().is_some());

@@ -117,12 +117,12 @@ impl Library {
 
     pub(super) fn parse(&self, document: &Document, kind: Option<Kind>) -> Text {
         let parse = || {
-            let mut policy = Policy::parse(&document.text, kind)?;
+            let mut policy = Policy::parse_json(&document.text, kind)?;
             policy
                 .rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
             Ok(policy.statements.into_iter().map(Rc::new).collect())
         };
-        let key = (Arc::clone(&document.text), kind);
+        let key = (Arc::clone(document.text.shared()), kind);
         match self.parsed.borrow_mut().entry(key).or_insert_with(parse) {
             Ok(statements) => Text::Read(Rc::new(Parsed {
                 document: document.clone(),

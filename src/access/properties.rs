@@ -121,7 +121,7 @@ impl World {
             if target_type.guardrail().is_some() {
                 entry.arn = Some(format!("arn:aws:organizations::333333333333:root/o-own/{name}"));
             }
-            aws.entries.insert(target, entry);
+            aws.entries.insert(target, Box::new(entry));
         };
         for (account, name) in ROLES {
             add(TargetType::Role, name, Some(account));

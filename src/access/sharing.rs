@@ -40,8 +40,7 @@ impl Case<'_> {
         {
             return None;
         }
-        let block =
-            Target { name: "snapshots".to_owned(), ..snapshot.as_type(TargetType::EbsBlock) };
+        let block = Target { name: "snapshots".into(), ..snapshot.as_type(TargetType::EbsBlock) };
         let name = format!("the block of public snapshots in {}", block.region.as_deref()?);
         let is_on = self.estate.has_block(&block, "block-all-sharing", &name);
         let mut statements = self.place.policy.iter().flat_map(Held::statements);

@@ -109,7 +109,7 @@ impl SharedCause {
         ];
         let (_, shared_type) =
             shared.into_iter().find(|(target_type, _)| *target_type == target.target_type)?;
-        Some(Self { shared_type, name: target.name.clone(), itself: true })
+        Some(Self { shared_type, name: target.name.to_string(), itself: true })
     }
 
     /// Equal for findings with the same cause. `account` is the finding's.

@@ -20,7 +20,9 @@ impl Findings {
     /// Puts both lists in the order of a report.
     pub fn sort(&mut self) {
         self.in_full.sort_by(|a, b| a.order().cmp(&b.order()));
-        self.in_sync.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()));
+        self.in_sync.sort_unstable_by(|a, b| {
+            a.target().cmp(b.target()).then_with(|| a.identity().cmp(&b.identity()))
+        });
     }
 
     /// Those of both lists. If each is sorted, so is this.
@@ -89,8 +91,8 @@ impl<'de> Visitor<'de> for Findings {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
-        while let Some(finding) = list.next_element()? {
-            match InSync::new(&finding) {
+        while let Some(mut finding) = list.next_element()? {
+            match InSync::new(&mut finding) {
                 Some(short) => self.in_sync.push(short),
                 None => self.in_full.push(finding),
             }

@@ -1,6 +1,8 @@
 //! The findings that say nothing but `equivalent`. Nearly all of a large estate's are such, so they
 //! are kept in a fraction of a [`Finding`]'s memory.
 
+use std::mem::swap;
+
 use super::{Finding, Status};
 use crate::inventory::Origin;
 
@@ -14,13 +16,24 @@ pub struct InSync {
 }
 
 impl InSync {
-    /// `None` if the finding has more to say.
-    pub fn new(finding: &Finding) -> Option<Self> {
-        if finding.status != Status::Equivalent {
+    /// `None` if the finding has more to say. The finding is left as it was.
+    pub fn new(finding: &mut Finding) -> Option<Self> {
+        let blank = || Finding::new("", "", Status::Equivalent);
+        let mut kept = blank();
+        swap_kept_fields(finding, &mut kept);
+        let short = if *finding == blank() { Self::of_kept_fields(&kept) } else { None };
+        swap_kept_fields(finding, &mut kept);
+        short
+    }
+
+    /// `None` if they would not come back as they are.
+    fn of_kept_fields(finding: &Finding) -> Option<Self> {
+        let places =
+            [&finding.origin.file, &finding.account, &finding.region].map(Option::as_deref);
+        if places.contains(&Some("")) || finding.fingerprint.contains(char::is_uppercase) {
             return None;
         }
-        let [file, account, region] = [&finding.origin.file, &finding.account, &finding.region]
-            .map(|text| text.as_deref().unwrap_or_default());
+        let [file, account, region] = places.map(Option::unwrap_or_default);
         let parts = [&*finding.target, &finding.kind, file, account, region];
         let (mut ends, mut end) = ([0; 5], 0);
         for (place, part) in ends.iter_mut().zip(parts) {
@@ -30,9 +43,7 @@ impl InSync {
         let mut fingerprint = [0; 16];
         hex::decode_to_slice(&finding.fingerprint, &mut fingerprint).ok()?;
         let spelling_only = finding.spelling_only;
-        let short = Self { texts: parts.concat().into(), ends, fingerprint, spelling_only };
-        let again = Finding { subject: finding.subject.clone(), ..short.to_finding() };
-        if again == *finding { Some(short) } else { None }
+        Some(Self { texts: parts.concat().into(), ends, fingerprint, spelling_only })
     }
 
     pub fn to_finding(&self) -> Finding {
@@ -86,4 +97,16 @@ impl InSync {
     pub fn identity(&self) -> impl Ord + '_ {
         (self.order(), self.fingerprint)
     }
+}
+
+/// Swaps what an [`InSync`] keeps of a finding, and the subject, which it can do without.
+fn swap_kept_fields(a: &mut Finding, b: &mut Finding) {
+    swap(&mut a.target, &mut b.target);
+    swap(&mut a.kind, &mut b.kind);
+    swap(&mut a.fingerprint, &mut b.fingerprint);
+    swap(&mut a.origin.file, &mut b.origin.file);
+    swap(&mut a.account, &mut b.account);
+    swap(&mut a.region, &mut b.region);
+    swap(&mut a.spelling_only, &mut b.spelling_only);
+    swap(&mut a.subject, &mut b.subject);
 }

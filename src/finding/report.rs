@@ -94,10 +94,14 @@ impl Report {
                 add(kinds, Some(&finding.kind));
             }
         }
-        for finding in &self.findings.in_sync {
-            add(accounts, finding.account());
-            add(regions, finding.region());
-            add(kinds, Some(finding.kind()));
+        let in_sync = self.findings.in_sync.iter();
+        let places = in_sync.map(|own| (own.account(), own.region(), own.kind()));
+        // Neighbours are mostly in one place.
+        let mut last = None;
+        for (account, region, kind) in places.filter(|&place| last.replace(place) != Some(place)) {
+            add(accounts, account);
+            add(regions, region);
+            add(kinds, Some(kind));
         }
         if !self.findings.in_sync.is_empty() {
             let name = Status::Equivalent.name().to_owned();

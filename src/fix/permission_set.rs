@@ -68,6 +68,6 @@ pub fn restore(repair: &Repair<'_>, steps: &mut Steps) {
 /// A policy that each account has under the same name and path.
 fn reference(policy: &Target, arn: &Option<String>) -> Value {
     let path =
-        arn.as_deref().and_then(|arn| arn.split_once(":policy")?.1.strip_suffix(&policy.name));
-    json!({ "Name": policy.name, "Path": path.unwrap_or("/") })
+        arn.as_deref().and_then(|arn| arn.split_once(":policy")?.1.strip_suffix(&*policy.name));
+    json!({ "Name": &*policy.name, "Path": path.unwrap_or("/") })
 }

@@ -312,14 +312,12 @@ impl Sentence<'_> {
     /// Whoever an identity policy is about.
     fn holder(&mut self) -> &mut Self {
         let target = &self.finding.target;
-        let is_a = |noun: &str| {
-            [format!(":{noun}/"), format!("iam/{noun}/")].iter().any(|sign| target.contains(sign))
-        };
-        let lead = if is_a("role") {
+        let is_a = |signs: [&str; 2]| signs.iter().any(|sign| target.contains(sign));
+        let lead = if is_a([":role/", "iam/role/"]) {
             "role "
-        } else if is_a("user") {
+        } else if is_a([":user/", "iam/user/"]) {
             "user "
-        } else if is_a("group") {
+        } else if is_a([":group/", "iam/group/"]) {
             "members of "
         } else {
             "holders of "

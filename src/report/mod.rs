@@ -30,7 +30,7 @@ pub mod wording;
 use std::io::{self, Write};
 
 pub use headline::headline;
-pub use json::write_json;
+pub use json::{json_value, write_json};
 pub use options::RenderOptions;
 
 use crate::finding::Report;

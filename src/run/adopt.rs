@@ -150,17 +150,13 @@ fn take_in(
     }
     let mut edits = Edits::new();
     for target in &targets {
-        edits.extend(folder.edits(
-            target,
-            declared.entries.get(target),
-            &found.lookup(target).content,
-        )?);
+        edits.extend(folder.edits(target, declared.get(target), &found.lookup(target).content)?);
     }
     for target in targets {
         match found.lookup(&target).into_owned() {
-            Entry { content: Content::Missing, .. } => adopted.entries.remove(&target),
-            live => adopted.entries.insert(target, live),
-        };
+            Entry { content: Content::Missing, .. } => drop(adopted.entries.remove(&target)),
+            live => adopted.set(target, live),
+        }
     }
     if let Some(moved) = &finding.moved {
         adopted.tree.take_place_from(&found.tree, &moved.account);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::finding::Report;
-use crate::report::chat;
+use crate::report::{chat, json_value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -35,7 +35,7 @@ impl Style {
 
 pub fn post(url: &str, style: Option<Style>, news: &Report) -> Result<()> {
     let body = match style.unwrap_or_else(|| Style::of_url(url)) {
-        Style::Json => serde_json::to_value(news)?,
+        Style::Json => json_value(news)?,
         Style::Slack => chat::slack(news),
         Style::Teams => chat::teams(news),
     };

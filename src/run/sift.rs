@@ -160,8 +160,9 @@ impl Sieve<'_> {
         let mut secrets: Pair<Secrets> = Default::default();
         let sides = contents.each_mut().map(|own| &mut own.inventory.aws);
         let in_sync = settle(self.settings, self.pairing, outside, sides, |entries| {
-            for which in Which::BOTH {
-                secrets[which].add_entry(entries[which]);
+            // Sides that are in sync have the same condition keys.
+            if secrets[Which::Second].add_entry(entries[Which::Second]) {
+                secrets[Which::First].add_entry(entries[Which::First]);
             }
         });
         for (side, secrets) in contents.iter_mut().zip(secrets) {

@@ -288,17 +288,13 @@ pub fn lacking(timeline: &Timeline) -> Inventory {
             if !sides.iter().any(|side| side.entries.contains_key(&target)) {
                 lacking
                     .aws
-                    .entries
-                    .insert(target, Entry::from(Content::TextNotGiven).with_arn(arn.as_deref()));
+                    .set(target, Entry::from(Content::TextNotGiven).with_arn(arn.as_deref()));
             }
         }
     }
     for (target, entry) in timeline.before.aws.declared() {
         if matches!(entry.content, Content::Unknown { .. }) {
-            lacking
-                .aws
-                .entries
-                .insert(target.clone(), Entry { claim: Claim::Explicit, ..entry.clone() });
+            lacking.aws.set(target.clone(), Entry { claim: Claim::Explicit, ..entry.clone() });
         }
     }
     lacking.aws.entries.retain(|target, _| !cloudformation::has_symbol(&target.name));

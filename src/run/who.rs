@@ -127,7 +127,7 @@ fn search(
         regions.extend(
             side.entries
                 .keys()
-                .filter_map(|target| target.region.clone())
+                .filter_map(|target| target.region.as_deref().map(str::to_owned))
                 .chain(side.home.region.clone()),
         );
     }

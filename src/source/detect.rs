@@ -11,7 +11,7 @@ use super::cloudformation::template;
 use super::input::{Input, without_comments};
 use super::terraform::PLAN_MEMBERS;
 use crate::util::Problem;
-use crate::util::json::Node;
+use crate::util::json::{Node, has_unicode_escape};
 
 /// The top-level keys of a state. A plan has some of them too.
 const STATE_KEYS: [&str; 3] = ["format_version", "terraform_version", "lineage"];
@@ -113,9 +113,9 @@ pub fn terraform(input: &Input) -> Option<Format> {
 fn may_be_terraforms(text: &str) -> bool {
     static SIGNS: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let keys = STATE_KEYS.join("|");
-        Regex::new(&format!(r"{keys}|{EVENT_KEY}|{}|\\u", FOR_PEOPLE.join("|"))).ok()
+        Regex::new(&format!("{keys}|{EVENT_KEY}|{}", FOR_PEOPLE.join("|"))).ok()
     });
-    SIGNS.as_ref().is_none_or(|signs| signs.is_match(text))
+    has_unicode_escape(text) || SIGNS.as_ref().is_none_or(|signs| signs.is_match(text))
 }
 
 fn of_document(root: Node<'_>, input: &Input) -> Format {

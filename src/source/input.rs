@@ -1,7 +1,8 @@
 //! Reads a file or standard input as text, however it was saved.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -9,11 +10,12 @@ use serde::de::DeserializeOwned;
 use crate::inventory::STDIN_LABEL;
 use crate::util::Problem;
 use crate::util::json::{Node, TextError};
+use crate::util::text::os_text;
 
 /// Far above any real plan or report, and below the size at which the buffer would double to 1 GiB.
 const MAX_INPUT_BYTES: usize = 500 << 20;
 
-const SMALL_FILE_BYTES: usize = 8 << 10;
+const SMALL_FILE_BYTES: usize = 4 << 10;
 
 pub struct Input {
     /// The path as given, for messages and reports.
@@ -26,7 +28,7 @@ pub fn is_stdin(path: &Path) -> bool {
 }
 
 pub fn label(path: &Path) -> String {
-    if is_stdin(path) { STDIN_LABEL.to_owned() } else { path.to_string_lossy().into_owned() }
+    if is_stdin(path) { STDIN_LABEL.to_owned() } else { os_text(path.as_os_str()).into_owned() }
 }
 
 pub fn ensure_one_stdin<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<(), Problem> {
@@ -146,10 +148,22 @@ impl Input {
     }
 
     pub fn read_at_most(path: &Path, limit: usize) -> Result<Self, Problem> {
-        let label = label(path);
-        let Some(bytes) =
-            read_bytes(path, limit as u64).map_err(|error| Problem::read(&label, error))?
-        else {
+        let bytes = if is_stdin(path) {
+            read_stdin(limit as u64)
+        } else {
+            File::open(path).and_then(|file| read_file(file, limit as u64))
+        };
+        Self::of_bytes(bytes, label(path), limit)
+    }
+
+    /// Reads a file that the caller has tried to open.
+    pub fn of_file(file: io::Result<File>, label: String) -> Result<Self, Problem> {
+        let bytes = file.and_then(|file| read_file(file, MAX_INPUT_BYTES as u64));
+        Self::of_bytes(bytes, label, MAX_INPUT_BYTES)
+    }
+
+    fn of_bytes(bytes: Bytes, label: String, limit: usize) -> Result<Self, Problem> {
+        let Some(bytes) = bytes.map_err(|error| Problem::read(&label, error))? else {
             let cause = format!("it is larger than {} MiB", limit >> 20);
             return Err(Problem::not_text(label, cause, "check that it is the right file"));
         };
@@ -165,15 +179,17 @@ impl Input {
     }
 }
 
-/// `None` if there are more than `limit`.
-fn read_bytes(path: &Path, limit: u64) -> std::io::Result<Option<Vec<u8>>> {
-    if is_stdin(path) {
-        let mut bytes = Vec::new();
-        std::io::stdin().lock().take(limit + 1).read_to_end(&mut bytes)?;
-        return Ok((bytes.len() as u64 <= limit).then_some(bytes));
-    }
+/// `None` if there are more than the limit.
+type Bytes = io::Result<Option<Vec<u8>>>;
+
+fn read_stdin(limit: u64) -> Bytes {
+    let mut bytes = Vec::new();
+    io::stdin().lock().take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
+fn read_file(file: File, limit: u64) -> Bytes {
     // To ask for a small file's size takes as long as to read it.
-    let file = std::fs::File::open(path)?;
     let mut bytes = Vec::with_capacity(SMALL_FILE_BYTES);
     if (&file).take(SMALL_FILE_BYTES as u64).read_to_end(&mut bytes)? == SMALL_FILE_BYTES {
         let size = file.metadata()?.len();

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
-use crate::inventory::aws::{AWS_MANAGED, Extent, Target, TargetType};
+use crate::inventory::aws::{AWS_MANAGED, Extent, Name, Target, TargetType};
 use crate::policy::aws::arn::is_account_id;
+use crate::util::text::split_at_first;
 
 /// What would split a path, or what some file system forbids.
 const UNSAFE: &AsciiSet = &CONTROLS
@@ -73,17 +74,17 @@ fn in_pieces(name: &str) -> String {
     format!("{start}{CONTINUED}{}", in_pieces(&rest))
 }
 
-fn decode(component: &str) -> String {
+fn decode(component: &str) -> Cow<'_, str> {
     if !component.contains('%') {
-        return component.to_owned();
+        return component.into();
     }
-    percent_decode_str(component).decode_utf8_lossy().into_owned()
+    percent_decode_str(component).decode_utf8_lossy()
 }
 
 /// The path of a file, with `/` between components. `twins` tells whether the target's name, and
 /// the inline policy's, have a twin that differs only by case.
 pub fn path(target: &Target, part: &Part, twins: [bool; 2]) -> String {
-    let place = |part: &Option<String>| {
+    let place = |part: &Option<Name>| {
         part.as_ref().map(|part| encode(part, false) + "/").unwrap_or_default()
     };
     let stem = format!(
@@ -105,7 +106,7 @@ pub fn path(target: &Target, part: &Part, twins: [bool; 2]) -> String {
 
 /// `path` without its account folder, and the account.
 pub fn split_account(path: &str) -> (&str, Option<&str>) {
-    match path.split_once('/') {
+    match split_at_first(path, b'/') {
         Some((account, rest)) if is_account_id(account) || account == AWS_MANAGED => {
             (rest, Some(account))
         }
@@ -124,41 +125,39 @@ static TYPES_BY_TOP_FOLDER: LazyLock<HashMap<&str, Vec<TargetType>>> = LazyLock:
 });
 
 pub fn parse(path: &str) -> Option<(Target, Part)> {
-    let (stem, _) = path.rsplit_once('.').filter(|(_, extension)| {
+    let (stem, _) = path.rsplit_once(['.']).filter(|(_, extension)| {
         ["json", "jsonc", "yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     })?;
-    let stem = if stem.contains('%') {
+    let stem = if memchr::memchr(b'%', stem.as_bytes()).is_some() {
         Cow::Owned(stem.replace(CONTINUED, ""))
     } else {
         Cow::Borrowed(stem)
     };
     let (path, account) = split_account(&stem);
-    let mut all = Vec::with_capacity(8);
-    all.extend(path.split(['/']));
-    let types = TYPES_BY_TOP_FOLDER.get(all[0])?.iter().copied().filter(|&target_type| {
+    let (top, _) = split_at_first(path, b'/')?;
+    let mut types = TYPES_BY_TOP_FOLDER.get(top)?.iter().copied().filter(|&target_type| {
         account != Some(AWS_MANAGED) || target_type == TargetType::ManagedPolicy
     });
-    types.into_iter().find_map(|target_type| {
-        let folder = target_type.row().folder;
-        path.strip_prefix(folder)?.strip_prefix('/')?;
-        let depth = folder.bytes().filter(|&byte| byte == b'/').count() + 1;
+    types.find_map(|target_type| {
+        let rest = path.strip_prefix(target_type.row().folder)?.strip_prefix('/')?;
         let is_regional = target_type.row().extent == Extent::Region;
-        let (region, components) = match &all[depth..] {
-            [region, rest @ ..] if is_regional && is_region(region) && !rest.is_empty() => {
-                (Some(*region), rest)
-            }
-            all => (None, all),
+        let (region, rest) = match split_at_first(rest, b'/') {
+            Some((region, rest)) if is_regional && is_region(region) => (Some(region), rest),
+            _ => (None, rest),
         };
         let is_trust = target_type == TargetType::Trust;
-        let (name, part) = match components {
-            [name, "trust"] if is_trust => (name, Part::Whole),
-            [name] if !is_trust && !target_type.is_identity() => (name, Part::Whole),
+        let (name, part) = match split_at_first(rest, b'/') {
+            Some((name, "trust")) if is_trust => (name, Part::Whole),
+            None if !is_trust && !target_type.is_identity() => (rest, Part::Whole),
             _ if !target_type.is_identity() => return None,
-            [name, "inline", policy] => (name, Part::Inline(decode(policy))),
-            [name, "attached"] => (name, Part::Attached),
-            [name, "boundary"] => (name, Part::Boundary),
-            [name, "groups"] => (name, Part::Groups),
-            _ => return None,
+            Some((name, "attached")) => (name, Part::Attached),
+            Some((name, "boundary")) => (name, Part::Boundary),
+            Some((name, "groups")) => (name, Part::Groups),
+            Some((name, file)) => {
+                let policy = file.strip_prefix("inline/").filter(|own| !own.contains('/'))?;
+                (name, Part::Inline(decode(policy).into_owned()))
+            }
+            None => return None,
         };
         if !part.belongs_to(target_type) {
             return None;
@@ -182,7 +181,9 @@ pub fn parse_misnamed(path: &str) -> Option<(Target, Part)> {
 pub fn is_region(text: &str) -> bool {
     let is_plain =
         text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    is_plain && text.split('-').count() >= 3 && text.ends_with(|last: char| last.is_ascii_digit())
+    is_plain
+        && text.bytes().filter(|&byte| byte == b'-').count() >= 2
+        && text.ends_with(|last: char| last.is_ascii_digit())
 }
 
 #[cfg(test)]

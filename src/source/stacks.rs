@@ -5,7 +5,8 @@ use std::path::Path;
 use super::cloudformation::{App, assembly};
 use super::detect::{self, Format};
 use super::input::{Input, label};
-use super::{folder, layout, walk};
+use super::walk::{self, Walk};
+use super::{folder, layout};
 use crate::util::Problem;
 
 /// The stacks in a cloud assembly, or in a folder that has templates and no other source.
@@ -18,19 +19,21 @@ pub fn in_folder(path: &Path) -> Result<Option<App>, Problem> {
         return Ok(None);
     }
     let (mut templates, mut broken) = (Vec::new(), None);
-    for listed in walk::each_file(path, |_| true) {
-        let (file, relative) = listed?;
-        let input = if walk::is_document(&file) {
-            let Ok(input) = Input::read(&file) else { return Ok(None) };
+    let mut files = Walk::new(path)?;
+    while let Some(file) = files.next_file()? {
+        let input = if walk::is_document(file.path) {
+            let Ok(input) = file.read() else { return Ok(None) };
             input
-        } else if let Some(input) = under_other_extension(&file) {
+        } else if let Some(input) = under_other_extension(file.path) {
             input
         } else {
             continue;
         };
         match detect::format(&input) {
-            Format::Template => templates.push((input, file, relative)),
-            _ if layout::parse(&relative).is_some() => return Ok(None),
+            Format::Template => {
+                templates.push((input, file.path.to_owned(), file.relative.to_owned()))
+            }
+            _ if layout::parse(file.relative).is_some() => return Ok(None),
             Format::Other | Format::Report => {}
             Format::Unparsed(problem) => broken = broken.or(Some(problem)),
             _ => return Ok(None),

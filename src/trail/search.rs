@@ -212,7 +212,7 @@ impl Search<'_> {
         let service = row.arn.service();
         let known_region =
             self.inventories.iter().find_map(|side| side.entries.get(target)?.home_region.clone());
-        let regions = match target.region.clone().or(known_region) {
+        let regions = match target.region.as_deref().map(str::to_owned).or(known_region) {
             Some(region) => vec![region],
             None if service == "iam" || row.extent == Extent::Organization => {
                 vec![self.global_region(target.target_type).to_owned()]

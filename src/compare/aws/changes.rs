@@ -8,7 +8,7 @@ use super::side::{ParsedSide, Source};
 use crate::finding::Change;
 use crate::finding::{Difference, Witness};
 use crate::policy::aws::Statement;
-use crate::util::json::Node;
+use crate::util::json::{Node, has_unicode_escape};
 use std::borrow::Cow;
 
 /// Pairing is quadratic; beyond this many pairs, statements are shown singly.
@@ -87,6 +87,9 @@ fn edited<'a>(
 }
 
 fn sid(statement: &str) -> Option<Cow<'_, str>> {
+    if !statement.contains("Sid") && !has_unicode_escape(statement) {
+        return None;
+    }
     Node::of_checked(statement).get("Sid")?.scalar().filter(|sid| !sid.is_empty())
 }
 

@@ -41,7 +41,8 @@ impl Question {
         }
         let documents = |side: &Side| {
             let sources = side.sources.iter();
-            let texts = sources.map(|own| (own.link.clone(), Arc::clone(&own.document.text)));
+            let texts =
+                sources.map(|own| (own.link.clone(), Arc::clone(own.document.text.shared())));
             Documents {
                 texts: texts.collect(),
                 is_bounded: side.is_bounded,

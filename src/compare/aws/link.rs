@@ -32,8 +32,8 @@ impl Link {
             LinkKind::Rcp => "RCP",
         };
         let label = match group {
-            Some(group) => format!("{noun} {name} of group {group}"),
-            None => format!("{noun} {name}"),
+            Some(group) => [noun, " ", name, " of group ", group].concat(),
+            None => [noun, " ", name].concat(),
         };
         Self {
             label,
@@ -47,11 +47,11 @@ impl Link {
 
     /// A managed policy goes by its name, since sources differ on whether they know its path.
     pub fn managed(kind: LinkKind, policy: &Target, partition: &str, group: Option<&str>) -> Self {
-        match policy.arn(partition) {
-            Some(arn) if policy.is_aws_managed() => {
-                Self { aws_managed: Some(policy.name.clone()), ..Self::new(kind, &arn, group) }
+        match policy.is_aws_managed().then(|| policy.arn(partition)).flatten() {
+            Some(arn) => {
+                Self { aws_managed: Some(policy.name.to_string()), ..Self::new(kind, &arn, group) }
             }
-            _ => Self::new(kind, &policy.name, group),
+            None => Self::new(kind, &policy.name, group),
         }
     }
 

@@ -26,7 +26,7 @@ pub fn trust_own(inventory: &AwsInventory, trusted: &mut Trusted) {
             continue;
         }
         if provider.name.starts_with("oidc.eks.") {
-            trusted.providers.push(provider.name.clone());
+            trusted.providers.push(provider.name.to_string());
         } else if let Some(arn) = &entry.predicted_arn
             && arn.contains(PLACEHOLDER)
         {

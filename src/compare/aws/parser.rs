@@ -24,7 +24,6 @@ pub struct Parser {
     /// Unique and canonical ids whose owners are known.
     pub principal_ids: BTreeMap<String, Option<String>>,
     cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
-    last_own: RefCell<Option<(CacheKey, Rc<Parsed>)>>,
     built_in: RefCell<HashMap<String, (Document, &'static str)>>,
 }
 
@@ -48,7 +47,7 @@ impl Parser {
     /// Parses a document that is attached to a target, and so may be attached to others too.
     pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
         let mut cache = self.cache.borrow_mut();
-        let key = (Arc::clone(&document.text), kind);
+        let key = (Arc::clone(document.text.shared()), kind);
         if let Some(parsed) = cache.get(&key) {
             return Ok(Rc::clone(parsed));
         }
@@ -59,24 +58,19 @@ impl Parser {
         Ok(Rc::clone(cache.entry(key).or_insert(parsed)))
     }
 
-    /// Parses a target's own document. Only the target's other side is likely to have the same
-    /// text, and memory that is freed at once is reused while the processor's cache still holds it.
-    pub fn parse_own(
+    /// What [`Self::parse`] has kept of the document.
+    pub fn kept(&self, document: &Document, kind: Option<Kind>) -> Option<Rc<Parsed>> {
+        self.cache.borrow().get(&(Arc::clone(document.text.shared()), kind)).cloned()
+    }
+
+    /// Parses a document that belongs to one target, and does not keep it. Memory that is freed at
+    /// once is reused while the processor's cache still holds it.
+    pub fn parse_anew(
         &self,
         document: &Document,
         kind: Option<Kind>,
     ) -> Result<Rc<Parsed>, Problem> {
-        let key = (Arc::clone(&document.text), kind);
-        let parsed = match self.last_own.take().filter(|(last, _)| *last == key) {
-            Some((_, parsed)) => parsed,
-            None => self.parse_anew(document, kind)?,
-        };
-        self.last_own.replace(Some((key, Rc::clone(&parsed))));
-        Ok(parsed)
-    }
-
-    fn parse_anew(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
-        let mut policy = Policy::parse(&document.text, kind)
+        let mut policy = Policy::parse_json(&document.text, kind)
             .map_err(|error| Problem::in_text(&document.place, error))?;
         policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
         Ok(Rc::new(Parsed { digests: policy.digests(), policy }))

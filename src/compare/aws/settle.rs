@@ -8,15 +8,15 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::context::{Context, Effort};
-use super::targets::finding;
+use super::targets::finding_between;
 use crate::compare::{Pairing, Settings};
 use crate::finding::InSync;
 use crate::inventory::Origin;
 use crate::inventory::aws::{AwsInventory, Claim, Entry, Extent, Target};
-use crate::util::json::without_spaces;
+use crate::util::json::JsonText;
 use crate::util::{Pair, Which};
 
 /// What the accounts share: all that is outside their folders.
@@ -87,11 +87,12 @@ pub fn settle(
     let proved = prove(&cx, outside, &foreign);
     let [first, second] = &mut local;
     let mut in_sync = Vec::with_capacity(proved.len());
-    let mut texts = HashSet::default();
-    for (target, finding) in proved {
-        let (Some(declared), Some(found)) =
-            (first.entries.remove(&target), second.entries.get_mut(&target))
-        else {
+    let mut texts = HashSet::with_capacity(proved.len());
+    let mut unsettled = Vec::new();
+    for ((target, declared), finding) in std::mem::take(&mut first.entries).into_iter().zip(proved)
+    {
+        let (Some(finding), Some(found)) = (finding, second.entries.get_mut(&target)) else {
+            unsettled.push((target, declared));
             continue;
         };
         let selection = &settings.selection;
@@ -101,15 +102,15 @@ pub fn settle(
             in_sync.push(finding);
         }
         on_settled([&declared, found]);
-        if found.arn == target.arn(second.home.partition()) {
+        if found.arn.is_some() && found.arn == target.arn(second.home.partition()) {
             found.arn = None;
         }
         mark_settled(found, &mut texts);
     }
-    for (side, own) in sides.into_iter().zip(local) {
-        // A map that is built anew has full nodes, and so takes half the memory.
-        side.entries =
-            own.entries.into_iter().filter(|(target, _)| !target.is_aws_managed()).collect();
+    first.entries.extend(unsettled);
+    for (side, mut own) in sides.into_iter().zip(local) {
+        own.entries.retain(|target, _| !target.is_aws_managed());
+        side.entries = own.entries;
     }
     in_sync
 }
@@ -137,7 +138,8 @@ fn borrow_managed_policies(outside: &Outside, local: &mut Pair<AwsInventory>) ->
     foreign
 }
 
-fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec<(Target, InSync)> {
+/// For each entry of the first side, its finding if the entry can be settled.
+fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec<Option<InSync>> {
     let [first, second] = cx.inventories;
     let all = || first.entries.iter().chain(&second.entries);
     // A target that names no region may yet turn out to be its namesake.
@@ -154,16 +156,27 @@ fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec
             && !foreign.contains(target)
             && !outside.claims(target)
     };
-    let is_found =
-        |target| second.entries.get(target).is_some_and(|own| own.claim != Claim::Reference);
-    let mut proved: Vec<_> = first
-        .declared()
-        .filter(|(target, _)| is_local(target) && is_found(*target))
-        .filter_map(|(target, _)| Some((target, InSync::new(&finding(cx, target))?)))
-        .collect();
+    let quick_proof = |target: &Target, declared: &Entry| {
+        let entries = [declared, second.get(target)?];
+        if !is_local(target) || entries.iter().any(|entry| entry.claim == Claim::Reference) {
+            return None;
+        }
+        InSync::new(&mut finding_between(cx, target, entries, false))
+    };
+    let mut proved: Vec<_> = first.entries.keys().map(|target| (target, None)).collect();
+    // Identities go first. The parser keeps the policies that they hold, and no others.
+    for is_identity in [true, false] {
+        for ((target, finding), declared) in proved.iter_mut().zip(first.entries.values()) {
+            if target.target_type.is_identity() == is_identity {
+                *finding = quick_proof(target, declared);
+            }
+        }
+    }
     // A user refers to groups, and those refer to policies.
-    let is_proved =
-        |target: &Target| proved.binary_search_by(|(own, _)| (*own).cmp(target)).is_ok();
+    let is_proved = |target: &Target| {
+        let position = proved.binary_search_by(|(own, _)| (*own).cmp(target));
+        position.is_ok_and(|position| proved[position].1.is_some())
+    };
     let mut pending: Vec<_> = all()
         .filter(|(target, entry)| entry.content.referred().next().is_some() && !is_proved(target))
         .flat_map(|(_, entry)| entry.content.referred())
@@ -175,20 +188,21 @@ fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec
             pending.extend(entries.flat_map(|entry| entry.content.referred()));
         }
     }
-    proved.retain(|(target, _)| !needed.contains(target));
-    proved.into_iter().map(|(target, finding)| (target.clone(), finding)).collect()
+    proved.into_iter().map(|(target, own)| own.filter(|_| !needed.contains(target))).collect()
 }
 
 /// No message will point into a settled target's files, so their names and layout can go. Equal
 /// `texts`, as most trust policies are, are kept once.
-fn mark_settled(entry: &mut Entry, texts: &mut HashSet<Arc<str>>) {
+fn mark_settled(entry: &mut Entry, texts: &mut HashSet<JsonText>) {
     static NOWHERE: LazyLock<Arc<str>> = LazyLock::new(|| "a policy that is in sync".into());
     entry.is_settled = true;
     entry.origin = Origin::default();
     for document in entry.content.known_documents_mut() {
-        let short = without_spaces(&document.text);
-        document.text = texts.get(short.as_str()).cloned().unwrap_or_else(|| short.into());
-        texts.insert(Arc::clone(&document.text));
+        let short = document.text.on_one_line();
+        document.text = texts.get(&short).cloned().unwrap_or_else(|| {
+            texts.insert(short.clone());
+            short
+        });
         document.place = Arc::clone(&NOWHERE);
     }
 }

@@ -1,10 +1,11 @@
 //! The documents that govern one target on one side, gathered and parsed.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::guess;
-use super::link::Link;
+use super::link::{Link, LinkKind};
 use super::parser::{Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
 use crate::policy::aws::{Kind, Layer, Ruleset, Statement};
@@ -28,7 +29,7 @@ impl Source {
 
     /// One of its statements, as its author wrote it.
     pub fn json_of(&self, statement: &Statement) -> Json {
-        Json::in_text(&self.document.text, statement.span.clone())
+        Json::in_text(self.document.text.shared(), statement.span.clone())
     }
 
     pub fn label(&self) -> Option<String> {
@@ -104,23 +105,41 @@ impl Side {
     }
 
     pub fn parse(&self, parser: &Parser, kind: Option<Kind>) -> Result<ParsedSide<'_>, Unusable> {
+        self.parse_beside(parser, kind, |_| None)
+    }
+
+    /// `twin` gives what another side has parsed already, for a document that says the same.
+    pub fn parse_beside(
+        &self,
+        parser: &Parser,
+        kind: Option<Kind>,
+        twin: impl Fn(&Source) -> Option<Rc<Parsed>>,
+    ) -> Result<ParsedSide<'_>, Unusable> {
         if let Some(error) = self.errors.first() {
             return Err(Unusable::ReadFailed(error.clone()));
         }
-        let parsed = self.sources.iter().map(|source| match source.link {
-            Some(_) => parser.parse(&source.document, kind),
-            None => parser.parse_own(&source.document, kind),
-        });
+        let mut parsed = Vec::with_capacity(self.sources.len());
+        for source @ Source { link, document, .. } in &self.sources {
+            let is_attached = link.as_ref().is_some_and(|link| link.kind != LinkKind::Inline);
+            // A managed policy has been parsed if one of its holders came first.
+            let may_be_kept = is_attached || (link.is_none() && kind == Some(Kind::Identity));
+            let kept = if may_be_kept { parser.kept(document, kind) } else { None };
+            parsed.push(match kept.or_else(|| twin(source)) {
+                Some(known) => known,
+                None if is_attached => parser.parse(document, kind)?,
+                None => parser.parse_anew(document, kind)?,
+            });
+        }
         Ok(ParsedSide {
             side: self,
-            parsed: parsed.collect::<Result<_, _>>()?,
+            parsed,
             everything: self.only_limits.then(Statement::allow_all),
         })
     }
 
     /// The one document, or all of them by label. Call it only once they have been parsed.
     pub fn to_json(&self) -> Json {
-        let json = |source: &Source| Json::of_text(&source.document.text);
+        let json = |source: &Source| Json::of_text(source.document.text.shared());
         match &self.sources[..] {
             [] if self.links.is_empty() => Json::null(),
             [only] if only.link.is_none() => json(only),
@@ -183,20 +202,21 @@ impl ParsedSide<'_> {
 
     /// Equal for sides with the same links and the same documents, however those are spelled.
     pub fn canonical(&self) -> Vec<u8> {
-        let mut parts = Vec::with_capacity(self.parsed.len() + self.side.links.len());
-        for (source, parsed) in self.side.sources.iter().zip(&self.parsed) {
-            // A newer copy of AWS's policies must not change fingerprints.
-            if source.built_in.is_some() {
-                continue;
-            }
+        // A newer copy of AWS's policies must not change fingerprints.
+        let given =
+            self.side.sources.iter().zip(&self.parsed).filter(|(own, _)| own.built_in.is_none());
+        let documents = given.map(|(source, parsed)| {
             let label = source.link.as_ref().map_or("", Link::fingerprint_label);
-            parts.push([label.as_bytes(), &parsed.digests.whole].concat());
-        }
-        parts.extend(self.side.links.iter().map(|link| link.fingerprint_label().into()));
+            Cow::Owned([label.as_bytes(), &parsed.digests.whole].concat())
+        });
+        let links = self.side.links.iter().map(|link| link.fingerprint_label().as_bytes().into());
+        let mut parts: Vec<Cow<'_, [u8]>> =
+            Vec::with_capacity(self.parsed.len() + self.side.links.len() + 1);
+        parts.extend(documents.chain(links));
         parts.sort_unstable();
         parts.dedup();
         // The empty part puts a separator after the last real one.
-        parts.push(Vec::new());
+        parts.push(Cow::default());
         parts.join(&0)
     }
 }

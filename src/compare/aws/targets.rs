@@ -98,8 +98,17 @@ fn is_undeclared(cx: &Context<'_>, target: &Target) -> bool {
 
 pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
     let [first, second] = cx.inventories.map(|inventory| inventory.lookup(target));
-    let subject = Subject::new(cx, target, [&first, &second]);
-    let is_undeclared = is_undeclared(cx, target);
+    finding_between(cx, target, [&first, &second], is_undeclared(cx, target))
+}
+
+/// The finding on a target whose entries are at hand.
+pub(super) fn finding_between(
+    cx: &Context<'_>,
+    target: &Target,
+    [first, second]: Pair<&Entry>,
+    is_undeclared: bool,
+) -> Finding {
+    let subject = Subject::new(cx, target, [first, second]);
     let mut comparison = match (&first.content, &second.content) {
         (Content::ReadFailed(error), _) if is_undeclared && cx.pairing == Pairing::Diff => {
             Comparison::error(error)
@@ -110,7 +119,7 @@ pub fn finding(cx: &Context<'_>, target: &Target) -> Finding {
             Comparison::new(Status::Equivalent)
         }
         (_, Content::Missing) if cx.pairing != Pairing::Plan => {
-            let mut comparison = compare_missing(cx, &subject, &first);
+            let mut comparison = compare_missing(cx, &subject, first);
             account_for_leaving(cx, target, &mut comparison);
             comparison
         }
@@ -175,7 +184,7 @@ impl<'a> Subject<'a> {
         let Self { target, name, origin, .. } = self;
         Finding {
             account: target.owner().map(str::to_owned),
-            region: target.region.clone(),
+            region: target.region.as_deref().map(str::to_owned),
             origin,
             subject: Some(target.clone()),
             ..comparison.into_finding(name, target.target_type.row().kind)
@@ -192,7 +201,7 @@ impl<'a> Subject<'a> {
         let origin = if *preferred == Origin::default() { fallback } else { preferred }.clone();
         if second.unnamed || (first.unnamed && second.content == Content::Missing) {
             let scope = Scope::new(row.policy, None, target.owner());
-            return Self { target, name: target.name.clone(), origin, scope };
+            return Self { target, name: target.name.to_string(), origin, scope };
         }
         let partition =
             cx.inventories.iter().find_map(|side| side.home.partition.as_deref()).unwrap_or("aws");

@@ -21,7 +21,7 @@ impl<'a> NamedAction<'a> {
     }
 
     pub fn is_admin(&self) -> bool {
-        self.manages_permissions() || TAKEOVERS.binary_search(&self.name).is_ok()
+        self.manages_permissions() || TAKEOVERS.contains(&self.name)
     }
 
     /// The action called `name`, which is in lower case.
@@ -31,7 +31,7 @@ impl<'a> NamedAction<'a> {
     }
 }
 
-/// Actions that AWS files under "Write", and that hand out an identity or its permissions. Sorted.
+/// Actions that AWS files under "Write", and that hand out an identity or its permissions.
 const TAKEOVERS: [&str; 24] = [
     "iam:AddClientIDToOpenIDConnectProvider",
     "iam:AddUserToGroup",

@@ -76,9 +76,14 @@ async fn regions_of(
     }
     let declared = request.sources.iter().flat_map(|source| source.aws.declared());
     let named = declared.filter(|(_, entry)| !entry.unnamed);
-    let of_sources = named.filter_map(|(target, _)| target.region.as_ref());
-    let mut regions: BTreeSet<_> =
-        request.regions.iter().chain(of_sources).cloned().map(Some).collect();
+    let of_sources = named.filter_map(|(target, _)| target.region.as_deref());
+    let mut regions: BTreeSet<_> = request
+        .regions
+        .iter()
+        .map(String::as_str)
+        .chain(of_sources)
+        .map(|own| Some(own.to_owned()))
+        .collect();
     if request.regions.is_empty() && (regions.is_empty() || logins.home.region.is_some()) {
         regions.insert(logins.home.region.clone());
     }

@@ -149,9 +149,7 @@ impl Aws {
         let unnamed = sources(request)
             .flat_map(|source| source.declared())
             .filter(|(_, entry)| entry.unnamed);
-        inventory
-            .entries
-            .extend(unnamed.map(|(target, _)| (target.clone(), Content::Missing.into())));
+        inventory.extend(unnamed.map(|(target, _)| (target.clone(), Content::Missing.into())));
         inventory.listed.get_or_insert_default().extend(unlisted);
         inventory.route = Some(self.logins.route());
         Ok(inventory)
@@ -184,8 +182,12 @@ impl Aws {
     async fn read_iam(&self, request: &FetchRequest<'_>, areas: &[Area]) -> AwsInventory {
         let mut by_account = BTreeMap::<Option<String>, (iam::Wanted, Vec<TargetType>)>::new();
         for (target, arn) in iam_targets(request) {
-            let known =
-                by_account.entry(target.account.clone()).or_default().0.entry(target).or_default();
+            let known = by_account
+                .entry(target.account.as_deref().map(str::to_owned))
+                .or_default()
+                .0
+                .entry(target)
+                .or_default();
             *known = known.take().or(arn);
         }
         for area in areas.iter().filter(|area| iam::TYPES.contains(&area.target_type)) {
@@ -228,7 +230,7 @@ impl Aws {
         request: &FetchRequest<'_>,
         inventory: &mut AwsInventory,
     ) {
-        let holders = wanted(request).chain(&inventory.entries);
+        let holders = wanted(request).chain(inventory.all());
         let policies = holders
             .filter(|(target, _)| !iam::TYPES.contains(&target.target_type))
             .flat_map(|(_, entry)| entry.content.references())
@@ -249,7 +251,7 @@ impl Aws {
                 of_aws.iter().map(|(policy, arn)| account.read_one(policy, arn.as_deref())),
             )
             .await;
-            inventory.entries.extend(
+            inventory.extend(
                 read.into_iter()
                     .flatten()
                     .map(|(policy, entry)| (policy, Entry { claim: Claim::Reference, ..entry })),
@@ -284,7 +286,10 @@ impl Aws {
         let listed = listings.into_iter().map(|(target_type, error)| {
             (Area { target_type, account: account.clone(), region: None }, error)
         });
-        AwsInventory { entries, listed: Some(listed.collect()), ..AwsInventory::default() }
+        let mut inventory =
+            AwsInventory { listed: Some(listed.collect()), ..AwsInventory::default() };
+        inventory.extend(entries);
+        inventory
     }
 
     async fn read_organization(&self, request: &FetchRequest<'_>, areas: &[Area]) -> AwsInventory {

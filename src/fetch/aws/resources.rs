@@ -41,7 +41,7 @@ pub async fn read(
     let areas = by_area.into_iter().map(|(area, wanted)| reader.read_area(area, wanted));
     let mut inventory = AwsInventory::default();
     for AreaRead { area, listing, entries, failures } in join_all(areas).await {
-        inventory.entries.extend(entries);
+        inventory.extend(entries);
         if let Some(listing) = listing {
             inventory.listed.get_or_insert_default().insert(area.clone(), listing.err());
         }
@@ -216,13 +216,15 @@ impl Reader<'_> {
         let reading = Calls { logins: self.logins, area: &area }.read(read, &target.name).await?;
         let content = match reading {
             Reading::Content(content) => content,
-            Reading::IfListed(content) => match self.listing(&area).await?.get(&target.name) {
-                Some(listed) => listed.content.clone().unwrap_or(content),
-                None if matches!(read, Read::ListedOrNone) => content,
-                None => Content::Missing,
-            },
+            Reading::IfListed(content) => {
+                match self.listing(&area).await?.get(target.name.as_str()) {
+                    Some(listed) => listed.content.clone().unwrap_or(content),
+                    None if matches!(read, Read::ListedOrNone) => content,
+                    None => Content::Missing,
+                }
+            }
             Reading::DeniedIfListed(denied) => match self.listing(&area).await {
-                Ok(all) if !all.contains_key(&target.name) => Content::Missing,
+                Ok(all) if !all.contains_key(target.name.as_str()) => Content::Missing,
                 Ok(_) | Err(_) => return Err(denied),
             },
         };
@@ -232,7 +234,7 @@ impl Reader<'_> {
     /// What a listing said of the target, if one was made. This never makes a call.
     fn already_listed(&self, target: &Target) -> Option<Listed> {
         let listings = self.listings.borrow();
-        listings.get(&Area::of(target))?.get()?.as_ref().ok()?.get(&target.name).cloned()
+        listings.get(&Area::of(target))?.get()?.as_ref().ok()?.get(target.name.as_str()).cloned()
     }
 
     async fn read_with(

@@ -62,7 +62,7 @@ impl Calls<'_> {
     }
 
     fn arn(&self, name: &str) -> String {
-        let target = Target { account: Some(self.account().to_owned()), ..self.area.target(name) };
+        let target = Target { account: Some(self.account().into()), ..self.area.target(name) };
         target.arn(self.logins.home.partition()).unwrap_or_default()
     }
 

@@ -79,7 +79,10 @@ impl Masker {
 
     pub fn may_touch(&self, finding: &InSync) -> bool {
         [finding.target(), finding.account().unwrap_or_default()].into_iter().any(|text| {
-            self.finder.as_ref().is_some_and(|finder| finder.is_match(text))
+            let is_in = |finder: &AhoCorasick| {
+                text.len() >= finder.min_pattern_len() && finder.is_match(text)
+            };
+            self.finder.as_ref().is_some_and(is_in)
                 || (self.has_short_secret && self.secrets.contains(&text.to_ascii_lowercase()))
         })
     }

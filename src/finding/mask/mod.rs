@@ -21,12 +21,13 @@ use self::words::{MASK_START, is_secret_key};
 use super::{Findings, InSync, Report};
 use crate::inventory::Inventory;
 use crate::inventory::aws::{Document, Entry};
+use crate::util::json::has_unicode_escape;
 
 /// Whether a JSON text may name one of the secret keys, in any case or with an escape.
 fn may_name_secret_key(text: &str) -> bool {
     static SIGNS: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?i-u):externalid|:referer|:useragent|\\u").ok());
-    SIGNS.as_ref().is_none_or(|signs| signs.is_match(text))
+        LazyLock::new(|| Regex::new(r"(?i-u):externalid|:referer|:useragent").ok());
+    has_unicode_escape(text) || SIGNS.as_ref().is_none_or(|signs| signs.is_match(text))
 }
 
 #[derive(Default)]
@@ -41,18 +42,24 @@ impl Secrets {
         }
     }
 
-    pub fn add_entry(&mut self, entry: &Entry) {
-        entry.content.each_document(&mut |document| self.add_document(document));
+    /// `false` if none of its documents names a secret key.
+    pub fn add_entry(&mut self, entry: &Entry) -> bool {
+        let mut may_have_secret = false;
+        entry.content.each_document(&mut |document| may_have_secret |= self.add_document(document));
+        may_have_secret
     }
 
     pub fn into_set(self) -> BTreeSet<String> {
         self.0
     }
 
-    pub fn add_document(&mut self, document: &Document) {
-        if may_name_secret_key(&document.text) {
+    /// `false` if it names no secret key.
+    pub fn add_document(&mut self, document: &Document) -> bool {
+        let may_have_secret = may_name_secret_key(&document.text);
+        if may_have_secret {
             self.add_keyed(&serde_json::from_str(&document.text).unwrap_or_default(), false);
         }
+        may_have_secret
     }
 
     fn add_keyed(&mut self, value: &Value, is_secret: bool) {
@@ -137,7 +144,7 @@ mod tests {
         };
         let mut report = Report::new(Command::Plan, vec![finding], Vec::new());
         Secrets([secret.to_owned()].into()).mask(&mut report);
-        serde_json::to_string(&report).unwrap()
+        crate::report::json_value(&report).unwrap().to_string()
     }
 
     #[test]

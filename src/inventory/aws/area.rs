@@ -53,8 +53,8 @@ impl Area {
     pub fn of(target: &Target) -> Self {
         Self {
             target_type: target.target_type,
-            account: target.account.clone(),
-            region: target.region.clone(),
+            account: target.account.as_deref().map(str::to_owned),
+            region: target.region.as_deref().map(str::to_owned),
         }
     }
 

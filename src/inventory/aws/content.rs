@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Target, TargetType};
 use crate::service::Opening;
+use crate::util::json::JsonText;
 use crate::util::{Problem, SmallMap};
 
 /// The text of a policy. It is parsed when it is compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Document {
-    pub text: Arc<str>,
+    pub text: JsonText,
     /// Where an error in it is: a file, or a description.
     pub place: Arc<str>,
     /// Whether Terraform marks the whole text as sensitive.
@@ -21,7 +22,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(text: impl Into<Arc<str>>, place: impl Into<Arc<str>>) -> Self {
+    pub fn new(text: impl Into<JsonText>, place: impl Into<Arc<str>>) -> Self {
         Self { text: text.into(), place: place.into(), sensitive: false }
     }
 }

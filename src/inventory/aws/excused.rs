@@ -23,7 +23,7 @@ impl Excused {
         let declared = || sources.iter().flat_map(|source| source.declared());
         let asked: BTreeSet<_> = declared()
             .filter(|(_, entry)| entry.claim >= asking)
-            .map(|(target, _)| (target.target_type, target.account.as_ref()))
+            .map(|(target, _)| (target.target_type, target.account.as_deref()))
             .collect();
         let mut areas = found.refused.clone();
         for (target, _) in declared().filter(|(target, _)| !found.entries.contains_key(target)) {
@@ -33,7 +33,7 @@ impl Excused {
         }
         areas.retain(|area, _| {
             area.target_type.is_later()
-                && !asked.contains(&(area.target_type, area.account.as_ref()))
+                && !asked.contains(&(area.target_type, area.account.as_deref()))
                 && !kinds.iter().any(|kind| kind == area.target_type.row().kind)
         });
         // A folder with no manifest and no file of a type was made without a thought of that type.

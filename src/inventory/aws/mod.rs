@@ -34,7 +34,7 @@ pub use entry::{Claim, Entry};
 pub use excused::Excused;
 pub use route::Route;
 pub use stack::*;
-pub use target::{AWS_MANAGED, Target};
+pub use target::{AWS_MANAGED, Name, Target};
 pub use targets::AwsInventory;
 
 pub use crate::service::{Extent, Holds, PLACEHOLDER, TargetType};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Content, Entry, Extent, Target};
 
-type Entries = BTreeMap<Target, Entry>;
+type Entries = BTreeMap<Target, Box<Entry>>;
 
 /// Gives each policy in `own` the name that `other` has for its ARN, where the old name is gone.
 /// A new name means nothing, so the policy gets a note and is then compared as usual.

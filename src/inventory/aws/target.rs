@@ -3,13 +3,17 @@
 use crate::policy::aws::arn::{Arn, is_account_id};
 use crate::service::{Extent, TargetType};
 
+/// A string that holds up to 24 bytes in place. Maps of targets compare their keys many times, and
+/// then follow no pointer.
+pub type Name = compact_str::CompactString;
+
 /// An account or region of `None` is the current one, or one that is not known.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
     pub target_type: TargetType,
-    pub name: String,
-    pub account: Option<String>,
-    pub region: Option<String>,
+    pub name: Name,
+    pub account: Option<Name>,
+    pub region: Option<Name>,
 }
 
 /// The account of the policies that AWS manages.
@@ -19,7 +23,7 @@ impl Target {
     /// Drops the account and region where the type has none.
     pub fn new(
         target_type: TargetType,
-        name: impl Into<String>,
+        name: impl AsRef<str>,
         account: Option<&str>,
         region: Option<&str>,
     ) -> Self {
@@ -30,9 +34,9 @@ impl Target {
         };
         Self {
             target_type,
-            name: name.into(),
-            account: account.map(str::to_owned),
-            region: region.map(str::to_owned),
+            name: name.as_ref().into(),
+            account: account.map(Name::from),
+            region: region.map(Name::from),
         }
     }
 

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, btree_map};
 
 use super::{Area, Claim, Content, DeclaredSet, Entry, Extent, Home, Refusal, Target, TargetType};
-use super::{Route, renames};
+use super::{Name, Route, renames};
 use crate::inventory::OrgTree;
 
 #[derive(Clone, Debug, Default)]
 pub struct AwsInventory {
-    pub entries: BTreeMap<Target, Entry>,
+    /// Boxed, since the maps of a large estate's accounts are merged many times.
+    pub entries: BTreeMap<Target, Box<Entry>>,
     pub home: Home,
     /// The areas that were listed, each with the error if that failed. `None` for a source that
     /// does not say what it covers.
@@ -35,7 +36,7 @@ impl AwsInventory {
             self.entries.append(&mut other.entries);
         }
         for (target, entry) in other.entries {
-            self.declare(target, entry);
+            self.declare(target, *entry);
         }
         self.home = std::mem::take(&mut self.home).or(&other.home);
         if let Some(listed) = other.listed {
@@ -51,14 +52,27 @@ impl AwsInventory {
     /// Adds a declaration. Sets are united; two that contradict each other make an error.
     pub fn declare(&mut self, target: Target, entry: Entry) {
         match self.entries.entry(target) {
-            btree_map::Entry::Vacant(place) => drop(place.insert(entry)),
+            btree_map::Entry::Vacant(place) => drop(place.insert(Box::new(entry))),
             btree_map::Entry::Occupied(mut place) => place.get_mut().absorb(entry),
         }
     }
 
+    /// Replaces whatever is known of the target.
+    pub fn set(&mut self, target: Target, entry: impl Into<Entry>) {
+        self.entries.insert(target, Box::new(entry.into()));
+    }
+
+    pub fn get(&self, target: &Target) -> Option<&Entry> {
+        self.entries.get(target).map(Box::as_ref)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&Target, &Entry)> {
+        self.entries.iter().map(|(target, entry)| (target, &**entry))
+    }
+
     /// The entries that get findings.
     pub fn declared(&self) -> impl Iterator<Item = (&Target, &Entry)> {
-        self.entries.iter().filter(|(_, entry)| entry.claim != Claim::Reference)
+        self.all().filter(|(_, entry)| entry.claim != Claim::Reference)
     }
 
     /// What this side says of `target`. "Not read" is never taken for "not there".
@@ -94,7 +108,8 @@ impl AwsInventory {
 
     pub fn of_type(&self, target_type: TargetType) -> impl Iterator<Item = (&Target, &Entry)> {
         let from_first = self.entries.range(Target::new(target_type, "", None, None)..);
-        from_first.take_while(move |(target, _)| target.target_type == target_type)
+        let of_type = from_first.take_while(move |(target, _)| target.target_type == target_type);
+        of_type.map(|(target, entry)| (target, &**entry))
     }
 
     /// Gives each target that names no account or region the current one, or failing that, that of
@@ -110,18 +125,21 @@ impl AwsInventory {
         };
         let locate = |target: &Target| {
             other.namesake(target, home).or_else(|| by_id(target)).unwrap_or_else(|| {
-                let account = target.account.as_ref().or(home.account.as_ref());
-                let region = target.region.as_ref().or(home.region.as_ref());
-                Target::new(
-                    target.target_type,
-                    &target.name,
-                    account.map(String::as_str),
-                    region.map(String::as_str),
-                )
+                let account = target.account.as_deref().or(home.account.as_deref());
+                let region = target.region.as_deref().or(home.region.as_deref());
+                Target::new(target.target_type, &target.name, account, region)
             })
         };
-        let may_move = |target: &Target, entry: &mut Entry| {
-            !target.is_placed() || entry.content.referred().any(|referred| !referred.is_placed())
+        let has_place = |target: &Target| {
+            target.region.is_some() || (target.account.is_some() && !target.is_aws_managed())
+        };
+        let knows_a_place =
+            home.account.is_some() || home.region.is_some() || other.entries.keys().any(has_place);
+        let may_move = |target: &Target, entry: &mut Box<Entry>| {
+            let is_unplaced = !target.is_placed()
+                || entry.content.referred().any(|referred| !referred.is_placed());
+            is_unplaced
+                && (knows_a_place || target.target_type.row().extent == Extent::Organization)
         };
         let moving: Vec<_> = self.entries.extract_if(.., may_move).collect();
         for (target, mut entry) in moving {
@@ -130,18 +148,18 @@ impl AwsInventory {
                 relocate(&mut identity.boundary, locate);
                 relocate(&mut identity.groups, locate);
             }
-            self.declare(locate(&target), entry);
+            self.declare(locate(&target), *entry);
         }
     }
 
     fn namesake(&self, target: &Target, home: &Home) -> Option<Target> {
         // Bucket names are unique across accounts.
         let is_bucket = matches!(target.target_type, TargetType::Bucket | TargetType::BucketAccess);
-        let assumed = if is_bucket { None } else { home.account.as_ref() };
-        let account = target.account.as_ref().or(assumed);
-        let region = target.region.as_ref().or(home.region.as_ref());
-        let agrees = |own: Option<&String>, theirs: &Option<String>| {
-            own.is_none() || theirs.is_none() || own == theirs.as_ref()
+        let assumed = if is_bucket { None } else { home.account.as_deref() };
+        let account = target.account.as_deref().or(assumed);
+        let region = target.region.as_deref().or(home.region.as_deref());
+        let agrees = |own: Option<&str>, theirs: &Option<Name>| {
+            own.is_none() || theirs.is_none() || own == theirs.as_deref()
         };
         let from = Target { account: None, region: None, ..target.clone() };
         let named = self.entries.range(from..).map(|(other, _)| other);
@@ -155,18 +173,22 @@ impl AwsInventory {
                     && agrees(region, &other.region)
             });
         let (Some(only), None) = (alike.next(), alike.next()) else { return None };
-        let account = account.or(only.account.as_ref()).or(home.account.as_ref());
-        let region = region.or(only.region.as_ref());
-        Some(Target::new(
-            target.target_type,
-            &target.name,
-            account.map(String::as_str),
-            region.map(String::as_str),
-        ))
+        let account = account.or(only.account.as_deref()).or(home.account.as_deref());
+        let region = region.or(only.region.as_deref());
+        Some(Target::new(target.target_type, &target.name, account, region))
     }
 }
 
-fn have_common_key(first: &BTreeMap<Target, Entry>, second: &BTreeMap<Target, Entry>) -> bool {
+/// Each entry replaces whatever is known of its target.
+impl Extend<(Target, Entry)> for AwsInventory {
+    fn extend<I: IntoIterator<Item = (Target, Entry)>>(&mut self, entries: I) {
+        for (target, entry) in entries {
+            self.set(target, entry);
+        }
+    }
+}
+
+fn have_common_key<V>(first: &BTreeMap<Target, V>, second: &BTreeMap<Target, V>) -> bool {
     let mut others = second.keys().peekable();
     first.keys().any(|own| {
         while others.next_if(|other| *other < own).is_some() {}

@@ -1,5 +1,7 @@
 //! Amazon Resource Names.
 
+use crate::util::text::split_at_first;
+
 /// The parts of `arn:partition:service:region:account:resource`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arn<'a> {
@@ -12,19 +14,16 @@ pub struct Arn<'a> {
 
 impl<'a> Arn<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let mut parts = text.strip_prefix("arn:")?.splitn(5, ':');
-        Some(Self {
-            partition: parts.next()?,
-            service: parts.next()?,
-            region: parts.next()?,
-            account: parts.next()?,
-            resource: parts.next()?,
-        })
+        let (partition, rest) = split_at_first(text.strip_prefix("arn:")?, b':')?;
+        let (service, rest) = split_at_first(rest, b':')?;
+        let (region, rest) = split_at_first(rest, b':')?;
+        let (account, resource) = split_at_first(rest, b':')?;
+        Some(Self { partition, service, region, account, resource })
     }
 
     /// The resource's own name, without its type and path.
     pub fn name(&self) -> &'a str {
-        self.resource.rsplit('/').next().unwrap_or(self.resource)
+        self.resource.rsplit(['/']).next().unwrap_or(self.resource)
     }
 }
 

@@ -7,6 +7,7 @@ use super::key::Key;
 use super::matcher::{Matcher, Relation};
 use super::sorted::sorted;
 use super::template::Syntax;
+use crate::util::text::split_at_first;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Quantifier {
@@ -98,7 +99,7 @@ pub(super) struct Operator<'a> {
 
 impl<'a> Operator<'a> {
     pub fn parse(name: &'a str) -> Self {
-        let (quantifier, rest) = match name.split_once(':') {
+        let (quantifier, rest) = match split_at_first(name, b':') {
             Some(("ForAnyValue", rest)) => (Quantifier::ForAnyValue, rest),
             Some(("ForAllValues", rest)) => (Quantifier::ForAllValues, rest),
             _ => (Quantifier::Plain, name),

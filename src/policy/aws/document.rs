@@ -109,10 +109,12 @@ impl Statement {
     /// Puts the lists in canonical order and fills in the derived fields.
     pub(super) fn sealed(mut self) -> Self {
         let actions = &mut self.action.entries;
+        // Every action is a pattern, so its bytes give its order.
+        actions.sort_unstable_by(|a, b| bytes(a).cmp(bytes(b)));
+        actions.dedup();
         let broad: Vec<_> = actions.extract_if(.., |action| service_of(action).is_none()).collect();
-        *actions = sorted(std::mem::take(actions));
         self.single_service_actions = actions.len();
-        actions.extend(sorted(broad));
+        actions.extend(broad);
         self.conditions = sorted(self.conditions);
         self.rest_hash = foldhash::fast::FixedState::default().hash_one(self.rest());
         self
@@ -147,6 +149,12 @@ impl Statement {
     /// The action entries that start with `prefix`, which is a service and its colon.
     pub fn actions_starting(&self, prefix: &[u8]) -> &[Matcher] {
         let entries = &self.action.entries[..self.single_service_actions];
+        // Most statements are about other services, which the first letters of their ends show.
+        let letter = |action: &Matcher| bytes(action).first().copied();
+        let [first, last] = [entries.first(), entries.last()].map(|end| end.and_then(letter));
+        if !prefix.is_empty() && !(first..=last).contains(&prefix.first().copied()) {
+            return &[];
+        }
         let entries = &entries[entries.partition_point(|action| bytes(action) < prefix)..];
         &entries[..entries.partition_point(|action| bytes(action).starts_with(prefix))]
     }

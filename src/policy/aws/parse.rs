@@ -11,7 +11,7 @@ use super::pattern::Pattern;
 use super::principal::Principal;
 use super::sorted::sorted;
 use super::template::Syntax;
-use crate::util::json::{Branch, Outline, TextError};
+use crate::util::json::{Branch, JsonText, Node, Outline, TextError};
 
 type Result<T> = std::result::Result<T, TextError>;
 
@@ -32,9 +32,18 @@ const PRINCIPAL_TYPES: [&str; 4] = ["AWS", "Service", "Federated", "CanonicalUse
 impl Policy {
     /// `kind`, where it is known, decides which elements a statement must have.
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
+        Self::of_root(Node::parse(text)?, text, kind)
+    }
+
+    /// Like [`Self::parse`], and quicker for a text that has been checked as JSON.
+    pub fn parse_json(text: &JsonText, kind: Option<Kind>) -> Result<Self> {
+        Self::of_root(text.root()?, text, kind)
+    }
+
+    fn of_root(root: Node<'_>, text: &str, kind: Option<Kind>) -> Result<Self> {
         let mut reader = Reader { text, kind, has_variables: false };
-        let outline = Outline::parse(text)?;
-        let root = outline.root();
+        let mut outline = Outline::default();
+        let root = outline.read(root);
         let [version, id, statements] = reader.elements(root, "a policy", DOCUMENT_ELEMENTS)?;
         reader.label(id)?;
         if let Some(version) = version {

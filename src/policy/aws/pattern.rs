@@ -3,6 +3,13 @@
 //! A pattern is UTF-8 in which bytes that UTF-8 never uses stand for wildcards and variables, so
 //! a literal `*` differs from a wildcard, and a plain string is its own pattern.
 
+use smallvec::SmallVec;
+
+/// Most actions and condition values fit, and so need no allocation.
+const INLINE_BYTES: usize = 32;
+
+pub(super) type Bytes = SmallVec<[u8; INLINE_BYTES]>;
+
 /// Any run of characters.
 pub(super) const STAR: u8 = 0xFF;
 /// Any one character.
@@ -16,10 +23,17 @@ pub(super) const PART_VARIABLE: u8 = 0xFA;
 pub(super) const DEFAULT: u8 = 0xF9;
 pub(super) const END: u8 = 0xF8;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pattern {
-    bytes: Box<[u8]>,
+    bytes: Bytes,
     literal: bool,
+}
+
+/// A `SmallVec` would clone its bytes one by one.
+impl Clone for Pattern {
+    fn clone(&self) -> Self {
+        Self { bytes: Bytes::from_slice(&self.bytes), literal: self.literal }
+    }
 }
 
 /// One element of a pattern without variables.
@@ -32,32 +46,35 @@ pub enum Token {
 
 impl Pattern {
     pub fn literal(text: &str) -> Self {
-        Self { bytes: text.as_bytes().into(), literal: true }
+        Self { bytes: Bytes::from_slice(text.as_bytes()), literal: true }
     }
 
     /// `*` and `?` are wildcards.
     pub fn glob(text: &str) -> Self {
-        Self::from_bytes(text.bytes().map(wildcard).collect())
+        Self::from_bytes(mapped(text, wildcard))
     }
 
     /// A glob that ignores case, as action names do. Subjects must be lower case.
     pub fn action(text: &str) -> Self {
-        Self::from_bytes(text.bytes().map(|byte| wildcard(byte.to_ascii_lowercase())).collect())
+        Self::from_bytes(mapped(text, |byte| wildcard(byte.to_ascii_lowercase())))
     }
 
     /// A glob that is matched part by part, if it is shaped like an ARN.
     pub fn arn(text: &str) -> Self {
-        Self::from_bytes(confine_to_parts(text.bytes().map(wildcard).collect()))
+        Self::from_bytes(confine_to_parts(mapped(text, wildcard)))
     }
 
     /// Every text that starts with `prefix`.
     pub fn starting_with(prefix: &str) -> Self {
-        Self::from_bytes(prefix.bytes().chain([STAR]).collect())
+        let mut bytes = Bytes::from_slice(prefix.as_bytes());
+        bytes.push(STAR);
+        Self::from_bytes(bytes)
     }
 
     /// Spells each run of wildcards one way: `**` as `*`, and `*?` as `?*`.
-    pub(super) fn from_bytes(mut bytes: Vec<u8>) -> Self {
-        let literal = bytes.is_ascii() || bytes.iter().all(|&byte| byte < END);
+    pub(super) fn from_bytes(bytes: impl Into<Bytes>) -> Self {
+        let mut bytes = bytes.into();
+        let literal = bytes.is_ascii() || bytes.iter().fold(0, |most, &byte| byte.max(most)) < END;
         let has_run = |pair: &[u8]| pair[0].min(pair[1]) >= PART_ONE;
         if !literal && bytes.windows(2).fold(false, |found, pair| found | has_run(pair)) {
             let mut kept = 0;
@@ -74,7 +91,7 @@ impl Pattern {
             }
             bytes.truncate(kept);
         }
-        Self { bytes: bytes.into(), literal }
+        Self { bytes, literal }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -140,17 +157,13 @@ impl Pattern {
 
     fn wildcards_cover(&self, subject: &[u8], work: &mut u64) -> bool {
         let pattern = &*self.bytes;
-        let shared = pattern
-            .iter()
-            .zip(subject)
-            .take_while(|&(own, other)| own == other && *own < END)
-            .count();
-        *work += shared as u64;
-        let (mut p, mut s) = (shared, shared);
+        let (mut p, mut s) = (0, 0);
         // Where to resume if the latest star of each kind has to take one more character.
         let (mut star, mut part_star) = (None, None);
         loop {
-            *work += 1;
+            let shared = shared_ascii(&pattern[p..], &subject[s..]);
+            (p, s) = (p + shared, s + shared);
+            *work += 1 + shared as u64;
             match (pattern.get(p).copied(), subject.get(s).copied()) {
                 (None, None) => return true,
                 (Some(STAR), _) if p + 1 == pattern.len() => return true,
@@ -178,11 +191,47 @@ impl Pattern {
                         return false;
                     };
                     *at += unit_length(&subject[*at..]);
+                    // No match starts at a letter other than the one that follows the star.
+                    if let Some(next) = pattern.get(*after_star).filter(|next| next.is_ascii()) {
+                        let is_other =
+                            |byte: &&u8| *byte != next && byte.is_ascii() && **byte != b':';
+                        let passed = subject[*at..].iter().take_while(is_other).count();
+                        *at += passed;
+                        *work += passed as u64;
+                    }
                     (p, s) = (*after_star, *at);
                 }
             }
         }
     }
+}
+
+/// How many bytes at the start of both are ASCII and the same. It compares eight at a time.
+#[inline]
+fn shared_ascii(a: &[u8], b: &[u8]) -> usize {
+    const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+    let mut shared = 0;
+    for (&own, &other) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let (own, other) = (u64::from_le_bytes(own), u64::from_le_bytes(other));
+        let stops = (own ^ other) | (own & HIGH_BITS);
+        if stops != 0 {
+            return shared + stops.trailing_zeros() as usize / 8;
+        }
+        shared += 8;
+    }
+    let rest = a[shared..].iter().zip(&b[shared..]);
+    shared + rest.take_while(|(own, other)| own == other && own.is_ascii()).count()
+}
+
+#[inline]
+pub(super) fn mapped(text: &str, map: impl Fn(u8) -> u8) -> Bytes {
+    if text.len() > INLINE_BYTES {
+        return Bytes::from_vec(text.bytes().map(map).collect());
+    }
+    // A whole buffer is mapped in a few instructions, and a part of it byte by byte.
+    let mut buffer = [0; INLINE_BYTES];
+    buffer[..text.len()].copy_from_slice(text.as_bytes());
+    Bytes::from_buf_and_len(buffer.map(map), text.len())
 }
 
 pub(super) fn wildcard(byte: u8) -> u8 {
@@ -215,19 +264,15 @@ pub(super) fn unit_length(bytes: &[u8]) -> usize {
 }
 
 /// Applies the ARN rules: wildcards stay within the first five parts, and short ARNs are padded.
-pub(super) fn confine_to_parts(mut bytes: Vec<u8>) -> Vec<u8> {
-    let (mut colons, mut head, mut is_plain) = (0, 0, true);
+pub(super) fn confine_to_parts(mut bytes: Bytes) -> Bytes {
+    // Most ARNs have all their parts before their first wildcard.
+    if memchr::memchr_iter(b':', &bytes[..shared_ascii(&bytes, &bytes)]).count() >= 5 {
+        return bytes;
+    }
+    let (mut colons, mut head) = (0, 0);
     while head < bytes.len() && colons < 5 {
         colons += usize::from(bytes[head] == b':');
-        if bytes[head].is_ascii() {
-            head += 1;
-        } else {
-            is_plain = false;
-            head += unit_length(&bytes[head..]);
-        }
-    }
-    if is_plain && colons == 5 {
-        return bytes;
+        head += if bytes[head].is_ascii() { 1 } else { unit_length(&bytes[head..]) };
     }
     let short = colons < 5 || skips_a_part(&bytes[..head]);
     // A variable in a short pattern may bring the missing parts with it.
@@ -315,6 +360,27 @@ mod tests {
                 (0..random.usize(..7)).map(|_| ['a', ':', 'é'][random.usize(..3)]).collect();
             let matched = Pattern::from_bytes(bytes).matches(&String::from_iter(&text));
             assert_eq!(matched, by_definition(&written, &text), "{written:?} on {text:?}");
+        }
+    }
+
+    #[test]
+    fn long_patterns_agree_with_the_definition() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..20_000 {
+            let text: Vec<char> = (0..random.usize(..40))
+                .map(|_| ['a', 'a', 'b', 'c', ':', 'é'][random.usize(..6)])
+                .collect();
+            let mut written = text.clone();
+            for _ in 0..random.usize(..4) {
+                let start = random.usize(..=written.len());
+                let end = written.len().min(start + random.usize(..12));
+                written.splice(start..end, [['*', '*', '?', 'b'][random.usize(..4)]]);
+            }
+            let (start, text) = ("arn:a:", String::from_iter(text));
+            let pattern = Pattern::arn(&format!("{start}{}", String::from_iter(written)));
+            let subject = format!("{start}{text}");
+            let expected = by_definition(&pattern.tokens(), &Vec::from_iter(subject.chars()));
+            assert_eq!(pattern.matches(&subject), expected, "{pattern:?} on {subject}");
         }
     }
 

@@ -1,5 +1,7 @@
 //! What a policy is attached to, and so which requests it ever sees.
 
+use std::sync::LazyLock;
+
 use super::arn::{Arn, is_account_id};
 use super::catalog;
 use super::condition::{Condition, Operator};
@@ -8,6 +10,9 @@ use super::kind::{Kind, Sees};
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::s3_level::S3Level;
+
+static EVERY_ROLE: LazyLock<Matcher> =
+    LazyLock::new(|| Matcher::Like(Pattern::arn("arn:*:iam::*:role/*")));
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
@@ -34,7 +39,7 @@ impl Scope {
                 });
                 std::iter::once(Matcher::exactly(resource)).chain(children).collect()
             }
-            (Some(Kind::Trust), ..) => vec![Matcher::Like(Pattern::arn("arn:*:iam::*:role/*"))],
+            (Some(Kind::Trust), ..) => vec![EVERY_ROLE.clone()],
             (Some(Kind::S3), ..) => vec![Matcher::Like(Pattern::arn("arn:*:s3:::*"))],
             (_, Some(service), _) => {
                 vec![Matcher::Like(Pattern::arn(&format!("arn:*:{service}:*:*:*")))]
@@ -44,7 +49,7 @@ impl Scope {
         let service = kind.and_then(Kind::service);
         Self {
             kind,
-            actions: service.map(|own| Matcher::Like(Pattern::starting_with(&format!("{own}:")))),
+            actions: service.map(|own| Matcher::Like(Pattern::starting_with(&[own, ":"].concat()))),
             resource: resource.map(str::to_owned),
             owner: owner.map(str::to_owned),
             resources,

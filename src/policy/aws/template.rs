@@ -2,8 +2,8 @@
 
 use super::key::Key;
 use super::pattern::{
-    DEFAULT, END, PART_STAR, PART_VARIABLE, Pattern, STAR, VARIABLE, confine_to_parts, fold,
-    unit_length, wildcard,
+    Bytes, DEFAULT, END, PART_STAR, PART_VARIABLE, Pattern, STAR, VARIABLE, confine_to_parts, fold,
+    mapped, unit_length, wildcard,
 };
 
 /// How the text of a value is read.
@@ -25,12 +25,18 @@ pub enum Binding {
 }
 
 /// Reads `text`. Variables are recognised only if there is a list to note their names in.
-pub fn parse(text: &str, syntax: Syntax, mut variables: Option<&mut Vec<Key>>) -> Pattern {
+pub fn parse(text: &str, syntax: Syntax, variables: Option<&mut Vec<Key>>) -> Pattern {
+    let bytes = match variables.filter(|_| memchr::memchr(b'$', text.as_bytes()).is_some()) {
+        Some(names) => with_variables(text, syntax, names).into(),
+        None => plain(text, syntax),
+    };
+    Pattern::from_bytes(if syntax == Syntax::Arn { confine_to_parts(bytes) } else { bytes })
+}
+
+fn with_variables(text: &str, syntax: Syntax, names: &mut Vec<Key>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(text.len());
     let mut rest = text;
-    while let Some(names) = variables.as_deref_mut()
-        && rest.contains('$')
-        && let Some((before, opened)) = rest.split_once("${")
+    while let Some((before, opened)) = rest.split_once("${")
         && let Some((inside, after)) = split_variable(opened)
     {
         push_text(&mut bytes, before, syntax);
@@ -38,7 +44,7 @@ pub fn parse(text: &str, syntax: Syntax, mut variables: Option<&mut Vec<Key>>) -
         rest = after;
     }
     push_text(&mut bytes, rest, syntax);
-    Pattern::from_bytes(if syntax == Syntax::Arn { confine_to_parts(bytes) } else { bytes })
+    bytes
 }
 
 /// Splits at the closing brace, which is not one inside a quoted default.
@@ -51,12 +57,16 @@ fn split_variable(opened: &str) -> Option<(&str, &str)> {
     Some((&opened[..end], &opened[end + 1..]))
 }
 
-fn push_text(bytes: &mut Vec<u8>, text: &str, syntax: Syntax) {
+fn plain(text: &str, syntax: Syntax) -> Bytes {
     match syntax {
-        Syntax::Exact => bytes.extend(text.bytes()),
-        Syntax::IgnoreCase => bytes.extend(fold(text).bytes()),
-        Syntax::Glob | Syntax::Arn => bytes.extend(text.bytes().map(wildcard)),
+        Syntax::Exact => Bytes::from_slice(text.as_bytes()),
+        Syntax::IgnoreCase => fold(text).into_bytes().into(),
+        Syntax::Glob | Syntax::Arn => mapped(text, wildcard),
     }
+}
+
+fn push_text(bytes: &mut Vec<u8>, text: &str, syntax: Syntax) {
+    bytes.extend_from_slice(&plain(text, syntax));
 }
 
 fn push_variable(bytes: &mut Vec<u8>, inside: &str, syntax: Syntax, names: &mut Vec<Key>) {

@@ -39,7 +39,7 @@ impl ArnShape {
 
     /// The name of the target, if `arn` has this shape.
     pub fn name_in<'a>(&self, arn: &Arn<'a>) -> Option<&'a str> {
-        let prefix = self.template.splitn(4, ':').last()?.strip_suffix("{name}")?;
+        let prefix = self.template.splitn(4, [':']).last()?.strip_suffix("{name}")?;
         let rest = arn.resource.strip_prefix(prefix)?;
         if arn.service != self.service() || rest.is_empty() {
             return None;
@@ -78,8 +78,9 @@ impl ArnShape {
         if self.naming == Naming::Whole && Arn::parse(name).is_some() {
             return Some(name.to_owned());
         }
-        let mut arn = format!("arn:{}", region.map_or(partition, |own| partition_of_region(own)));
-        for part in self.template.splitn(4, ':') {
+        let mut arn = String::with_capacity(self.template.len() + name.len() + 32);
+        arn.extend(["arn:", region.map_or(partition, |own| partition_of_region(own))]);
+        for part in self.template.splitn(4, [':']) {
             arn.push(':');
             match (part, part.strip_suffix("{name}")) {
                 ("{region}", _) => arn.push_str(region?),

@@ -3,7 +3,7 @@
 use crate::inventory::aws::{Content, Document};
 use crate::source::input::{Input, without_comments};
 use crate::util::Problem;
-use crate::util::json::Node;
+use crate::util::json::{JsonText, Node};
 use crate::util::text::percent_decoded;
 
 /// Far above AWS's limits, of which the highest is 32 kB.
@@ -61,7 +61,7 @@ fn document(root: Node<'_>, text: &str, label: &str) -> Option<Document> {
     }
     Some(match unwrapped(root, 4) {
         Some(inner) => Document::new(inner, format!("the policy inside {label}")),
-        None => Document::new(text, label),
+        None => Document::new(JsonText::around(root, text), label),
     })
 }
 

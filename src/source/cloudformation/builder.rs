@@ -11,7 +11,8 @@ use super::template::{one_or_many, scalar};
 use super::types;
 use crate::inventory::Origin;
 use crate::inventory::aws::{
-    AwsInventory, Claim, Content, DeclaredSet, Document, Entry, Holds, Openings, Target, TargetType,
+    AwsInventory, Claim, Content, DeclaredSet, Document, Entry, Holds, Name, Openings, Target,
+    TargetType,
 };
 use crate::service::{Naming, Opening, States, Whose};
 
@@ -171,7 +172,7 @@ impl Builder {
             {
                 entry.home_region = Some(resource.region.clone());
             }
-            entry
+            Box::new(entry)
         });
         for name in &resource.defaults {
             let note = format!(
@@ -203,7 +204,7 @@ impl Builder {
                 for (target, qualifier) in
                     targets.iter_mut().zip(scalar(&resource.properties[qualifier]))
                 {
-                    target.name = format!("{}:{qualifier}", target.name);
+                    target.name = format!("{}:{qualifier}", target.name).into();
                 }
                 targets
             }
@@ -221,7 +222,7 @@ impl Builder {
         let properties = with_numbers_as_text(&resource.properties);
         // The unknown in the name of the target is no doubt about its openings.
         let written = properties.to_string();
-        if has_unknown(&written.replace(&target.name, "")) {
+        if has_unknown(&written.replace(&*target.name, "")) {
             self.doubt(target, written);
         }
         if is_own {
@@ -262,7 +263,7 @@ impl Builder {
             return target.clone();
         }
         if let Some(target) = Target::from_arn(target_type, text) {
-            let known = |part: Option<String>| part.filter(|part| !has_unknown(part));
+            let known = |part: Option<Name>| part.filter(|part| !has_unknown(part));
             return Target {
                 account: known(target.account).or(here.account),
                 region: known(target.region).or(here.region),

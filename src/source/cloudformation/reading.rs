@@ -123,7 +123,7 @@ fn add_counterparts(before: &mut Draft, after: &mut Draft) {
     let (removed, added) = (foreign(before, after), foreign(after, before));
     for (target, entry) in removed {
         let content = blanks::without_additions(&entry.content).unwrap_or(Content::NoPolicy);
-        after.aws.entries.insert(target, Entry { content, ..entry });
+        after.aws.set(target, Entry { content, ..*entry });
     }
     for (target, entry) in added {
         let content = blanks::without_additions(&entry.content).unwrap_or_else(|| {
@@ -132,7 +132,7 @@ fn add_counterparts(before: &mut Draft, after: &mut Draft) {
                  hint: read the old policy with `plan --live`",
             )
         });
-        before.aws.entries.insert(target, Entry { content, ..entry });
+        before.aws.set(target, Entry { content, ..*entry });
     }
 }
 

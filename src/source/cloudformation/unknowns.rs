@@ -265,7 +265,7 @@ pub fn settle_alone(draft: &mut Draft) {
 /// Takes out the targets whose names are unknown. Any that the cloud has may be one of those.
 fn take_unknown<V>(set: &mut DeclaredSet<Target, V>) -> Vec<String> {
     let names = set.items.keys().map(|target| &target.name);
-    let unknown: Vec<_> = names.filter(|name| has_unknown(name)).cloned().collect();
+    let unknown: Vec<_> = names.filter(|name| has_unknown(name)).map(ToString::to_string).collect();
     set.items.retain(|target, _| !has_unknown(&target.name));
     set.exact &= unknown.is_empty();
     unknown
@@ -277,7 +277,7 @@ pub fn settle_pair(before: &mut Draft, after: &mut Draft) {
         before.aws.entries.keys().chain(after.aws.entries.keys()).cloned().collect();
     let open_limits = open_boundaries(before, after);
     for target in &targets {
-        let entries = [&*before, &*after].map(|side| side.aws.entries.get(target));
+        let entries = [&*before, &*after].map(|side| side.aws.get(target));
         let doubts =
             [&*before, &*after].map(|side| side.doubts.get(target).cloned().unwrap_or_default());
         let mut all_doubts: String = doubts.iter().flatten().cloned().collect();

@@ -106,8 +106,9 @@ impl<'a> PolicyFolder<'a> {
     /// A folder that has no account folders gets none for its own account.
     fn as_written(&self, target: &Target) -> Target {
         let has_accounts = self.slots.iter().any(|slot| slot.target.owner().is_some());
-        let is_plain =
-            !has_accounts && !self.slots.is_empty() && target.account == self.home.account;
+        let is_plain = !has_accounts
+            && !self.slots.is_empty()
+            && target.account.as_deref() == self.home.account.as_deref();
         Target { account: if is_plain { None } else { target.account.clone() }, ..target.clone() }
     }
 

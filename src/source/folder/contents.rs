@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::records::{Record, Records};
+use super::records::Record;
 use super::slot;
 use super::strays::Stray;
 use crate::inventory::aws::{Claim, Content, Entry, Target};
@@ -12,7 +12,8 @@ use crate::source::file::many_targets;
 use crate::source::input::{Input, label};
 use crate::source::layout::{self, Part};
 use crate::source::options::{Options, Trust};
-use crate::source::{azure, template, walk};
+use crate::source::walk::{self, Found};
+use crate::source::{azure, template};
 use crate::util::text::some_of;
 use crate::util::{Problem, threads};
 
@@ -86,27 +87,10 @@ impl Contents {
 pub(super) struct Reader<'a> {
     pub folder: &'a Path,
     pub options: &'a Options,
-    /// What the manifest says of the files. `None` unless the folder is a snapshot.
-    pub records: Option<&'a Records>,
+    pub is_snapshot: bool,
 }
 
 impl Reader<'_> {
-    pub fn read(&self, files: &[walk::Listed]) -> Contents {
-        let mut contents = Contents::default();
-        for (path, relative) in files {
-            self.add_file(path, relative, &mut contents);
-        }
-        contents
-    }
-
-    /// The files that the manifest lists, and that are not among `files`.
-    pub fn lost(&self, files: &[walk::Listed]) -> Vec<String> {
-        let Some(records) = self.records else { return Vec::new() };
-        let present: foldhash::HashSet<_> = files.iter().map(|(_, relative)| &**relative).collect();
-        let listed = records.iter().map(|(relative, _)| &**relative);
-        listed.filter(|relative| !present.contains(relative)).map(str::to_owned).collect()
-    }
-
     /// Makes errors of the edits that void a file, and keeps those that are worth a warning.
     pub fn weigh_edits(&self, lost: Vec<String>, contents: &mut Contents) {
         let Contents { inventory, edits, .. } = contents;
@@ -123,19 +107,20 @@ impl Reader<'_> {
         });
     }
 
-    fn add_file(&self, path: &Path, relative: &str, contents: &mut Contents) {
+    /// `record` is what the manifest says of the file.
+    pub fn add_file(&self, file: &Found<'_>, record: Option<&Record>, contents: &mut Contents) {
+        let Found { path, relative, .. } = *file;
         if !walk::is_document(path) {
             return contents.strays.extend(Stray::of_other_file(path, relative));
         }
-        let input = Input::read(path);
+        let input = file.read();
         let slot = layout::parse(relative);
-        let record = self.records.and_then(|records| records.get(relative));
         let mut is_as_pulled = false;
         if let Ok(input) = &input {
             is_as_pulled = record.is_some_and(|record| record.matches(&input.text));
             if record.is_some() && !is_as_pulled {
                 contents.edits.push((relative.to_owned(), Edit::Changed));
-            } else if record.is_none() && self.records.is_some() && slot.is_some() {
+            } else if record.is_none() && self.is_snapshot && slot.is_some() {
                 contents.edits.push((relative.to_owned(), Edit::Added));
             }
         }
@@ -179,8 +164,9 @@ impl Reader<'_> {
         record: Option<&Record>,
         is_as_pulled: bool,
     ) -> Entry {
-        let label = label(path);
-        tracing::debug!("{label} is placed by its path, as a {}", target.target_type.row().noun);
+        let noun = target.target_type.row().noun;
+        tracing::debug!("{} is placed by its path, as a {noun}", path.display());
+        let mut taken_label = None;
         let content = input.and_then(|input| {
             // What was pulled is no template, whatever it looks like.
             let input = if is_as_pulled {
@@ -188,14 +174,16 @@ impl Reader<'_> {
             } else {
                 template::render(input, &self.options.variables)?
             };
-            slot::content(&input, target, part)
+            let content = slot::content(&input, target, part);
+            taken_label = Some(input.label);
+            content
         });
+        let mut place = taken_label.unwrap_or_else(|| label(path));
+        if target.target_type.is_identity() {
+            place.truncate(identity_folder(&place, part).len());
+        }
         let mut entry = Entry::from(content.unwrap_or_else(Content::from));
-        entry.origin = Origin::file(if target.target_type.is_identity() {
-            identity_folder(&label, part)
-        } else {
-            label
-        });
+        entry.origin = Origin::file(place);
         if let Some(record) = record.and_then(|record| record.details.as_ref()) {
             (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
             entry.known_as.clone_from(&record.known_as);
@@ -255,15 +243,12 @@ fn disbelieve(folder: &Path, relative: &str, what_happened: &str, inventory: &mu
     );
     if let Some((target, _)) = layout::parse(relative) {
         let unread = Content::ReadFailed(format!("the snapshot's file {relative} {what_happened}"));
-        inventory.aws.entries.insert(target, Entry { claim: Claim::Reference, ..unread.into() });
+        inventory.aws.set(target, Entry { claim: Claim::Reference, ..unread.into() });
     }
     inventory.faults.push((file, error));
 }
 
-fn identity_folder(file: &str, part: &Part) -> String {
+fn identity_folder<'a>(file: &'a str, part: &Part) -> &'a str {
     let levels = if matches!(part, Part::Inline(_)) { 2 } else { 1 };
-    Path::new(file)
-        .ancestors()
-        .nth(levels)
-        .map_or_else(|| file.to_owned(), |folder| folder.display().to_string())
+    file.rsplitn(levels + 1, std::path::is_separator).last().unwrap_or(file)
 }

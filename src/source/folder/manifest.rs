@@ -102,7 +102,7 @@ impl<Files: DeserializeOwned> Manifest<Files> {
             match &failure.name {
                 Some(name) => {
                     let unread = Content::ReadFailed(failure.message());
-                    aws.entries.insert(failure.area.target(name), unread.into());
+                    aws.set(failure.area.target(name), unread);
                 }
                 None => aws.entries.retain(|target, _| Area::of(target) != failure.area),
             }

@@ -10,12 +10,10 @@ use crate::inventory::Inventory;
 use crate::inventory::aws::{Home, Target};
 use crate::policy::aws::arn::is_account_id;
 use crate::source::azure::landing_zones;
+use crate::source::layout;
 use crate::source::options::{MappedFiles, Options};
-use crate::source::{layout, walk};
+use crate::source::walk::Walk;
 use crate::util::{Problem, threads};
-
-/// A share with more files than this is read by several threads.
-const FILES_PER_TASK: usize = 1024;
 
 pub fn read(path: &Path, options: &Options) -> Result<Inventory, Problem> {
     if !path.join(manifest::FILE_NAME).exists() && landing_zones::is_library(path) {
@@ -175,37 +173,39 @@ impl<'a> Folder<'a> {
         share: &Share,
         is_wanted: Option<&dyn Fn(&Target) -> bool>,
     ) -> Result<Contents, Problem> {
-        let mut files = self.list(share.account.as_deref())?;
-        let records = self.manifest.as_ref().map(|_| &share.records);
-        let reader = Reader { folder: &self.path, options: self.options, records };
-        let lost = reader.lost(&files);
-        files.retain(|(path, relative)| {
-            let is_put_off = is_wanted.is_some_and(|is_wanted| {
-                share.records.get(relative).is_some()
-                    && layout::parse(relative).is_some_and(|(target, _)| !is_wanted(&target))
-            });
-            !is_put_off && relative != manifest::FILE_NAME && !self.mapped.has(path)
-        });
-        let parts =
-            threads::map(files.chunks(FILES_PER_TASK).collect(), |files| reader.read(files));
-        let mut contents = Contents::united(parts);
+        let is_snapshot = self.manifest.is_some();
+        let reader = Reader { folder: &self.path, options: self.options, is_snapshot };
+        let (mut contents, mut roll) = (Contents::default(), share.records.roll());
+        if let Some(mut files) = self.walk(share.account.as_deref())? {
+            while let Some(file) = files.next_file()? {
+                let record = roll.call(file.relative);
+                let is_put_off = is_wanted.is_some_and(|is_wanted| {
+                    record.is_some()
+                        && layout::parse(file.relative)
+                            .is_some_and(|(target, _)| !is_wanted(&target))
+                });
+                if !is_put_off
+                    && file.relative != manifest::FILE_NAME
+                    && !self.mapped.has(file.path)
+                {
+                    reader.add_file(&file, record, &mut contents);
+                }
+            }
+        }
         if let Some(manifest) = &self.manifest {
             manifest.apply_failures(share.account.as_deref(), &mut contents.inventory.aws);
         }
-        reader.weigh_edits(lost, &mut contents);
+        reader.weigh_edits(roll.absent(), &mut contents);
         Ok(contents)
     }
 
-    fn list(&self, account: Option<&str>) -> Result<Vec<walk::Listed>, Problem> {
-        let Some(account) = account else {
-            return walk::each_file(&self.path, |name| !is_account_id(name)).collect();
-        };
-        let subfolder = self.path.join(account);
-        if !subfolder.is_dir() {
-            return Ok(Vec::new());
-        }
-        let files = walk::each_file(&subfolder, |_| true);
-        files.map(|file| file.map(|(path, rest)| (path, [account, &rest].join("/")))).collect()
+    /// `None` for an account that has no subfolder.
+    fn walk(&self, account: Option<&str>) -> Result<Option<Walk>, Problem> {
+        Ok(match account {
+            None => Some(Walk::new(&self.path)?.entering(|name| !is_account_id(name))),
+            Some(id) if self.path.join(id).is_dir() => Some(Walk::of_subfolder(&self.path, id)?),
+            Some(_) => None,
+        })
     }
 
     /// The inventory of the shares that were read, in the order of [`Shares`].

@@ -44,9 +44,8 @@ impl Records {
         self.0.iter()
     }
 
-    pub fn get(&self, relative: &str) -> Option<&Record> {
-        let position = self.0.binary_search_by(|(own, _)| (**own).cmp(relative)).ok()?;
-        Some(&self.0[position].1)
+    pub fn roll(&self) -> Roll<'_> {
+        Roll { records: &self.0, is_present: vec![false; self.0.len()], next: 0 }
     }
 
     /// By the account in whose subfolder each file is.
@@ -69,6 +68,30 @@ impl Records {
     }
 }
 
+/// Looks up the files that a walk finds, and tells at the end which ones it did not find.
+pub struct Roll<'a> {
+    records: &'a [(Box<str>, Record)],
+    is_present: Vec<bool>,
+    /// A walk finds the files in nearly the order of their records.
+    next: usize,
+}
+
+impl<'a> Roll<'a> {
+    pub fn call(&mut self, relative: &str) -> Option<&'a Record> {
+        let position = match self.records.get(self.next) {
+            Some((own, _)) if **own == *relative => self.next,
+            _ => self.records.binary_search_by(|(own, _)| (**own).cmp(relative)).ok()?,
+        };
+        (self.is_present[position], self.next) = (true, position + 1);
+        Some(&self.records[position].1)
+    }
+
+    pub fn absent(self) -> Vec<String> {
+        let absent = self.records.iter().zip(self.is_present).filter(|(_, is_present)| !is_present);
+        absent.map(|((relative, _), _)| relative.to_string()).collect()
+    }
+}
+
 impl<'de> Deserialize<'de> for Records {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
@@ -87,6 +110,7 @@ impl<'de> Visitor<'de> for Records {
             self.0.push((relative, record.into()));
         }
         self.0.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        self.0.dedup_by(|a, b| a.0 == b.0);
         Ok(self)
     }
 }

@@ -69,7 +69,7 @@ fn names(input: &Input) -> Result<BTreeSet<String>, Problem> {
 /// The targets that a list names, each of the type, account and region of `like`.
 fn named(input: &Input, like: &Target) -> Result<DeclaredSet<Target>, Problem> {
     Ok(DeclaredSet::exactly(
-        names(input)?.into_iter().map(|name| (Target { name, ..like.clone() }, ())),
+        names(input)?.into_iter().map(|name| (Target { name: name.into(), ..like.clone() }, ())),
     ))
 }
 

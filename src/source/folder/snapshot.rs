@@ -63,7 +63,7 @@ impl Snapshot {
                 Ok(parts) => snapshot.add_target(target, entry, has_twin, parts),
                 Err(error) => snapshot.manifest.failed.push(Failure {
                     area: Area::of(target),
-                    name: Some(target.name.clone()),
+                    name: Some(target.name.to_string()),
                     error,
                 }),
             }
@@ -148,7 +148,7 @@ fn policy_text(content: &Content) -> Result<String, String> {
             let indented = pretty(&value);
             let [before, after] = [&*document.text, &indented]
                 .map(|text| Policy::parse(text, None).ok().map(|policy| policy.digest()));
-            Ok(if before == after { indented } else { format!("{}\n", document.text) })
+            Ok(if before == after { indented } else { format!("{}\n", &*document.text) })
         }
         Content::ReadFailed(error) => Err(error.clone()),
         _ => Ok("null\n".to_owned()),
@@ -158,7 +158,7 @@ fn policy_text(content: &Content) -> Result<String, String> {
 /// The text of each file that holds a part of `content`, or why it could not be read.
 pub(super) fn parts(content: &Content) -> Result<Vec<(Part, String)>, String> {
     let names = |targets: &mut dyn Iterator<Item = &Target>| {
-        pretty(&targets.map(|target| &target.name).collect::<Vec<_>>())
+        pretty(&targets.map(|target| target.name.as_str()).collect::<Vec<_>>())
     };
     let whole = match content {
         Content::Missing => return Ok(Vec::new()),

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::TextError;
-use super::scan::{has_backslash, next_token, space_end, string_end, token_start, value_end};
+use super::scan::{Tokens, next_token, token_start, value_end};
 
 /// One well-formed JSON value, as a slice of the text that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl<'a> Node<'a> {
     #[inline]
     pub fn string(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if has_backslash(inner.as_bytes()) {
+        if has_escape(inner) {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(inner))
@@ -122,6 +122,19 @@ impl<'a> Node<'a> {
         std::iter::from_fn(move || Some(Member::new(children.next()?, children.next()?)))
     }
 
+    /// What no value can hold, such as 1e999, becomes a string of what is written.
+    pub fn to_value(self) -> Value {
+        serde_json::from_str(self.0).unwrap_or_else(|_| {
+            if self.is_array() {
+                self.children().map(Self::to_value).collect()
+            } else if self.is_object() {
+                self.each_member().map(|member| (member.key, member.value.to_value())).collect()
+            } else {
+                self.0.into()
+            }
+        })
+    }
+
     fn children(self) -> Children<'a> {
         Children(&self.0[1..])
     }
@@ -175,27 +188,27 @@ pub fn first_duplicate(text: &str) -> Option<TextError> {
     None
 }
 
-/// A well-formed text without the white space between its tokens.
-pub fn without_spaces(text: &str) -> String {
-    let bytes = text.as_bytes();
-    let mut short = Vec::with_capacity(text.len());
-    let mut at = 0;
-    while let Some(&byte) = bytes.get(at) {
-        if byte == b'"' {
-            let end = string_end(bytes, at).unwrap_or(bytes.len());
-            short.extend_from_slice(&bytes[at..end]);
-            at = end;
-        } else if byte > b' ' {
-            short.push(byte);
-            at += 1;
-        } else {
-            at = space_end(bytes, at).unwrap_or(bytes.len());
-        }
-    }
-    String::from_utf8(short).unwrap_or_else(|_| text.to_owned())
+pub(super) fn has_escape(text: &str) -> bool {
+    memchr::memchr(b'\\', text.as_bytes()).is_some()
 }
 
-/// Whether two well-formed texts hold the same value. The order of an object's members does not count.
+/// Whether a text may spell a letter as `\u0041`, which hides the word from a search.
+pub fn has_unicode_escape(text: &str) -> bool {
+    has_escape(text) && text.contains("\\u")
+}
+
+/// A well-formed text without the white space between its tokens.
+pub fn without_spaces(text: &str) -> String {
+    let mut short = String::with_capacity(text.len());
+    for (token, separator) in Tokens::of(text) {
+        short.push_str(token);
+        short.extend(separator.map(char::from));
+    }
+    short
+}
+
+/// Whether two well-formed texts hold the same value. The order of an object's members does not
+/// count, and no object has a key twice.
 pub fn same_value(first: &str, second: &str) -> bool {
     // Most texts that differ do so in a list or a scalar, which the first unequal token shows.
     let mut rests = [first, second];
@@ -213,8 +226,24 @@ pub fn same_value(first: &str, second: &str) -> bool {
     };
     let are_keys =
         [after_first, after_second].iter().all(|rest| rest.trim_start().starts_with(':'));
-    let parsed = |text| serde_json::from_str::<Value>(text).ok();
-    are_keys && parsed(first) == parsed(second)
+    let [first, second] = [first, second].map(|text| Node(text.trim_ascii()));
+    are_keys && same_member_by_member(first, second)
+}
+
+fn same_member_by_member(first: Node<'_>, second: Node<'_>) -> bool {
+    if let (Some(mut own), Some(mut other)) = (first.members(), second.members()) {
+        own.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        other.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        own.iter().map(|member| &member.key).eq(other.iter().map(|member| &member.key))
+            && own.iter().zip(&other).all(|(a, b)| same_member_by_member(a.value, b.value))
+    } else if first.is_array() && second.is_array() {
+        let mut others = second.children();
+        first.children().all(|own| others.next().is_some_and(|b| same_member_by_member(own, b)))
+            && others.next().is_none()
+    } else {
+        let is_scalar = |node: Node<'_>| !node.is_array() && !node.is_object();
+        first == second || (is_scalar(first) && is_scalar(second) && same_scalar(first.0, second.0))
+    }
 }
 
 /// Only an escape or a number can be written in two ways.
@@ -269,12 +298,21 @@ mod tests {
             r#"{"a":"x","b":1.0}"#,
             r#"{"a":["x","y"]}"#,
             r#"{"a":["x","y"],"c":1.0}"#,
+            r#"{"b":1,"a":["x","y","z"]}"#,
+            r#"{"b":1.0,"a":[{"c":"x","d":[]}]}"#,
+            r#"{"a":[{"d":[ ],"c":"x"}],"b":1.0}"#,
         ];
         for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
             let [first, second] = [a, b].map(|text| serde_json::from_str::<Value>(text).unwrap());
             assert_eq!(same_value(a, b), first == second, "{a} and {b}");
             assert!(same_value(a, &without_spaces(a)));
         }
+    }
+
+    #[test]
+    fn what_no_value_can_hold_is_kept_as_written() {
+        let value = Node::parse(r#"{"a": [1e999, "\ud800", 1]}"#).unwrap().to_value();
+        assert_eq!(value, serde_json::json!({ "a": ["1e999", r#""\ud800""#, 1] }));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! JSON that stays text, since a tree of values takes ten times the memory and most of the time.
 //!
+//! - A [`JsonText`] is the whole text of a document.
 //! - A [`Node`] is a cursor into a text. It reads only what is asked for.
 //! - An [`Outline`] has the place of every value, for a reader that wants them all.
 //! - A [`Json`] is a value that a report shows. It shares the text of the document that it is from.
@@ -10,11 +11,14 @@ mod error;
 mod outline;
 mod scan;
 mod shared;
+mod text;
 
-pub use cursor::{Node, first_duplicate, same_value, without_spaces};
+pub use cursor::{Node, first_duplicate, has_unicode_escape, same_value, without_spaces};
 pub use error::{TextError, offset_of};
 pub use outline::{Branch, Outline};
+pub use scan::Tokens;
 pub use shared::Json;
+pub use text::JsonText;
 
 /// Indented JSON with a final line break, as stored files have it.
 pub fn pretty(value: &impl serde::Serialize) -> String {

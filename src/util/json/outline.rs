@@ -3,69 +3,97 @@
 //! A [`Node`] passes over a value once for each list or object around it. That suits a reader that
 //! wants little of a text. One that reads all of it is quicker with an [`Outline`].
 
-use super::cursor::Node;
-use super::error::TextError;
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
+use super::cursor::{Node, has_escape};
 use super::scan::{token_end, token_start};
 
 /// Each key and value, in the order of the text.
-pub struct Outline<'a>(Vec<Part<'a>>);
+#[derive(Default)]
+pub struct Outline<'a>(SmallVec<[Part<'a>; 192]>);
 
 struct Part<'a> {
     node: Node<'a>,
     /// How many of the parts that follow it are inside it.
     inside: usize,
+    /// Whether it is a string in a text with no escape.
+    is_plain_string: bool,
 }
 
-/// One value of an outline, with all that is inside it.
+/// One value of an outline: its own part, and then those that are inside it.
 #[derive(Clone, Copy)]
-pub struct Branch<'a> {
-    node: Node<'a>,
-    inside: &'a [Part<'a>],
-}
+pub struct Branch<'a>(&'a [Part<'a>]);
 
 impl<'a> Outline<'a> {
-    pub fn parse(text: &'a str) -> Result<Self, TextError> {
-        let text = Node::parse(text)?.text();
-        let bytes = text.as_bytes();
-        let mut parts: Vec<Part<'a>> = Vec::with_capacity(64);
+    /// Outlines `root` in place of what it held, which spares a copy of a large value.
+    pub fn read(&mut self, root: Node<'a>) -> Branch<'_> {
+        let text = root.text();
+        let (bytes, is_plain) = (text.as_bytes(), !has_escape(text));
+        let parts = &mut self.0;
+        parts.clear();
         // For each list or object that has not ended yet, its part and its start.
-        let mut open = Vec::with_capacity(8);
+        let mut open = SmallVec::<[_; 8]>::new();
         let mut at = 0;
         while let Some(start) = token_start(bytes, at)
             && let Some(end) = token_end(bytes, start)
         {
+            at = end;
             if matches!(bytes[start], b']' | b'}')
                 && let Some((part, start)) = open.pop()
             {
-                let inside = parts.len() - part - 1;
-                parts[part] = Part { node: Node::of_checked(&text[start..end]), inside };
-            } else {
-                if matches!(bytes[start], b'[' | b'{') {
-                    open.push((parts.len(), start));
-                }
-                parts.push(Part { node: Node::of_checked(&text[start..end]), inside: 0 });
+                let (node, inside) = (Node::of_checked(&text[start..end]), parts.len() - part - 1);
+                parts[part] = Part { node, inside, is_plain_string: false };
+                continue;
             }
-            at = end;
+            if matches!(bytes[start], b'[' | b'{') {
+                open.push((parts.len(), start));
+            }
+            let is_plain_string = is_plain && bytes[start] == b'"';
+            parts.push(Part {
+                node: Node::of_checked(&text[start..end]),
+                inside: 0,
+                is_plain_string,
+            });
         }
-        Ok(Self(parts))
-    }
-
-    pub fn root(&self) -> Branch<'_> {
-        Branch { node: self.0[0].node, inside: &self.0[1..] }
+        Branch(parts)
     }
 }
 
 impl<'a> Branch<'a> {
     /// The items of a list, or the value itself as a list of one.
     pub fn one_or_many(self) -> impl Iterator<Item = Self> + Clone {
-        let (one, many) = if self.is_array() { (None, self.inside) } else { (Some(self), &[][..]) };
-        one.into_iter().chain(Children(many))
+        Children(if self.is_array() { &self.0[1..] } else { self.0 })
     }
 
     /// Each key with its value. Nothing unless this is an object.
     pub fn members(self) -> impl Iterator<Item = (Self, Self)> + Clone {
-        let mut children = Children(if self.is_object() { self.inside } else { &[] });
+        let mut children = Children(if self.is_object() { &self.0[1..] } else { &[] });
         std::iter::from_fn(move || Some((children.next()?, children.next()?)))
+    }
+
+    #[inline]
+    pub fn string(self) -> Option<Cow<'a, str>> {
+        self.plain_string().or_else(|| self.0[0].node.string())
+    }
+
+    /// The text of a key.
+    #[inline]
+    pub fn name(self) -> Cow<'a, str> {
+        self.plain_string().unwrap_or_else(|| self.0[0].node.name())
+    }
+
+    /// A string, or a number or Boolean as written.
+    #[inline]
+    pub fn scalar(self) -> Option<Cow<'a, str>> {
+        self.plain_string().or_else(|| self.0[0].node.scalar())
+    }
+
+    #[inline]
+    fn plain_string(self) -> Option<Cow<'a, str>> {
+        let text = self.0[0].node.text();
+        self.0[0].is_plain_string.then(|| Cow::Borrowed(&text[1..text.len() - 1]))
     }
 }
 
@@ -73,7 +101,7 @@ impl<'a> std::ops::Deref for Branch<'a> {
     type Target = Node<'a>;
 
     fn deref(&self) -> &Node<'a> {
-        &self.node
+        &self.0[0].node
     }
 }
 
@@ -84,10 +112,9 @@ impl<'a> Iterator for Children<'a> {
     type Item = Branch<'a>;
 
     fn next(&mut self) -> Option<Branch<'a>> {
-        let (first, rest) = self.0.split_first()?;
-        let inside;
-        (inside, self.0) = rest.split_at(first.inside);
-        Some(Branch { node: first.node, inside })
+        let first;
+        (first, self.0) = self.0.split_at(1 + self.0.first()?.inside);
+        Some(Branch(first))
     }
 }
 
@@ -102,6 +129,8 @@ mod tests {
             branch.one_or_many().map(rebuilt).collect()
         } else if branch.is_object() {
             branch.members().map(|(key, value)| (key.name(), rebuilt(value))).collect()
+        } else if let Some(text) = branch.string() {
+            text.into()
         } else {
             serde_json::from_str(branch.text()).unwrap()
         };
@@ -113,9 +142,9 @@ mod tests {
     fn values_end_where_serde_ends_them() {
         let nested =
             r#"{"a\\":[1,-2e3 ,[],{ },"]\"}",[["é\\\\"],null]] ,"":true,":":{"\"":"{"}, "n":0}"#;
-        for text in [nested, &nested.replace(',', "\r\n\t, "), " 17", "\"\"\n", "[]"] {
+        for text in [nested, &nested.replace(',', "\r\n\t, "), " 17", "\"\"\n", "[\"é\",[]]"] {
             let expected: Value = serde_json::from_str(text).unwrap();
-            assert_eq!(rebuilt(Outline::parse(text).unwrap().root()), expected);
+            assert_eq!(rebuilt(Outline::default().read(Node::parse(text).unwrap())), expected);
         }
     }
 }

@@ -1,60 +1,63 @@
 //! Finds where the tokens of a well-formed JSON text start and end.
 //!
 //! `serde_json` has checked the text, so nothing is checked here. Most runs of spaces and most
-//! strings are too short for a call of `memchr` to pay, so this looks at eight bytes at a time.
+//! strings are too short for a call of `memchr` to pay, so this looks at one block of bytes in place.
 
-const ONES: u64 = u64::from_le_bytes([0x01; 8]);
-const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+use wide::u8x32 as Block;
 
-/// Sets the high bit of the first byte of `word` that equals `byte`, and of none before it.
-fn mark_equal(word: u64, byte: u8) -> u64 {
-    let difference = word ^ (ONES * u64::from(byte));
-    difference.wrapping_sub(ONES) & !difference & HIGH_BITS
-}
-
-/// The same for the first byte that is neither a space nor a control character.
-fn mark_visible(word: u64) -> u64 {
-    (word.wrapping_add(ONES * u64::from(0x7F - b' ')) | word) & HIGH_BITS
-}
+const BLOCK_BYTES: usize = size_of::<Block>();
 
 /// The place of the first byte from `at` on that `mark` marks. No mark may fall on a zero.
-#[inline]
-fn find(bytes: &[u8], mut at: usize, mark: impl Fn(u64) -> u64) -> Option<usize> {
-    let first = |word: [u8; 8]| {
-        let marks = mark(u64::from_le_bytes(word));
-        (marks != 0).then(|| marks.trailing_zeros() as usize / 8)
-    };
-    while let Some(&word) = bytes.get(at..)?.first_chunk() {
-        if let Some(offset) = first(word) {
-            return Some(at + offset);
+#[inline(always)]
+fn find(bytes: &[u8], mut at: usize, mark: impl Fn(Block) -> Block) -> Option<usize> {
+    while let Some(&block) = bytes.get(at..)?.first_chunk() {
+        let marks = mark(Block::from_array(block)).to_bitmask();
+        if marks != 0 {
+            return Some(at + marks.trailing_zeros() as usize);
         }
-        at += 8;
+        at += BLOCK_BYTES;
     }
-    let mut last = [0; 8];
-    last[..bytes.len() - at].copy_from_slice(&bytes[at..]);
-    Some(at + first(last)?)
+    let marks = mark(padded(&bytes[at..])).to_bitmask();
+    (marks != 0).then(|| at + marks.trailing_zeros() as usize)
 }
 
-#[inline]
-pub(super) fn space_end(bytes: &[u8], at: usize) -> Option<usize> {
-    find(bytes, at, mark_visible)
+#[cold]
+fn padded(rest: &[u8]) -> Block {
+    let mut block = [0; BLOCK_BYTES];
+    block[..rest.len()].copy_from_slice(rest);
+    Block::from_array(block)
+}
+
+#[inline(always)]
+fn equal(block: Block, byte: u8) -> Block {
+    block.simd_eq(Block::splat(byte))
+}
+
+/// Marks what is neither a space nor a control character.
+#[inline(always)]
+fn visible(block: Block) -> Block {
+    block.simd_eq(block.max(Block::splat(b'!')))
+}
+
+#[inline(always)]
+fn space_end(bytes: &[u8], at: usize) -> Option<usize> {
+    find(bytes, at, visible)
+}
+
+#[inline(always)]
+fn quote_or_backslash(bytes: &[u8], at: usize) -> Option<usize> {
+    find(bytes, at, |block| equal(block, b'"') | equal(block, b'\\'))
 }
 
 /// The start of the first bracket or scalar from `at` on.
-#[inline]
-pub(super) fn token_start(bytes: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        at += usize::from(matches!(bytes.get(at)?, b',' | b':'));
-        at = space_end(bytes, at)?;
-        if !matches!(bytes[at], b',' | b':') {
-            return Some(at);
-        }
-    }
+#[inline(always)]
+pub(super) fn token_start(bytes: &[u8], at: usize) -> Option<usize> {
+    find(bytes, at, |block| visible(block) & !(equal(block, b',') | equal(block, b':')))
 }
 
 /// The place after the string that opens at `start`.
-#[inline]
-pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+#[inline(always)]
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         at = quote_or_backslash(bytes, at)?;
@@ -65,31 +68,20 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-#[inline]
-pub(super) fn has_backslash(bytes: &[u8]) -> bool {
-    let has = |word: &[u8; 8]| mark_equal(u64::from_le_bytes(*word), b'\\') != 0;
-    match bytes.last_chunk() {
-        Some(last) => has(last) || bytes.as_chunks().0.iter().any(has),
-        None => bytes.contains(&b'\\'),
-    }
-}
-
-#[inline]
-fn quote_or_backslash(bytes: &[u8], at: usize) -> Option<usize> {
-    find(bytes, at, |word| mark_equal(word, b'"') | mark_equal(word, b'\\'))
-}
-
 /// The place after the bracket or scalar at `start`.
-#[inline]
+#[inline(always)]
 pub(super) fn token_end(bytes: &[u8], start: usize) -> Option<usize> {
     match bytes[start] {
         b'"' => string_end(bytes, start),
         b'[' | b'{' | b']' | b'}' => Some(start + 1),
-        _ => {
-            let ends = |&byte: &u8| byte <= b' ' || b",]}".contains(&byte);
-            Some(bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length))
-        }
+        _ => Some(word_end(bytes, start)),
     }
+}
+
+/// The place after a number, `true`, `false` or `null`.
+fn word_end(bytes: &[u8], start: usize) -> usize {
+    let ends = |&byte: &u8| byte <= b' ' || b",]}".contains(&byte);
+    bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
 }
 
 /// The place after the whole value at `start`, which may be a list or an object.
@@ -117,23 +109,67 @@ pub(super) fn next_token(text: &str) -> Option<(&str, &str)> {
     Some((text.get(start..end)?, text.get(end..)?))
 }
 
+/// The text without its line breaks and indents.
+pub(super) fn joined_lines(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let mut joined = String::with_capacity(text.len());
+    let mut end = 0;
+    while let Some(start) = space_end(bytes, end) {
+        let is_break = |block| equal(block, b'\n') | equal(block, b'\r');
+        end = find(bytes, start, is_break).unwrap_or(bytes.len());
+        joined.push_str(&text[start..end]);
+    }
+    joined
+}
+
+/// Each bracket and scalar of a text, with the comma or colon that follows it.
+pub struct Tokens<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn of(text: &'a str) -> Self {
+        Self { text, at: 0 }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = (&'a str, Option<u8>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let bytes = self.text.as_bytes();
+        let start = token_start(bytes, self.at)?;
+        self.at = token_end(bytes, start)?;
+        let after = match bytes.get(self.at) {
+            _ if matches!(bytes[start], b'[' | b'{') => None,
+            Some(byte) if *byte <= b' ' => space_end(bytes, self.at).map(|at| bytes[at]),
+            byte => byte.copied(),
+        };
+        Some((self.text.get(start..self.at)?, after.filter(|byte| matches!(byte, b',' | b':'))))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn eight_bytes_at_a_time_find_what_one_at_a_time_finds() {
+    fn a_block_at_a_time_finds_what_a_byte_at_a_time_finds() {
         let mut random = fastrand::Rng::with_seed(1);
-        let alphabet = b"    \n\t\x00\x01!#\"\\]a\x7F\x80\xA0\xA2\xDC\xFF";
-        for _ in 0..100_000 {
+        let alphabet = b"    \n\t\x00\x01,:!#\"\\]a\x7F\x80\xA0\xA2\xDC\xFF";
+        for _ in 0..30_000 {
             let letters = &alphabet[..random.usize(1..=alphabet.len())];
-            let length = random.usize(..30);
-            let bytes: Vec<_> =
+            let length = random.usize(..3 * BLOCK_BYTES);
+            let mut bytes: Vec<_> =
                 (0..length).map(|_| letters[random.usize(..letters.len())]).collect();
+            bytes[..random.usize(..=length)].fill(b' ');
             let at = random.usize(..=length + 1);
             let first = |test: fn(u8) -> bool| (at..length).find(|&place| test(bytes[place]));
-            assert_eq!(has_backslash(&bytes), bytes.contains(&b'\\'), "{bytes:?}");
             assert_eq!(space_end(&bytes, at), first(|byte| byte > b' '), "{bytes:?}");
+            let expected = first(|byte| byte > b' ' && byte != b',' && byte != b':');
+            assert_eq!(token_start(&bytes, at), expected, "{bytes:?}");
             let expected = first(|byte| byte == b'"' || byte == b'\\');
             assert_eq!(quote_or_backslash(&bytes, at), expected, "{bytes:?}");
         }

@@ -1,17 +1,15 @@
 //! A JSON value that is kept as the text it was read from.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::cursor::{Node, without_spaces};
-use super::scan::{next_token, space_end};
+use super::scan::next_token;
 
 /// A policy that 300 roles hold is in 300 findings, and in memory once.
 #[derive(Clone, Debug)]
@@ -47,8 +45,10 @@ impl Json {
     pub fn value(&self) -> Cow<'_, Value> {
         match &self.0 {
             Form::Value(value) => Cow::Borrowed(value),
-            Form::Text(..) | Form::Object(_) => {
-                Cow::Owned(serde_json::to_value(self).unwrap_or_default())
+            Form::Text(text, span) => Cow::Owned(Node::of_checked(&text[span.clone()]).to_value()),
+            Form::Object(members) => {
+                let each = members.iter().map(|(name, member)| (name, member.value().into_owned()));
+                Cow::Owned(each.collect())
             }
         }
     }
@@ -87,12 +87,12 @@ impl PartialEq for Json {
 
 impl Eq for Json {}
 
+/// Only for the writers of `report::json`, which take bytes for a text of JSON and lay that out.
+/// A `RawValue` would be checked again, which takes longer than to write it.
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.0 {
-            Form::Text(text, span) => {
-                Tokens { rest: Cell::new(&text[span.clone()]) }.serialize(serializer)
-            }
+            Form::Text(text, span) => serializer.serialize_bytes(text[span.clone()].as_bytes()),
             Form::Object(members) => {
                 serializer.collect_map(members.iter().map(|(name, member)| (name, member)))
             }
@@ -111,7 +111,7 @@ impl<'de> Deserialize<'de> for Json {
     }
 }
 
-/// The limit of `serde_json`. Printing takes a stack frame for each level.
+/// The limit of `serde_json`. Making a value takes a stack frame for each level.
 const MAX_DEPTH: usize = 128;
 
 fn depth(mut text: &str) -> usize {
@@ -127,79 +127,12 @@ fn depth(mut text: &str) -> usize {
     deepest
 }
 
-/// Serializes the next value of a text, and moves past it.
-struct Tokens<'a> {
-    rest: Cell<&'a str>,
-}
-
-impl Tokens<'_> {
-    /// Moves past the bracket, if the list or object ends here.
-    fn closes(&self) -> bool {
-        let bytes = self.rest.get().as_bytes();
-        let start = space_end(bytes, 0).unwrap_or(bytes.len());
-        let closes = matches!(bytes.get(start), None | Some(b']' | b'}'));
-        let read = if closes { bytes.len().min(start + 1) } else { start };
-        self.rest.set(&self.rest.get()[read..]);
-        closes
-    }
-}
-
-impl Serialize for Tokens<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (token, rest) = next_token(self.rest.get()).unwrap_or(("null", ""));
-        self.rest.set(rest);
-        match token {
-            "{" => {
-                let mut object = serializer.serialize_map(None)?;
-                while !self.closes() {
-                    object.serialize_key(self)?;
-                    object.serialize_value(self)?;
-                }
-                object.end()
-            }
-            "[" => {
-                let mut list = serializer.serialize_seq(None)?;
-                while !self.closes() {
-                    list.serialize_element(self)?;
-                }
-                list.end()
-            }
-            _ => match Node::of_checked(token).string() {
-                Some(text) => serializer.serialize_str(&text),
-                // What no value can hold, such as 1e999, is shown as it is written.
-                None => match serde_json::from_str::<Value>(token) {
-                    Ok(value) => value.serialize(serializer),
-                    Err(_) => serializer.serialize_str(token),
-                },
-            },
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn prints_as_the_parsed_value_would() {
-        let texts = [
-            r#" {"a\\":[1,-2e3 ,[],{ },"]\"}",[["é\u0041"],null]] ,"":true,":":{"\"":"{"}, "n":1.10} "#,
-            "null",
-            "17",
-            "[\r\n\t]",
-        ];
-        for text in texts {
-            let value: Value = serde_json::from_str(text).unwrap();
-            let saved: Json = serde_json::from_str(text).unwrap();
-            for json in [Json::of_text(&text.into()), saved] {
-                assert_eq!(serde_json::to_string_pretty(&json).unwrap(), format!("{value:#}"));
-                assert_eq!(json.is_null(), value.is_null());
-            }
-        }
-    }
-
-    #[test]
-    fn refuses_what_is_too_deep_to_print() {
+    fn refuses_what_is_too_deep() {
         let text = "[".repeat(100_000) + &"]".repeat(100_000);
         assert!(serde_json::from_str::<Json>(&text).is_err());
     }

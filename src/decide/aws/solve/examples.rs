@@ -174,7 +174,7 @@ impl Filler<'_> {
 
     /// The usual value of one of the first parts of an ARN that starts like `text`.
     fn arn_part(&self, text: &str, part: usize) -> Option<&str> {
-        let service = text.split(':').nth(2).unwrap_or_default();
+        let service = text.split([':']).nth(2).unwrap_or_default();
         match part {
             1 => Some(self.examples.partition),
             2 => Some("ec2"),

@@ -9,6 +9,7 @@ use crate::policy::aws::catalog::Level;
 use crate::policy::aws::{
     ContextValue, Matcher, Outcome, Pattern, Principal, Request, Scope, catalog,
 };
+use crate::util::text::split_at_first;
 
 /// Among actions of one access level, readers know these best. Earlier is better.
 const FAMOUS: [&str; 22] = [
@@ -82,7 +83,8 @@ pub fn best_action<'a>(
                 .rev()
                 .position(|name| *name == action.name)
                 .map_or(0, |place| place + 1),
-            destroys: action.name.contains(":Delete"),
+            destroys: split_at_first(action.name, b':')
+                .is_some_and(|(_, own)| own.starts_with("Delete")),
             takes_resource: action.known.is_some_and(|known| known.takes_resource()),
             ..unnamed
         };
@@ -106,7 +108,7 @@ fn fits(action: catalog::Action, group: &ActionGroup<'_>, scope: &Scope) -> bool
         .filter(|entries| !entries.iter().filter_map(Matcher::pattern).any(Pattern::is_everything));
     let Some(entries) = scope.resources().or(named) else { return true };
     let Some(usual) = action.resource_pattern() else { return false };
-    let service = usual.split(':').nth(2).unwrap_or_default();
+    let service = usual.split([':']).nth(2).unwrap_or_default();
     entries.iter().filter_map(Matcher::template).any(|(pattern, _)| {
         let mut parts = pattern.bytes().split(|&byte| byte == b':').skip(2);
         let same_service =

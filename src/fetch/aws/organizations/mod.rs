@@ -143,13 +143,13 @@ impl Reader<'_> {
         }
         let rest = self
             .declared(level_type)
-            .map(|(level, _)| &level.name)
+            .map(|(level, _)| level.name.as_str())
             .filter(|id| !levels.contains_key(*id))
             .collect::<BTreeSet<_>>();
         levels.extend(
             join_all(
                 rest.into_iter()
-                    .map(async |id| (id.clone(), self.attached_to(target_type, id).await)),
+                    .map(async |id| (id.to_owned(), self.attached_to(target_type, id).await)),
             )
             .await,
         );
@@ -158,12 +158,12 @@ impl Reader<'_> {
             self.declared(level_type).filter_map(|(_, entry)| entry.content.as_guardrails());
         let mut referred: BTreeSet<_> = declared_sets
             .flat_map(|set| set.attached.items.keys())
-            .map(|policy| policy.name.clone())
+            .map(|policy| policy.name.to_string())
             .collect();
         referred.extend(levels.values().flatten().flatten().flatten().cloned());
         self.add_documents(target_type, &policies, &referred, &mut inventory).await;
         for (id, attached) in levels {
-            inventory.entries.insert(
+            inventory.set(
                 Target::new(level_type, &id, None, None),
                 self.level(target_type, &id, attached),
             );
@@ -229,7 +229,7 @@ impl Reader<'_> {
                     !organization.enabled.contains(policy_type(target_type))
                 });
                 if names.is_empty() && is_off {
-                    names.push(full_access(target_type).0.name);
+                    names.push(full_access(target_type).0.name.into());
                     notes.push(format!(
                         "{}s are switched off in this organization, so nothing is limited",
                         target_type.row().noun
@@ -281,15 +281,15 @@ impl Reader<'_> {
             .iter()
             .zip(join_all(found.iter().map(|policy| self.document(target_type, policy))).await)
         {
-            inventory.entries.insert(Target::new(target_type, &policy.name, None, None), entry);
+            inventory.set(Target::new(target_type, &policy.name, None, None), entry);
         }
         for name in needed
             .into_iter()
             .filter(|&name| found.iter().all(|policy| policy.name != name && policy.id != name))
         {
-            inventory.entries.insert(
+            inventory.set(
                 Target::new(target_type, name, None, None),
-                error.clone().map_or(Content::Missing, Content::ReadFailed).into(),
+                error.clone().map_or(Content::Missing, Content::ReadFailed),
             );
         }
     }
@@ -340,9 +340,11 @@ impl Reader<'_> {
                 Vec::new()
             });
             for holder in holders {
-                let blank = || Entry {
-                    claim: Claim::Reference,
-                    ..Content::Guardrails(Guardrails::default()).into()
+                let blank = || {
+                    Box::new(Entry {
+                        claim: Claim::Reference,
+                        ..Content::Guardrails(Guardrails::default()).into()
+                    })
                 };
                 if let Content::Guardrails(held) = &mut inventory
                     .entries

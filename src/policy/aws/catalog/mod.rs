@@ -9,6 +9,7 @@ use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::s3_level::S3Level;
 use super::sorted_lines::{line, lines_from};
+use crate::util::text::split_at_first;
 
 const ACTIONS: &str = include_str!("actions.txt");
 const RESOURCES: &str = include_str!("resources.txt");
@@ -51,9 +52,9 @@ impl Action {
 
     /// The ARN pattern of what the action mainly acts on.
     pub fn resource_pattern(&self) -> Option<&'static str> {
-        let (service, _) = self.name.split_once(':')?;
-        let key = format!("{service}:{}", self.resource_type).to_ascii_lowercase();
-        Some(line(RESOURCES, &key)?.split_once(' ')?.1)
+        let (service, _) = split_at_first(self.name, b':')?;
+        let key = [service, ":", self.resource_type].concat().to_ascii_lowercase();
+        Some(split_at_first(line(RESOURCES, &key)?, b' ')?.1)
     }
 
     pub fn s3_level(&self) -> Option<S3Level> {
@@ -68,8 +69,9 @@ impl Action {
 /// Whether an action that AWS files under permissions management is, by its verb, only a read.
 fn only_reads(name: &str) -> bool {
     const VERBS: [&str; 8] =
-        [":BatchGet", ":Describe", ":Get", ":List", ":Search", ":Test", ":Validate", ":View"];
-    VERBS.iter().any(|verb| name.contains(verb))
+        ["BatchGet", "Describe", "Get", "List", "Search", "Test", "Validate", "View"];
+    split_at_first(name, b':')
+        .is_some_and(|(_, own)| VERBS.iter().any(|verb| own.starts_with(verb)))
 }
 
 /// `name` is in lower case, as are all names and prefixes given to this module.

@@ -9,7 +9,7 @@ use crate::policy::aws::arn::is_account_id;
 use crate::policy::azure::{get, items, text, texts};
 use crate::source::azure::documents;
 use crate::source::input::{Input, label};
-use crate::source::walk;
+use crate::source::walk::{self, Walk};
 use crate::util::Problem;
 use crate::util::text::nearest;
 
@@ -49,9 +49,16 @@ fn suffix(path: &str) -> Option<String> {
 
 pub fn is_library(path: &Path) -> bool {
     // An AWS account's subfolder holds no library, and may be large.
-    let mut files = walk::each_file(path, |name| !is_account_id(name)).flatten();
-    path.is_dir()
-        && files.any(|(file, relative)| walk::is_document(&file) && suffix(&relative).is_some())
+    let Ok(mut files) = Walk::new(path).map(|walk| walk.entering(|name| !is_account_id(name)))
+    else {
+        return false;
+    };
+    while let Some(file) = files.next_file().transpose() {
+        if file.is_ok_and(|file| walk::is_document(file.path) && suffix(file.relative).is_some()) {
+            return true;
+        }
+    }
+    false
 }
 
 /// A member that is a name. In YAML, a name may be written as a number.

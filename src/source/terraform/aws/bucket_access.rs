@@ -120,7 +120,8 @@ impl InventoryBuilder<'_, '_> {
         let named = Named { target: bucket.target.as_type(TargetType::BucketAccess), ..bucket };
         let fresh =
             self.entry(id, &named, Content::BucketAccess(BucketAccess::default()), Claim::Explicit);
-        let entry = self.inventory.entries.entry(named.target).or_insert_with(|| fresh.clone());
+        let entry =
+            self.inventory.entries.entry(named.target).or_insert_with(|| Box::new(fresh.clone()));
         if entry.claim == Claim::Reference {
             (entry.claim, entry.origin) = (fresh.claim, fresh.origin);
         }

@@ -207,9 +207,9 @@ impl InventoryBuilder<'_, '_> {
     ) -> Option<&mut Entry> {
         if !self.inventory.entries.contains_key(&named.target) && !self.is_absent(named) {
             let entry = self.entry(id, named, blank(), Claim::Explicit);
-            self.inventory.entries.insert(named.target.clone(), entry);
+            self.inventory.set(named.target.clone(), entry);
         }
-        self.inventory.entries.get_mut(&named.target)
+        self.inventory.entries.get_mut(&named.target).map(Box::as_mut)
     }
 
     /// Whether a resource without an `*_exclusive` list still declares all that is attached to it.

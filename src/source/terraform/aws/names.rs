@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::rows;
 use super::types::{self, Shape};
-use crate::inventory::aws::{Extent, Target, TargetType};
+use crate::inventory::aws::{Extent, Name, Target, TargetType};
 use crate::policy::aws::arn::Arn;
 use crate::source::terraform::plan::{
     Action, ByInstance, File, InstanceId, References, Time, Values,
@@ -24,7 +24,7 @@ pub struct Named {
 }
 
 /// Instances, by the account that each is in.
-type ByAccount = BTreeMap<Option<String>, Vec<InstanceId>>;
+type ByAccount = BTreeMap<Option<Name>, Vec<InstanceId>>;
 
 /// The target that a parent resource is, before the apply and after it.
 #[derive(Default)]
@@ -49,7 +49,7 @@ pub struct Names<'f, 'a> {
     accounts: &'f ByInstance<Option<String>>,
     own: ByInstance<Own>,
     /// The parents that answer to a name or id, by account: one name often recurs in each.
-    parents: HashMap<(Time, TargetType, String), ByAccount>,
+    parents: HashMap<(Time, TargetType, Name), ByAccount>,
     /// The ARNs of organizations' roots, by id.
     roots: HashMap<String, String>,
 }
@@ -93,7 +93,7 @@ impl<'f, 'a> Names<'f, 'a> {
             && let Some(values) = self.file.instances[id].naming_values(time)
             && let Some(own_id) = values.text("id")
         {
-            name = own_id.into_owned();
+            name = own_id.into();
         }
         let namesakes = self.parents.entry((time, family(target.target_type), name)).or_default();
         namesakes.entry(target.account).or_default().push(id);
@@ -129,7 +129,9 @@ impl<'f, 'a> Names<'f, 'a> {
             _ if target_type == TargetType::OidcProvider => {
                 Some(name.trim_start_matches("https://").to_owned())
             }
-            _ => Some(Target::from_arn(target_type, &name).map_or(name, |target| target.name)),
+            _ => {
+                Some(Target::from_arn(target_type, &name).map_or(name, |target| target.name.into()))
+            }
         });
         let unnamed = name.is_none();
         let target = self.placed(

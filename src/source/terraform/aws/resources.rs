@@ -177,7 +177,7 @@ impl InventoryBuilder<'_, '_> {
         });
         if !parent_tells {
             let entry = self.entry(id, &named, content, Claim::Inline);
-            self.inventory.entries.insert(named.target, entry);
+            self.inventory.set(named.target, entry);
         }
     }
 
