@@ -153,17 +153,18 @@ impl Formatter for ForTerminal {
         let text = document(json)?;
         let is_plain = is_plain(text);
         let mut follows_opening = false;
-        for (token, punctuation) in Tokens::of(text) {
-            let first = token.as_bytes()[0];
+        let mut tokens = Tokens::of(text);
+        while let Some(token) = tokens.next() {
+            let (first, punctuation) = (json[token.start], tokens.punctuation_after(&token));
             if follows_opening && !matches!(first, b']' | b'}') {
                 self.item(out, true)?;
             }
             follows_opening = matches!(first, b'[' | b'{');
             match first {
-                b'"' if is_plain => out.write_all(token.as_bytes())?,
+                b'"' if is_plain => out.write_all(&json[token])?,
                 b'[' | b'{' => self.open(out, first)?,
                 b']' | b'}' => self.close(out, first)?,
-                _ => out.write_all(&Self::respelled(token)?)?,
+                _ => out.write_all(&Self::respelled(&text[token])?)?,
             }
             match punctuation {
                 Some(b':') => self.begin_object_value(out)?,

@@ -202,6 +202,12 @@ impl ParsedSide<'_> {
 
     /// Equal for sides with the same links and the same documents, however those are spelled.
     pub fn canonical(&self) -> Vec<u8> {
+        if let ([Source { built_in: None, link: None, .. }], [only]) =
+            (&self.side.sources[..], &self.parsed[..])
+            && self.side.links.is_empty()
+        {
+            return [&only.digests.whole[..], &[0]].concat();
+        }
         // A newer copy of AWS's policies must not change fingerprints.
         let given =
             self.side.sources.iter().zip(&self.parsed).filter(|(own, _)| own.built_in.is_none());

@@ -31,12 +31,17 @@ fn matches(valid: Branch<'_>, other: Branch<'_>) -> bool {
             })
     } else if valid.is_object() {
         // A valid policy has no key twice, so as many members and the same keys are all of them.
+        let mut in_order = other.members();
         other.is_object()
-            && valid.members().count() == other.members().count()
             && valid.members().all(|(key, value)| {
-                let twin = other.members().find(|(twin, _)| twin.text() == key.text());
+                let is_twin = |(twin, _): &(Branch<'_>, _)| twin.text() == key.text();
+                let next = in_order.next();
+                let twin = next.and_then(|next| {
+                    Some(next).filter(is_twin).or_else(|| other.members().find(is_twin))
+                });
                 twin.is_some_and(|(_, twin)| matches(value, twin))
             })
+            && in_order.next().is_none()
     } else {
         valid.text() == other.text()
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::error::TextError;
-use super::scan::{Tokens, next_token, token_start, value_end};
+use super::scan::{next_token, token_start, value_end};
 
 /// One well-formed JSON value, as a slice of the text that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -197,16 +197,6 @@ pub fn has_unicode_escape(text: &str) -> bool {
     has_escape(text) && text.contains("\\u")
 }
 
-/// A well-formed text without the white space between its tokens.
-pub fn without_spaces(text: &str) -> String {
-    let mut short = String::with_capacity(text.len());
-    for (token, separator) in Tokens::of(text) {
-        short.push_str(token);
-        short.extend(separator.map(char::from));
-    }
-    short
-}
-
 /// Whether two well-formed texts hold the same value. The order of an object's members does not
 /// count, and no object has a key twice.
 pub fn same_value(first: &str, second: &str) -> bool {
@@ -305,7 +295,7 @@ mod tests {
         for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
             let [first, second] = [a, b].map(|text| serde_json::from_str::<Value>(text).unwrap());
             assert_eq!(same_value(a, b), first == second, "{a} and {b}");
-            assert!(same_value(a, &without_spaces(a)));
+            assert!(same_value(a, &first.to_string()));
         }
     }
 

@@ -12,13 +12,14 @@ mod outline;
 mod scan;
 mod shared;
 mod text;
+mod tokens;
 
-pub use cursor::{Node, first_duplicate, has_unicode_escape, same_value, without_spaces};
+pub use cursor::{Node, first_duplicate, has_unicode_escape, same_value};
 pub use error::{TextError, offset_of};
 pub use outline::{Branch, Outline};
-pub use scan::Tokens;
 pub use shared::Json;
 pub use text::JsonText;
+pub use tokens::{Tokens, without_spaces};
 
 /// Indented JSON with a final line break, as stored files have it.
 pub fn pretty(value: &impl serde::Serialize) -> String {

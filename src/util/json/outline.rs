@@ -4,11 +4,12 @@
 //! wants little of a text. One that reads all of it is quicker with an [`Outline`].
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::cursor::{Node, has_escape};
-use super::scan::{token_end, token_start};
+use super::tokens::Tokens;
 
 /// Each key and value, in the order of the text.
 #[derive(Default)]
@@ -35,11 +36,7 @@ impl<'a> Outline<'a> {
         parts.clear();
         // For each list or object that has not ended yet, its part and its start.
         let mut open = SmallVec::<[_; 8]>::new();
-        let mut at = 0;
-        while let Some(start) = token_start(bytes, at)
-            && let Some(end) = token_end(bytes, start)
-        {
-            at = end;
+        for Range { start, end } in Tokens::of(text) {
             if matches!(bytes[start], b']' | b'}')
                 && let Some((part, start)) = open.pop()
             {

@@ -40,7 +40,7 @@ fn visible(block: Block) -> Block {
 }
 
 #[inline(always)]
-fn space_end(bytes: &[u8], at: usize) -> Option<usize> {
+pub(super) fn space_end(bytes: &[u8], at: usize) -> Option<usize> {
     find(bytes, at, visible)
 }
 
@@ -70,7 +70,7 @@ fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
 
 /// The place after the bracket or scalar at `start`.
 #[inline(always)]
-pub(super) fn token_end(bytes: &[u8], start: usize) -> Option<usize> {
+fn token_end(bytes: &[u8], start: usize) -> Option<usize> {
     match bytes[start] {
         b'"' => string_end(bytes, start),
         b'[' | b'{' | b']' | b'}' => Some(start + 1),
@@ -79,7 +79,7 @@ pub(super) fn token_end(bytes: &[u8], start: usize) -> Option<usize> {
 }
 
 /// The place after a number, `true`, `false` or `null`.
-fn word_end(bytes: &[u8], start: usize) -> usize {
+pub(super) fn word_end(bytes: &[u8], start: usize) -> usize {
     let ends = |&byte: &u8| byte <= b' ' || b",]}".contains(&byte);
     bytes[start..].iter().position(ends).map_or(bytes.len(), |length| start + length)
 }
@@ -120,35 +120,6 @@ pub(super) fn joined_lines(text: &str) -> String {
         joined.push_str(&text[start..end]);
     }
     joined
-}
-
-/// Each bracket and scalar of a text, with the comma or colon that follows it.
-pub struct Tokens<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-impl<'a> Tokens<'a> {
-    pub fn of(text: &'a str) -> Self {
-        Self { text, at: 0 }
-    }
-}
-
-impl<'a> Iterator for Tokens<'a> {
-    type Item = (&'a str, Option<u8>);
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        let bytes = self.text.as_bytes();
-        let start = token_start(bytes, self.at)?;
-        self.at = token_end(bytes, start)?;
-        let after = match bytes.get(self.at) {
-            _ if matches!(bytes[start], b'[' | b'{') => None,
-            Some(byte) if *byte <= b' ' => space_end(bytes, self.at).map(|at| bytes[at]),
-            byte => byte.copied(),
-        };
-        Some((self.text.get(start..self.at)?, after.filter(|byte| matches!(byte, b',' | b':'))))
-    }
 }
 
 #[cfg(test)]

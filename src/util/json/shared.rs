@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::cursor::{Node, without_spaces};
-use super::scan::next_token;
+use super::cursor::Node;
+use super::tokens::{Tokens, without_spaces};
 
 /// A policy that 300 roles hold is in 300 findings, and in memory once.
 #[derive(Clone, Debug)]
@@ -114,15 +114,15 @@ impl<'de> Deserialize<'de> for Json {
 /// The limit of `serde_json`. Making a value takes a stack frame for each level.
 const MAX_DEPTH: usize = 128;
 
-fn depth(mut text: &str) -> usize {
+fn depth(text: &str) -> usize {
     let (mut now, mut deepest) = (0usize, 0);
-    while let Some((token, rest)) = next_token(text) {
-        match token {
+    for token in Tokens::of(text) {
+        match &text[token] {
             "[" | "{" => now += 1,
             "]" | "}" => now = now.saturating_sub(1),
             _ => {}
         }
-        (deepest, text) = (deepest.max(now), rest);
+        deepest = deepest.max(now);
     }
     deepest
 }
