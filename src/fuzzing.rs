@@ -7,7 +7,7 @@ use crate::decide::aws::{Options, decide};
 use crate::finding::{Command, Report};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin};
-use crate::policy::aws::{Layer, Pattern, Policy, Ruleset, Scope, format};
+use crate::policy::aws::{Layer, Pattern, Policy, Ruleset, Scope, Version, format, is_reordered};
 use crate::policy::azure::{Object, expression};
 use crate::report::{Format, RenderOptions};
 use crate::source;
@@ -20,6 +20,10 @@ fn input(text: &str) -> Input {
 
 /// Reading never panics, and formatting keeps the meaning.
 pub fn policy(text: &str) {
+    if let Ok(value) = serde_json::from_str::<serde_json::Value>(text) {
+        let short = crate::util::json::without_spaces(text);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&short).ok(), Some(value));
+    }
     let Ok(Some(document)) = source::aws::policy_file::read(&input(text)) else { return };
     if let (Ok(policy), Ok(canonical)) =
         (Policy::parse(&document.text, None), format::canonical(&document.text))
@@ -117,6 +121,7 @@ pub fn comparator(text: &str) {
     else {
         return;
     };
+    shortcuts_agree_with_parsing(first.text(), second.text());
     let (Ok(first), Ok(second)) =
         (Policy::parse(first.text(), None), Policy::parse(second.text(), None))
     else {
@@ -148,6 +153,22 @@ pub fn comparator(text: &str) {
             "a proof is wrong"
         );
     }
+}
+
+/// What is taken over from the first policy is what parsing the second would give.
+fn shortcuts_agree_with_parsing(first: &str, second: &str) {
+    let Ok(earlier) = Policy::parse(first, None) else { return };
+    let parsed = Policy::parse(second, None).ok();
+    if is_reordered(&first.into(), &second.into()) {
+        assert_eq!(parsed.as_ref().map(Policy::digest), Some(earlier.digest()));
+    }
+    let after =
+        Policy::parse_after(Version { policy: &earlier, text: first }, &second.into(), None);
+    let facts = |policy: Policy| {
+        let spans: Vec<_> = policy.statements.iter().map(|own| own.span.clone()).collect();
+        (policy.digests().statements, spans)
+    };
+    assert_eq!(after.ok().map(facts), parsed.map(facts));
 }
 
 #[cfg(test)]

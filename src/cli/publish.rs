@@ -113,11 +113,11 @@ pub fn publish(
         let write = |out: &mut dyn std::io::Write| report::write(report, args.format, &render, out);
         if args.format == Format::Text { output::print(write) } else { output::print_plain(write) }
     })?;
-    Ok(if report.has_error() {
+    let code = if report.has_error() {
         ERROR
-    } else if report.findings.iter().any(|finding| finding.fails) {
-        1
     } else {
-        0
-    })
+        u8::from(report.findings.iter().any(|finding| finding.fails))
+    };
+    crate::util::threads::free_later(report);
+    Ok(code)
 }

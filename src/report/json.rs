@@ -80,10 +80,10 @@ struct ForTerminal {
 }
 
 /// Whether a text needs no escape, and has none.
-fn is_plain(text: &str) -> bool {
+fn is_plain(text: &[u8]) -> bool {
     // With no early exit, many bytes are tested at once.
-    text.bytes()
-        .fold(true, |so_far, byte| so_far & (byte <= b'~') & (byte != b'#') & (byte != b'\\'))
+    text.iter()
+        .fold(true, |so_far, &byte| so_far & (byte <= b'~') & (byte != b'#') & (byte != b'\\'))
 }
 
 impl ForTerminal {
@@ -150,10 +150,9 @@ impl Formatter for ForTerminal {
 
     /// Lays a document out as its parsed value would be, without parsing it.
     fn write_byte_array<W: Write + ?Sized>(&mut self, out: &mut W, json: &[u8]) -> io::Result<()> {
-        let text = document(json)?;
-        let is_plain = is_plain(text);
+        let is_plain = is_plain(json);
         let mut follows_opening = false;
-        let mut tokens = Tokens::of(text);
+        let mut tokens = Tokens::of(json);
         while let Some(token) = tokens.next() {
             let (first, punctuation) = (json[token.start], tokens.punctuation_after(&token));
             if follows_opening && !matches!(first, b']' | b'}') {
@@ -164,7 +163,7 @@ impl Formatter for ForTerminal {
                 b'"' if is_plain => out.write_all(&json[token])?,
                 b'[' | b'{' => self.open(out, first)?,
                 b']' | b'}' => self.close(out, first)?,
-                _ => out.write_all(&Self::respelled(&text[token])?)?,
+                _ => out.write_all(&Self::respelled(document(&json[token])?)?)?,
             }
             match punctuation {
                 Some(b':') => self.begin_object_value(out)?,
@@ -181,7 +180,7 @@ impl Formatter for ForTerminal {
         out: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        if is_plain(text) {
+        if is_plain(text.as_bytes()) {
             return out.write_all(text.as_bytes());
         }
         let mut written = 0;

@@ -11,6 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 const STACK_BYTES: usize = 8 << 20;
 
 static JOBS: OnceLock<NonZeroUsize> = OnceLock::new();
+static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
 
 /// Sets the number of threads for this process. The default is one for each core.
 pub fn set_jobs(jobs: NonZeroUsize) {
@@ -19,7 +20,6 @@ pub fn set_jobs(jobs: NonZeroUsize) {
 
 /// The pool starts when it is first needed, so a small run starts no thread.
 fn pool(items: usize) -> Option<&'static ThreadPool> {
-    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     // Under `-v`, one thread keeps the log in order.
     if items < 2 || tracing::enabled!(tracing::Level::INFO) {
         return None;
@@ -38,6 +38,14 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync + Send)
     match pool(items.len()) {
         Some(pool) => pool.install(|| items.into_par_iter().with_max_len(1).map(work).collect()),
         None => items.into_iter().map(work).collect(),
+    }
+}
+
+/// Frees a large value while the caller goes on, and perhaps ends the process first.
+pub fn free_later(value: impl Send + 'static) {
+    match POOL.get().and_then(Option::as_ref) {
+        Some(pool) => pool.spawn(move || drop(value)),
+        None => drop(value),
     }
 }
 

@@ -164,3 +164,57 @@ fn holders_of_the_same_policies_get_their_own_witnesses_and_tags() {
         }
     }
 }
+
+#[test]
+fn a_text_that_resembles_the_declared_one_is_judged_by_its_meaning() {
+    let room = Room::new();
+    let declared = r#"{"Version": "2012-10-17", "Statement": [
+        {"Effect": "Allow", "Action": ["s3:GetObject", "s3:PutObject"], "Resource": ["arn:aws:s3:::${aws:username}/*"]}]}"#;
+    let cases = [
+        (
+            "order",
+            r#""s3:GetObject", "s3:PutObject""#,
+            r#""s3:PutObject","s3:GetObject""#,
+            "equivalent",
+        ),
+        ("twice", r#""s3:PutObject""#, r#""s3:GetObject""#, "narrower"),
+        ("more", r#""s3:PutObject""#, r#""s3:PutObject", "s3:DeleteObject""#, "wider"),
+        ("list", r#""Allow""#, r#"["Allow"]"#, "error"),
+        ("key", r#""Resource""#, r#""Action""#, "error"),
+        ("comma", r#""Allow","#, r#""Allow""#, "error"),
+        ("version", "2012-10-17", "2008-10-17", "incomparable"),
+    ];
+    for (name, old, new, _) in cases {
+        room.write(&format!("old/{FIRST}/iam/policy/{name}.json"), declared);
+        room.write(&format!("new/{FIRST}/iam/policy/{name}.json"), declared.replace(old, new));
+    }
+    let run = room.json("diff old new");
+    for (name, .., status) in cases {
+        assert_eq!(run.finding("identity", &format!("policy/{name}"))["status"], status, "{name}");
+    }
+}
+
+#[test]
+fn a_secret_of_a_settled_target_is_masked_elsewhere() {
+    let room = Room::new();
+    let mut trust = grant("arn:aws:iam::444455556666:root", "sts:AssumeRole", "*");
+    trust["Statement"][0]["Condition"] =
+        json!({ "StringEquals": { "sts:ExternalId": "hunter2-hunter2" } });
+    for (side, action) in [("old", "s3:GetObject"), ("new", "s3:*")] {
+        room.write(&format!("{side}/{FIRST}/iam/role/ci/trust.json"), &trust);
+        let statement = json!({ "Effect": "Allow", "Action": action, "Resource": "arn:aws:s3:::hunter2-hunter2/*" });
+        room.write(&format!("{side}/{FIRST}/iam/policy/p.json"), policy(json!([statement])));
+    }
+    room.json("diff old new").exits(1).says("(sensitive 1)").never_says("hunter2");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_makes_a_loop_is_named() {
+    let room = Room::new();
+    for side in ["old", "new"] {
+        room.write(&format!("{side}/{FIRST}/iam/policy/p.json"), allow("s3:*"));
+    }
+    std::os::unix::fs::symlink("..", room.path(&format!("new/{FIRST}/iam/policy/up"))).unwrap();
+    room.run("diff old new").exits(2).says("iam/policy/up is a link to").says("remove the link");
+}

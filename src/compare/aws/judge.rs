@@ -1,7 +1,6 @@
 //! Compares two gathered sides.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use super::changes;
 use super::context::{Context, Effort};
@@ -9,13 +8,14 @@ use super::decided::Question;
 use super::link::{Link, LinkKind};
 use super::parser::Parsed;
 use super::regrouped::are_regrouped;
-use super::side::{ParsedSide, Side, Source};
+use super::side::{ParsedSide, Side};
 use super::strength::is_weak;
 use super::unseen::{account_for_ignored, account_for_unseen};
 use super::witness::{plain_witness, witness};
 use crate::compare::comparison::{Comparison, Evidence};
 use crate::decide::aws::{self, Decision, Surroundings, sight};
 use crate::finding::{Change, Direction, Status, Stored, Tag, Witness};
+use crate::inventory::aws::Document;
 use crate::policy::aws::{Principal, Ruleset, Scope, is_reordered};
 use crate::util::json::same_value;
 use crate::util::{Pair, Which};
@@ -35,8 +35,14 @@ pub const SAME_ACCESS: &str = "the same access is granted through other policies
 
 pub fn judge(cx: &Context<'_>, sides: Pair<&Side>, scope: &Scope) -> Comparison {
     let first = sides[Which::First].parse(&cx.parser, scope.kind());
-    let twin = |source: &Source| twin_of(cx, source, first.as_ref().ok()?);
-    let second = sides[Which::Second].parse_beside(&cx.parser, scope.kind(), twin);
+    let can_share = |first: &Document, parsed: &Parsed, second: &Document| {
+        // The statements of a reordered text are at other places. A quick proof looks up the place
+        // of ignored statements only.
+        let needs_no_places = cx.effort == Effort::QuickProofs && parsed.policy.ignored.is_empty();
+        first.text == second.text || (needs_no_places && is_reordered(&first.text, &second.text))
+    };
+    let second =
+        sides[Which::Second].parse_after(first.as_ref().ok(), &cx.parser, scope.kind(), can_share);
     let mut comparison = match [first, second] {
         [Ok(first), Ok(second)] => judge_parsed(cx, [&first, &second], scope),
         results => {
@@ -52,18 +58,6 @@ pub fn judge(cx: &Context<'_>, sides: Pair<&Side>, scope: &Scope) -> Comparison 
     let mut sources = sides.iter().flat_map(|side| &side.sources);
     comparison.evidence.sensitive = sources.any(|source| source.document.sensitive);
     comparison
-}
-
-/// The first side's version of a document, where that can stand in for it.
-fn twin_of(cx: &Context<'_>, source: &Source, first: &ParsedSide<'_>) -> Option<Rc<Parsed>> {
-    let mut documents = first.side.sources.iter().zip(&first.parsed);
-    let (other, parsed) = documents.find(|(other, _)| other.link == source.link)?;
-    let (text, other_text) = (&source.document.text, &other.document.text);
-    // The statements of a reordered text are at other places. A quick proof looks up the place of
-    // ignored statements only.
-    let needs_no_places = cx.effort == Effort::QuickProofs && parsed.policy.ignored.is_empty();
-    (text == other_text || (needs_no_places && is_reordered(other_text, text)))
-        .then(|| Rc::clone(parsed))
 }
 
 fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {

@@ -31,7 +31,7 @@ pub fn trust_own(inventory: &AwsInventory, trusted: &mut Trusted) {
             && arn.contains(PLACEHOLDER)
         {
             // The URL of a shared issuer is never known only after apply, and a new cluster's is.
-            trusted.providers.push(arn.clone());
+            trusted.providers.push(arn.to_string());
         }
     }
 }

@@ -8,12 +8,22 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::inventory::aws::Document;
-use crate::policy::aws::{Digests, Kind, Policy, Principal, managed};
+use crate::policy::aws::{Digests, Kind, Policy, Principal, Statement, Version, managed};
 use crate::util::Problem;
 
 pub struct Parsed {
     pub policy: Policy,
     pub digests: Digests,
+}
+
+impl Parsed {
+    /// A search through more statements than this takes longer than to hash one.
+    const MAX_SEARCHED: usize = 50;
+
+    fn digest_of(&self, statement: &Statement) -> Option<[u8; 32]> {
+        let mut own = self.policy.statements.iter().take(Self::MAX_SEARCHED);
+        Some(self.digests.statements[own.position(|own| own == statement)?])
+    }
 }
 
 type CacheKey = (Arc<str>, Option<Kind>);
@@ -51,7 +61,7 @@ impl Parser {
         if let Some(parsed) = cache.get(&key) {
             return Ok(Rc::clone(parsed));
         }
-        let parsed = self.parse_anew(document, kind)?;
+        let parsed = self.parse_anew(document, kind, None)?;
         if cache.len() == Self::CACHE_SIZE {
             cache.clear();
         }
@@ -69,10 +79,17 @@ impl Parser {
         &self,
         document: &Document,
         kind: Option<Kind>,
+        earlier: Option<(&Document, &Parsed)>,
     ) -> Result<Rc<Parsed>, Problem> {
-        let mut policy = Policy::parse_json(&document.text, kind)
-            .map_err(|error| Problem::in_text(&document.place, error))?;
+        let policy = match earlier {
+            Some((Document { text, .. }, Parsed { policy, .. })) => {
+                Policy::parse_after(Version { policy, text }, &document.text, kind)
+            }
+            None => Policy::parse_json(&document.text, kind),
+        };
+        let mut policy = policy.map_err(|error| Problem::in_text(&document.place, error))?;
         policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
-        Ok(Rc::new(Parsed { digests: policy.digests(), policy }))
+        let digests = policy.digests_knowing(|statement| earlier?.1.digest_of(statement));
+        Ok(Rc::new(Parsed { digests, policy }))
     }
 }

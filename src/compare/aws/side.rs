@@ -105,15 +105,17 @@ impl Side {
     }
 
     pub fn parse(&self, parser: &Parser, kind: Option<Kind>) -> Result<ParsedSide<'_>, Unusable> {
-        self.parse_beside(parser, kind, |_| None)
+        self.parse_after(None, parser, kind, |_, _, _| false)
     }
 
-    /// `twin` gives what another side has parsed already, for a document that says the same.
-    pub fn parse_beside(
+    /// Parses the side with what helps of the `first` side's documents. `can_share` tells whether
+    /// one of those, as it is parsed, can stand in for this side's version.
+    pub fn parse_after(
         &self,
+        first: Option<&ParsedSide<'_>>,
         parser: &Parser,
         kind: Option<Kind>,
-        twin: impl Fn(&Source) -> Option<Rc<Parsed>>,
+        can_share: impl Fn(&Document, &Parsed, &Document) -> bool,
     ) -> Result<ParsedSide<'_>, Unusable> {
         if let Some(error) = self.errors.first() {
             return Err(Unusable::ReadFailed(error.clone()));
@@ -124,10 +126,15 @@ impl Side {
             // A managed policy has been parsed if one of its holders came first.
             let may_be_kept = is_attached || (link.is_none() && kind == Some(Kind::Identity));
             let kept = if may_be_kept { parser.kept(document, kind) } else { None };
-            parsed.push(match kept.or_else(|| twin(source)) {
-                Some(known) => known,
-                None if is_attached => parser.parse(document, kind)?,
-                None => parser.parse_anew(document, kind)?,
+            parsed.push(match (kept, first.and_then(|first| first.version_of(source))) {
+                (Some(kept), _) => kept,
+                (_, Some((other, twin))) if can_share(other, twin, document) => Rc::clone(twin),
+                _ if is_attached => parser.parse(document, kind)?,
+                (_, earlier) => parser.parse_anew(
+                    document,
+                    kind,
+                    earlier.map(|(other, own)| (other, &**own)),
+                )?,
             });
         }
         Ok(ParsedSide {
@@ -171,6 +178,12 @@ impl ParsedSide<'_> {
         each.flat_map(|(source, parsed)| {
             parsed.policy.statements.iter().map(move |statement| (source, statement))
         })
+    }
+
+    /// This side's version of another side's document.
+    fn version_of(&self, source: &Source) -> Option<(&Document, &Rc<Parsed>)> {
+        let position = self.side.sources.iter().position(|own| own.link == source.link)?;
+        Some((&self.side.sources[position].document, &self.parsed[position]))
     }
 
     /// The digest of each of [`Self::statements`].

@@ -62,10 +62,11 @@ impl<'a> Anchor<'a> {
         if shared.contains(&entries) {
             return Ok(Vec::new());
         }
-        Ok(entries
-            .iter()
-            .filter(|entry| shared.iter().all(|set| set.binary_search(entry).is_err()))
-            .collect())
+        // In a short list, comparing lengths rules out more entries than halving it would.
+        let lists = |set: &[Matcher], entry| {
+            if set.len() <= 16 { set.contains(entry) } else { set.binary_search(entry).is_ok() }
+        };
+        Ok(entries.iter().filter(|entry| !shared.iter().any(|set| lists(set, entry))).collect())
     }
 }
 

@@ -18,12 +18,13 @@ pub enum Claim {
 
 type Tags = std::collections::BTreeMap<String, String>;
 
+/// A large estate has many, and the allocator's next size after 256 bytes is 320. So rare parts are boxed.
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub content: Content,
     pub arn: Option<String>,
     /// For an unnamed target, the ARN with a placeholder by which a plan's policies refer to it.
-    pub predicted_arn: Option<String>,
+    pub predicted_arn: Option<Box<str>>,
     /// The region of a bucket, which is no part of its name.
     pub home_region: Option<String>,
     /// Whether the target's name stands in for one that is known only after apply.
@@ -33,7 +34,7 @@ pub struct Entry {
     /// What people call a target whose own name is an id, such as a key's alias.
     pub known_as: Option<String>,
     /// The tags of a user or role, where they were read.
-    pub tags: Option<Tags>,
+    pub tags: Option<Box<Tags>>,
     pub claim: Claim,
     /// Whether it was proved in sync with the other side's entry, which was then dropped.
     pub is_settled: bool,

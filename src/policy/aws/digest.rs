@@ -25,8 +25,16 @@ impl Policy {
     }
 
     pub fn digests(&self) -> Digests {
+        self.digests_knowing(|_| None)
+    }
+
+    /// `known` gives the digest of a statement that has been hashed before.
+    pub fn digests_knowing(&self, known: impl Fn(&Statement) -> Option<[u8; 32]>) -> Digests {
         let mut writer = Writer(Vec::with_capacity(1024));
         let each = self.statements.iter().map(|statement| {
+            if let Some(digest) = known(statement) {
+                return digest;
+            }
             writer.0.clear();
             writer.statement(statement);
             <[u8; 32]>::from(Sha256::digest(&writer.0))

@@ -13,6 +13,8 @@ use super::sorted::sorted;
 pub struct Policy {
     pub statements: Vec<Statement>,
     pub ignored: Vec<Ignored>,
+    /// Whether its `Version` makes `${…}` a variable.
+    pub has_variables: bool,
 }
 
 /// A statement that its service stores, and that has no effect because it lacks an element.

@@ -50,6 +50,7 @@ pub use family::Family;
 pub use key::Key;
 pub use kind::{Kind, ResourceKind, Sees};
 pub use matcher::{Cause, Matcher};
+pub use parse::Version;
 pub use pattern::{Pattern, Token, fold_char};
 pub use principal::{Principal, Reach};
 pub use reordered::is_reordered;

@@ -32,15 +32,25 @@ const PRINCIPAL_TYPES: [&str; 4] = ["AWS", "Service", "Federated", "CanonicalUse
 impl Policy {
     /// `kind`, where it is known, decides which elements a statement must have.
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
-        Self::of_root(Node::parse(text)?, text, kind)
+        Self::of_root(Node::parse(text)?, text, kind, None)
     }
 
     /// Like [`Self::parse`], and quicker for a text that has been checked as JSON.
     pub fn parse_json(text: &JsonText, kind: Option<Kind>) -> Result<Self> {
-        Self::of_root(text.root()?, text, kind)
+        Self::of_root(text.root()?, text, kind, None)
     }
 
-    fn of_root(root: Node<'_>, text: &str, kind: Option<Kind>) -> Result<Self> {
+    /// Like [`Self::parse_json`], and quicker where statements are written as in an earlier version.
+    pub fn parse_after(earlier: Version<'_>, text: &JsonText, kind: Option<Kind>) -> Result<Self> {
+        Self::of_root(text.root()?, text, kind, Some(earlier))
+    }
+
+    fn of_root(
+        root: Node<'_>,
+        text: &str,
+        kind: Option<Kind>,
+        earlier: Option<Version<'_>>,
+    ) -> Result<Self> {
         let mut reader = Reader { text, kind, has_variables: false };
         let mut outline = Outline::default();
         let root = outline.read(root);
@@ -58,15 +68,45 @@ impl Policy {
             return reader.fail(root, "the policy has no \"Statement\"\nhint: add a list of them");
         }
         let nodes = statements.into_iter().flat_map(Branch::one_or_many);
-        let mut policy =
-            Self { statements: Vec::with_capacity(nodes.clone().count()), ignored: Vec::new() };
+        let mut policy = Self {
+            statements: Vec::with_capacity(nodes.clone().count()),
+            ignored: Vec::new(),
+            has_variables: reader.has_variables,
+        };
+        let earlier = earlier.filter(|own| own.policy.has_variables == policy.has_variables);
         for node in nodes {
+            if let Some(known) = earlier.and_then(|own| own.statement_written_as(node.text())) {
+                let start = node.offset_in(text);
+                policy
+                    .statements
+                    .push(Statement { span: start..start + node.text().len(), ..known.clone() });
+                continue;
+            }
             match reader.statement(node)? {
                 Read::Statement(statement) => policy.statements.push(statement),
                 Read::Ignored(ignored) => policy.ignored.push(ignored),
             }
         }
         Ok(policy)
+    }
+}
+
+/// A policy, and the text that it was parsed from as the same kind.
+#[derive(Clone, Copy)]
+pub struct Version<'a> {
+    pub policy: &'a Policy,
+    pub text: &'a str,
+}
+
+impl<'a> Version<'a> {
+    /// A search through more statements than this takes longer than to parse one.
+    const MAX_SEARCHED: usize = 200;
+
+    fn statement_written_as(self, text: &str) -> Option<&'a Statement> {
+        let mut statements = self.policy.statements.iter().take(Self::MAX_SEARCHED);
+        statements.find(|own| {
+            own.span.len() == text.len() && self.text.get(own.span.clone()) == Some(text)
+        })
     }
 }
 

@@ -72,9 +72,14 @@ impl Pattern {
     }
 
     /// Spells each run of wildcards one way: `**` as `*`, and `*?` as `?*`.
+    #[inline]
     pub(super) fn from_bytes(bytes: impl Into<Bytes>) -> Self {
-        let mut bytes = bytes.into();
-        let literal = bytes.is_ascii() || bytes.iter().fold(0, |most, &byte| byte.max(most)) < END;
+        let bytes = bytes.into();
+        if bytes.is_ascii() { Self { bytes, literal: true } } else { Self::from_other_bytes(bytes) }
+    }
+
+    fn from_other_bytes(mut bytes: Bytes) -> Self {
+        let literal = bytes.iter().fold(0, |most, &byte| byte.max(most)) < END;
         let has_run = |pair: &[u8]| pair[0].min(pair[1]) >= PART_ONE;
         if !literal && bytes.windows(2).fold(false, |found, pair| found | has_run(pair)) {
             let mut kept = 0;

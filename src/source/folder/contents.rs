@@ -187,7 +187,7 @@ impl Reader<'_> {
         if let Some(record) = record.and_then(|record| record.details.as_ref()) {
             (entry.arn, entry.aws_owned) = (record.arn.clone(), record.aws_owned);
             entry.known_as.clone_from(&record.known_as);
-            entry.tags.clone_from(&record.tags);
+            entry.tags = record.tags.clone().map(Box::new);
         }
         if target.is_aws_managed() {
             entry.claim = Claim::Reference;

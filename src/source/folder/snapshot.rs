@@ -104,7 +104,7 @@ impl Snapshot {
             let record = FileRecord {
                 arn: arn.clone(),
                 aws_owned: entry.aws_owned,
-                tags: if part == Part::Attached { entry.tags.clone() } else { None },
+                tags: if part == Part::Attached { entry.tags.as_deref().cloned() } else { None },
                 known_as: entry.known_as.clone(),
                 ..FileRecord::default()
             };

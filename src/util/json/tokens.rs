@@ -26,8 +26,8 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
-    pub fn of(text: &'a str) -> Self {
-        Self { bytes: text.as_bytes(), next_block: 0, marks: 0, in_string: 0, escapes_next: false }
+    pub fn of(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { bytes: text.as_ref(), next_block: 0, marks: 0, in_string: 0, escapes_next: false }
     }
 
     /// The comma or colon that follows a token.

@@ -174,11 +174,13 @@ impl InventoryBuilder<'_, '_> {
                 _ => None,
             },
             predicted_arn: match (parent, self.plan.source) {
-                (Some((parent, _)), Some(source)) if named.unnamed => source.predicted_arn(parent),
+                (Some((parent, _)), Some(source)) if named.unnamed => {
+                    source.predicted_arn(parent).map(Into::into)
+                }
                 _ => None,
             },
             unnamed: named.unnamed,
-            tags: self.new_tags(id, named),
+            tags: self.new_tags(id, named).map(Box::new),
             claim,
             ..Entry::from(content).with_arn(arn.as_deref())
         }
