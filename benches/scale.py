@@ -11,7 +11,14 @@ from measure import POLDRIFT, Usage, in_turn, measure
 
 PAIRS = 2000
 MAPPED_FILES = 300
-READ_AND_PARSE = """
+# The same work in two ways: as one would write it first, and as fast as Python's library allows.
+PLAIN_LOOP = """
+import json, pathlib, sys
+for top in sys.argv[1:]:
+    for path in pathlib.Path(top).rglob("*.json"):
+        json.loads(path.read_text())
+"""
+TUNED_LOOP = """
 import json, os, sys
 for top in sys.argv[1:]:
     for folder, _, names in os.walk(top):
@@ -76,8 +83,10 @@ def organization(folder: Path, cache: str, rounds: str = "5") -> None:
     three_formats = [f"--output={name}={folder / name}" for name in ("json", "html", "sarif")]
     unmanaged = [POLDRIFT, "check", str(folder / "nothing"), "--against", str(small / "snapshot"), "--unmanaged"]
     measure(check(large, f"--output=json={folder / 'saved.json'}"))
+    sides = [str(small / "declared"), str(small / "snapshot")]
     commands = {
-        "Python at 50": [sys.executable, "-c", READ_AND_PARSE, str(small / "declared"), str(small / "snapshot")],
+        "plain loop at 50": [sys.executable, "-c", PLAIN_LOOP, *sides],
+        "tuned loop at 50": [sys.executable, "-c", TUNED_LOOP, *sides],
         "check at 50": check(small),
         "check at 500": check(large),
         "one account of 500": check(large, "--account", str(make_estate.FIRST_ACCOUNT + 250)),
@@ -87,7 +96,8 @@ def organization(folder: Path, cache: str, rounds: str = "5") -> None:
         "HTML at 500": [POLDRIFT, "report", str(folder / "saved.json"), f"--output=html={folder / 'html'}"],
     }
     ratios = [
-        ("check at 50", "Python at 50"),
+        ("check at 50", "plain loop at 50"),
+        ("check at 50", "tuned loop at 50"),
         ("check at 500", "check at 50"),
         ("one account of 500", "check at 500"),
         ("fix script at 500", "check at 500"),

@@ -30,7 +30,9 @@ impl InSync {
     fn of_kept_fields(finding: &Finding) -> Option<Self> {
         let places =
             [&finding.origin.file, &finding.account, &finding.region].map(Option::as_deref);
-        if places.contains(&Some("")) || finding.fingerprint.contains(char::is_uppercase) {
+        if places.contains(&Some(""))
+            || finding.fingerprint.bytes().any(|byte| byte.is_ascii_uppercase())
+        {
             return None;
         }
         let [file, account, region] = places.map(Option::unwrap_or_default);

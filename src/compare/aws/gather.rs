@@ -87,10 +87,16 @@ impl Gatherer<'_> {
     fn add_managed(&mut self, policies: &Attached, kind: LinkKind, group: Option<&str>) {
         let partition = self.cx.inventories[Which::First].home.partition();
         for policy in policies.items.keys() {
+            let content = self.cx.referred(self.which, policy).unwrap_or(&Content::TextNotGiven);
+            // Only a guess has gaps for the other side's version to fill.
+            let counterpart = match content {
+                Content::Unknown { .. } => self.cx.referred(self.which.other(), policy),
+                _ => None,
+            };
             self.side.add(
                 Some(Link::managed(kind, policy, partition, group)),
-                self.cx.referred(self.which, policy).unwrap_or(&Content::TextNotGiven),
-                self.cx.referred(self.which.other(), policy),
+                content,
+                counterpart,
             );
         }
     }

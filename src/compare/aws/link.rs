@@ -4,15 +4,15 @@ use std::fmt;
 
 use crate::finding::Difference;
 pub use crate::finding::LinkKind;
-use crate::inventory::aws::{Target, TargetType};
+use crate::inventory::aws::{Name, Target, TargetType};
 
 /// Links sort by their labels, which is the order in which reports list them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Link {
-    label: String,
+    label: Name,
     pub kind: LinkKind,
     /// The policy's or group's name.
-    pub name: String,
+    pub name: Name,
     /// The policy's name, without its path, if AWS manages the policy.
     pub aws_managed: Option<String>,
     /// The root, OU or account that an SCP or RCP is attached to, where a side spans several.
@@ -32,13 +32,13 @@ impl Link {
             LinkKind::Rcp => "RCP",
         };
         let label = match group {
-            Some(group) => [noun, " ", name, " of group ", group].concat(),
-            None => [noun, " ", name].concat(),
+            Some(group) => Name::from_iter([noun, " ", name, " of group ", group]),
+            None => Name::from_iter([noun, " ", name]),
         };
         Self {
             label,
             kind,
-            name: name.to_owned(),
+            name: name.into(),
             aws_managed: None,
             level: None,
             group: group.map(str::to_owned),
@@ -62,13 +62,17 @@ impl Link {
     }
 
     pub fn on_level(self, level: &str) -> Self {
-        Self { label: format!("{} on {level}", self.label), level: Some(level.to_owned()), ..self }
+        Self {
+            label: format!("{} on {level}", self.label).into(),
+            level: Some(level.to_owned()),
+            ..self
+        }
     }
 
     pub fn difference(&self, is_edit: bool) -> Difference {
         Difference {
             kind: self.kind,
-            name: self.aws_managed.as_ref().unwrap_or(&self.name).clone(),
+            name: self.aws_managed.as_deref().unwrap_or(&self.name).to_owned(),
             is_aws_managed: self.aws_managed.is_some(),
             group: self.group.clone(),
             is_edit,
