@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import make_estate
 from measure import POLDRIFT, Usage, in_turn, measure
@@ -28,10 +29,14 @@ for top in sys.argv[1:]:
 """
 
 
-def folders(folder: Path, pairs: str, baseline: str) -> None:
-    """z3 gets 40 pairs spread by size. The eight in the middle are copied, no two with the same text."""
+def z3_rows(folder: Path, pairs: str, baseline: str) -> list[dict[str, Any]]:
     subprocess.run([sys.executable, baseline, pairs, "40", str(folder / "z3")], check=True, stdout=subprocess.DEVNULL)
-    solved = [json.loads(line) for line in (folder / "z3").read_text().splitlines()]
+    return [json.loads(line) for line in (folder / "z3").read_text().splitlines()]
+
+
+def folders(folder: Path, pairs: str, baseline: str, rounds: str = "7") -> None:
+    """z3 gets 40 pairs spread by size. The eight in the middle are copied, no two with the same text."""
+    solved = z3_rows(folder, pairs, baseline)
     by_id = {pair["id"]: pair for pair in map(json.loads, Path(pairs).read_text().splitlines())}
     middle = sorted(solved, key=lambda row: row["bytes"])[16:24]
     for number in range(PAIRS):
@@ -39,11 +44,14 @@ def folders(folder: Path, pairs: str, baseline: str) -> None:
         for side in "ab":
             make_estate.write(folder / side / f"iam/policy/p{number}.json", {"Id": f"p{number}", **pair[side]})
     command = [POLDRIFT, "diff", str(folder / "a"), str(folder / "b"), "--format", "json"]
-    ours = in_turn({"diff": command}, 9)["diff"]
-    print(f"diff: {ours.cpu / PAIRS * 1e6:.0f} us of CPU a pair, {ours.mebibytes:.0f} MiB")
-    for name, rows in (("all 40", solved), ("those eight", middle)):
-        z3 = statistics.median(row["solve_cpu"] for row in rows)
-        print(f"z3's median on {name}: {z3 * 1e3:.1f} ms of CPU, {z3 / (ours.cpu / PAIRS):.0f} times ours")
+    ours, theirs = [], []
+    # The two take turns, since the machine's speed changes from one second to the next.
+    for _ in range(int(rounds)):
+        ours.append(in_turn({"diff": command}, 9)["diff"].cpu / PAIRS)
+        theirs.append(statistics.median(row["solve_cpu"] for row in z3_rows(folder, pairs, baseline)))
+    own, z3 = statistics.median(ours), statistics.median(theirs)
+    print(f"diff: {own * 1e6:.0f} us of CPU a pair; z3's median: {z3 * 1e3:.1f} ms, {z3 / own:.0f} times ours")
+    print("in each round:", *(f"{other / one:.0f}" for one, other in zip(ours, theirs, strict=True)))
 
 
 def made(cache: Path, accounts: int) -> Path:

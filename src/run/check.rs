@@ -27,7 +27,7 @@ use crate::source;
 use crate::source::cloudformation::App;
 use crate::source::layout;
 use crate::source::terraform::Module;
-use crate::util::{Pair, Which, threads};
+use crate::util::{Pair, Which};
 
 #[derive(Debug, thiserror::Error)]
 pub enum NothingToCheck {
@@ -162,7 +162,6 @@ pub fn run(request: &Request, config: &Config, publisher: &Publisher<'_>) -> Res
         };
         super::files::write_file(path, fixer.script(&report.findings).as_bytes(), 0o700)?;
     }
-    threads::free_later([declared, found]);
     Ok(Outcome { report, secrets })
 }
 

@@ -110,7 +110,8 @@ pub fn settle(
     first.entries.extend(unsettled);
     for (side, mut own) in sides.into_iter().zip(local) {
         own.entries.retain(|target, _| !target.is_aws_managed());
-        side.entries = own.entries;
+        // A map that is built anew has full nodes, and so takes little over half the memory.
+        side.entries = own.entries.into_iter().collect();
     }
     in_sync
 }
