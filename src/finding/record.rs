@@ -274,7 +274,7 @@ impl Finding {
             hash.update((part.len() as u64).to_le_bytes());
             hash.update(part);
         }
-        // `hex::encode` goes letter by letter, and takes as long as the hash.
+        // `hex::encode` goes letter by letter, which is slow.
         let mut digits = vec![0; 32];
         let _ = hex::encode_to_slice(&hash.finalize()[..16], &mut digits);
         self.fingerprint = String::from_utf8(digits).unwrap_or_default();

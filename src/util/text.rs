@@ -8,7 +8,7 @@ pub fn os_text(name: &OsStr) -> Cow<'_, str> {
     name.to_str().map_or_else(|| name.to_string_lossy(), Cow::Borrowed)
 }
 
-/// `split_once` for an ASCII separator. On a short text it takes a third of the time.
+/// `split_once` for an ASCII separator. On a short text it is quicker.
 #[inline]
 pub fn split_at_first(text: &str, separator: u8) -> Option<(&str, &str)> {
     let at = text.bytes().position(|byte| byte == separator)?;

@@ -108,10 +108,10 @@ pub fn settle(
         mark_settled(found, &mut texts);
     }
     first.entries.extend(unsettled);
-    for (side, mut own) in sides.into_iter().zip(local) {
-        own.entries.retain(|target, _| !target.is_aws_managed());
+    for (side, own) in sides.into_iter().zip(local) {
         // A map that is built anew has full nodes, and so takes little over half the memory.
-        side.entries = own.entries.into_iter().collect();
+        side.entries =
+            own.entries.into_iter().filter(|(target, _)| !target.is_aws_managed()).collect();
     }
     in_sync
 }

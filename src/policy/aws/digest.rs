@@ -2,12 +2,12 @@
 //! does not lean on `Hash`, whose output may change with the compiler.
 
 use sha2::{Digest, Sha256};
-use smallvec::SmallVec;
 
 use super::condition::Test;
 use super::document::{Element, Policy, Statement};
 use super::matcher::{Cause, Matcher};
 use super::principal::Principal;
+use super::sorted::sorted;
 
 /// The bytes that stand for one statement. To hash them at once is quicker than field by field.
 struct Writer(Vec<u8>);
@@ -40,10 +40,7 @@ impl Policy {
             <[u8; 32]>::from(Sha256::digest(&writer.0))
         });
         let statements: Vec<_> = each.collect();
-        let mut distinct = SmallVec::<[_; 16]>::from_slice(&statements);
-        distinct.sort_unstable();
-        distinct.dedup();
-        let whole = Sha256::digest(distinct.as_flattened()).into();
+        let whole = Sha256::digest(sorted(statements.clone()).as_flattened()).into();
         Digests { whole, statements }
     }
 }

@@ -161,7 +161,7 @@ pub fn files(folder: &Path) -> Result<Vec<Listed>, Problem> {
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    // `Path::extension` takes ten times as long.
+    // `Path::extension` would parse the path into components for each file.
     extensions.iter().any(|known| {
         let bytes = path.as_os_str().as_encoded_bytes();
         match bytes.split_at(bytes.len().saturating_sub(known.len())) {

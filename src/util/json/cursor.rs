@@ -296,6 +296,7 @@ mod tests {
             let [first, second] = [a, b].map(|text| serde_json::from_str::<Value>(text).unwrap());
             assert_eq!(same_value(a, b), first == second, "{a} and {b}");
             assert!(same_value(a, &first.to_string()));
+            assert!(same_value(a, &crate::util::json::without_spaces(a)));
         }
     }
 

@@ -130,7 +130,7 @@ mod tests {
     fn a_block_at_a_time_finds_what_a_byte_at_a_time_finds() {
         let mut random = fastrand::Rng::with_seed(1);
         let alphabet = b"    \n\t\x00\x01,:!#\"\\]a\x7F\x80\xA0\xA2\xDC\xFF";
-        for _ in 0..30_000 {
+        for _ in 0..100_000 {
             let letters = &alphabet[..random.usize(1..=alphabet.len())];
             let length = random.usize(..3 * BLOCK_BYTES);
             let mut bytes: Vec<_> =

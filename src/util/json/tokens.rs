@@ -1,7 +1,7 @@
 //! All the tokens of a well-formed JSON text, for a reader that goes through the whole of it.
 //!
 //! The bytes at which tokens start and end are marked for 64 bytes at a time, one bit for each.
-//! That is twice as quick as to search from each token for the next.
+//! That is quicker than to search from each token for the next.
 
 use std::ops::Range;
 
