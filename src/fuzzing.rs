@@ -7,7 +7,7 @@ use crate::decide::aws::{Options, decide};
 use crate::finding::{Command, Report};
 use crate::inventory::azure::Item;
 use crate::inventory::{Inventory, Origin};
-use crate::policy::aws::{Layer, Pattern, Policy, Ruleset, Scope, Version, format, is_reordered};
+use crate::policy::aws::{Layer, Pattern, Policy, Ruleset, Scope, Version, format};
 use crate::policy::azure::{Object, expression};
 use crate::report::{Format, RenderOptions};
 use crate::source;
@@ -157,9 +157,12 @@ pub fn comparator(text: &str) {
 
 /// What is taken over from the first policy is what parsing the second would give.
 fn shortcuts_agree_with_parsing(first: &str, second: &str) {
-    let Ok(earlier) = Policy::parse(first, None) else { return };
+    let Ok((earlier, is_reordered)) = Policy::parse_before(&first.into(), &second.into(), None)
+    else {
+        return;
+    };
     let parsed = Policy::parse(second, None).ok();
-    if is_reordered(&first.into(), &second.into()) {
+    if is_reordered {
         assert_eq!(parsed.as_ref().map(Policy::digest), Some(earlier.digest()));
     }
     let after =

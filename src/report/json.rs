@@ -10,6 +10,7 @@ use crate::util::json::{Node, Tokens, without_spaces};
 use crate::util::text::{starts_log_command, steers};
 
 const BUFFER_BYTES: usize = 64 << 10;
+const INDENT: &[u8] = b"  ";
 
 /// Indented JSON that is safe to show in a terminal.
 pub fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
@@ -77,6 +78,45 @@ struct ForTerminal {
     /// A comma, a line break, and the spaces of the current depth.
     separator: Vec<u8>,
     has_items: bool,
+    page: Page,
+}
+
+/// The part of a document that is laid out, and not yet written.
+///
+/// Its pieces are short. To copy a block of a fixed size and cut off the excess is quicker than to
+/// copy just the piece.
+#[derive(Default)]
+struct Page(Vec<u8>);
+
+impl Page {
+    const BLOCK_BYTES: usize = 64;
+
+    /// Adds the first `length` of `bytes`.
+    #[inline(always)]
+    fn push_start(&mut self, bytes: &[u8], length: usize) {
+        match bytes.first_chunk::<{ Self::BLOCK_BYTES }>() {
+            Some(block) if length <= block.len() => {
+                let end = self.0.len() + length;
+                self.0.extend_from_slice(block);
+                self.0.truncate(end);
+            }
+            _ => self.0.extend_from_slice(&bytes[..length]),
+        }
+    }
+
+    #[inline(always)]
+    fn new_line(&mut self, indent: usize) {
+        self.0.push(b'\n');
+        let end = self.0.len() + indent;
+        self.0.extend_from_slice(&[b' '; Self::BLOCK_BYTES]);
+        self.0.resize(end, b' ');
+    }
+
+    fn move_to<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(&self.0)?;
+        self.0.clear();
+        Ok(())
+    }
 }
 
 /// Whether a text needs no escape, and has none.
@@ -88,7 +128,7 @@ fn is_plain(text: &[u8]) -> bool {
 
 impl ForTerminal {
     fn new() -> Self {
-        Self { separator: b",\n".to_vec(), has_items: false }
+        Self { separator: b",\n".to_vec(), has_items: false, page: Page::default() }
     }
 
     /// A scalar in the one way in which its value is written.
@@ -99,13 +139,13 @@ impl ForTerminal {
     }
 
     fn open<W: Write + ?Sized>(&mut self, out: &mut W, bracket: u8) -> io::Result<()> {
-        self.separator.extend(b"  ");
+        self.separator.extend(INDENT);
         self.has_items = false;
         out.write_all(&[bracket])
     }
 
     fn close<W: Write + ?Sized>(&mut self, out: &mut W, bracket: u8) -> io::Result<()> {
-        self.separator.truncate(self.separator.len() - 2);
+        self.separator.truncate(self.separator.len() - INDENT.len());
         if self.has_items {
             out.write_all(&self.separator[1..])?;
         }
@@ -150,28 +190,42 @@ impl Formatter for ForTerminal {
 
     /// Lays a document out as its parsed value would be, without parsing it.
     fn write_byte_array<W: Write + ?Sized>(&mut self, out: &mut W, json: &[u8]) -> io::Result<()> {
-        let is_plain = is_plain(json);
+        let (is_plain, page) = (is_plain(json), &mut self.page);
+        let mut indent = self.separator.len() - b",\n".len();
         let mut follows_opening = false;
         let mut tokens = Tokens::of(json);
         while let Some(token) = tokens.next() {
             let (first, punctuation) = (json[token.start], tokens.punctuation_after(&token));
-            if follows_opening && !matches!(first, b']' | b'}') {
-                self.item(out, true)?;
+            let (opens, closes) = (matches!(first, b'[' | b'{'), matches!(first, b']' | b'}'));
+            if closes {
+                indent -= INDENT.len();
             }
-            follows_opening = matches!(first, b'[' | b'{');
-            match first {
-                b'"' if is_plain => out.write_all(&json[token])?,
-                b'[' | b'{' => self.open(out, first)?,
-                b']' | b'}' => self.close(out, first)?,
-                _ => out.write_all(&Self::respelled(document(&json[token])?)?)?,
+            // An empty list or object stays on its line.
+            if follows_opening != closes {
+                page.new_line(indent);
             }
+            if opens || closes || (first == b'"' && is_plain) {
+                page.push_start(&json[token.start..], token.len());
+            } else {
+                page.0.extend(Self::respelled(document(&json[token])?)?);
+            }
+            if opens {
+                indent += INDENT.len();
+            }
+            follows_opening = opens;
             match punctuation {
-                Some(b':') => self.begin_object_value(out)?,
-                Some(_) => self.item(out, false)?,
+                Some(b':') => page.0.extend_from_slice(b": "),
+                Some(comma) => {
+                    page.0.push(comma);
+                    page.new_line(indent);
+                }
                 None => {}
             }
+            if page.0.len() > BUFFER_BYTES {
+                page.move_to(out)?;
+            }
         }
-        Ok(())
+        page.move_to(out)
     }
 
     /// JSON escapes the C0 controls by itself, so none is in a fragment.
@@ -217,6 +271,8 @@ mod tests {
             "null",
             "17",
             "[\r\n\t]",
+            &format!("{}\"{}\",1{}", "[".repeat(50), "long ".repeat(20), "]".repeat(50)),
+            &format!("[{}0]", "\"a\",".repeat(BUFFER_BYTES / 4)),
         ];
         for text in texts {
             let value: Value = serde_json::from_str(text).unwrap();

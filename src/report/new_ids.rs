@@ -26,7 +26,7 @@ pub fn in_plain_words(text: &str) -> Cow<'_, str> {
         ]
         .iter().filter_map(|pattern| Regex::new(pattern).ok()).collect()
     });
-    if !text.contains(PLACEHOLDER) {
+    if memchr::memmem::find(text.as_bytes(), PLACEHOLDER.as_bytes()).is_none() {
         return text.into();
     }
     let words = |found: &Captures<'_>| match found.name("word").map(|word| word.as_str()) {

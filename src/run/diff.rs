@@ -341,11 +341,9 @@ fn contents(sides: [Side; 2], options: &source::Options) -> ([Content; 2], Vec<S
 
 /// For the report only: the comparison assumes nothing that it was not told.
 fn likely_kind(policy: &Policy) -> Kind {
-    let services = policy.statements.iter().flat_map(|statement| statement.actions_by_service());
-    let mut services = services
-        .filter_map(|(service, _)| str::from_utf8(service).ok())
-        .map(|service| service.trim_end_matches(':'));
-    services
+    let actions = policy.statements.iter().flat_map(|statement| statement.single_service_actions());
+    actions
+        .filter_map(|action| str::from_utf8(action.service()?).ok())
         .find_map(|service| {
             if service == "sts" {
                 Some(Kind::Trust)

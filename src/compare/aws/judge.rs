@@ -6,7 +6,6 @@ use super::changes;
 use super::context::{Context, Effort};
 use super::decided::Question;
 use super::link::{Link, LinkKind};
-use super::parser::Parsed;
 use super::regrouped::are_regrouped;
 use super::side::{ParsedSide, Side};
 use super::strength::is_weak;
@@ -15,8 +14,7 @@ use super::witness::{plain_witness, witness};
 use crate::compare::comparison::{Comparison, Evidence};
 use crate::decide::aws::{self, Decision, Surroundings, sight};
 use crate::finding::{Change, Direction, Status, Stored, Tag, Witness};
-use crate::inventory::aws::Document;
-use crate::policy::aws::{Principal, Ruleset, Scope, is_reordered};
+use crate::policy::aws::{Principal, Ruleset, Scope};
 use crate::util::json::same_value;
 use crate::util::{Pair, Which};
 
@@ -34,15 +32,10 @@ const ADMIN_POLICIES: [&str; 6] = [
 pub const SAME_ACCESS: &str = "the same access is granted through other policies";
 
 pub fn judge(cx: &Context<'_>, sides: Pair<&Side>, scope: &Scope) -> Comparison {
-    let first = sides[Which::First].parse(&cx.parser, scope.kind());
-    let can_share = |first: &Document, parsed: &Parsed, second: &Document| {
-        // The statements of a reordered text are at other places. A quick proof looks up the place
-        // of ignored statements only.
-        let needs_no_places = cx.effort == Effort::QuickProofs && parsed.policy.ignored.is_empty();
-        first.text == second.text || (needs_no_places && is_reordered(&first.text, &second.text))
-    };
-    let second =
-        sides[Which::Second].parse_after(first.as_ref().ok(), &cx.parser, scope.kind(), can_share);
+    let needs_no_places = cx.effort == Effort::QuickProofs;
+    let [first, second] = sides;
+    let first = first.parse(&cx.parser, scope.kind(), needs_no_places.then_some(second));
+    let second = second.parse_after(first.as_ref().ok(), &cx.parser, scope.kind());
     let mut comparison = match [first, second] {
         [Ok(first), Ok(second)] => judge_parsed(cx, [&first, &second], scope),
         results => {

@@ -10,15 +10,32 @@ use foldhash::HashMap;
 use crate::inventory::aws::Document;
 use crate::policy::aws::{Digests, Kind, Policy, Principal, Statement, Version, managed};
 use crate::util::Problem;
+use crate::util::json::JsonText;
 
 pub struct Parsed {
     pub policy: Policy,
     pub digests: Digests,
+    /// Another text that is proved to have the same statements, at other places.
+    reordered: Option<JsonText>,
+}
+
+/// The other side's version of the document that is parsed, which can spare some work.
+#[derive(Clone, Copy)]
+pub enum Counterpart<'a> {
+    /// It has been parsed, so the statements that are written alike are taken over.
+    Earlier(&'a Document, &'a Parsed),
+    /// It is yet to be parsed, unless it turns out to differ only in order.
+    Later(&'a Document),
 }
 
 impl Parsed {
     /// A search through more statements than this takes longer than to hash one.
     const MAX_SEARCHED: usize = 50;
+
+    /// Whether this can stand in for `other` where the places of statements do not matter.
+    pub fn is_reordered_in(&self, other: &Document) -> bool {
+        self.reordered.as_ref() == Some(&other.text)
+    }
 
     fn digest_of(&self, statement: &Statement) -> Option<[u8; 32]> {
         let mut own = self.policy.statements.iter().take(Self::MAX_SEARCHED);
@@ -56,40 +73,52 @@ impl Parser {
 
     /// Parses a document that is attached to a target, and so may be attached to others too.
     pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
-        let mut cache = self.cache.borrow_mut();
-        let key = (Arc::clone(document.text.shared()), kind);
-        if let Some(parsed) = cache.get(&key) {
-            return Ok(Rc::clone(parsed));
+        if let Some(parsed) = self.kept(document, kind) {
+            return Ok(parsed);
         }
         let parsed = self.parse_anew(document, kind, None)?;
-        if cache.len() == Self::CACHE_SIZE {
-            cache.clear();
-        }
-        Ok(Rc::clone(cache.entry(key).or_insert(parsed)))
+        self.keep(document, kind, &parsed);
+        Ok(parsed)
     }
 
-    /// What [`Self::parse`] has kept of the document.
     pub fn kept(&self, document: &Document, kind: Option<Kind>) -> Option<Rc<Parsed>> {
         self.cache.borrow().get(&(Arc::clone(document.text.shared()), kind)).cloned()
     }
 
-    /// Parses a document that belongs to one target, and does not keep it. Memory that is freed at
-    /// once is reused while the processor's cache still holds it.
+    pub fn keep(&self, document: &Document, kind: Option<Kind>, parsed: &Rc<Parsed>) {
+        let mut cache = self.cache.borrow_mut();
+        if cache.len() == Self::CACHE_SIZE {
+            cache.clear();
+        }
+        cache.insert((Arc::clone(document.text.shared()), kind), Rc::clone(parsed));
+    }
+
+    /// Parses a document, and does not keep it. Memory that is freed at once is reused while the
+    /// processor's cache still holds it.
     pub fn parse_anew(
         &self,
         document: &Document,
         kind: Option<Kind>,
-        earlier: Option<(&Document, &Parsed)>,
+        counterpart: Option<Counterpart<'_>>,
     ) -> Result<Rc<Parsed>, Problem> {
-        let policy = match earlier {
-            Some((Document { text, .. }, Parsed { policy, .. })) => {
-                Policy::parse_after(Version { policy, text }, &document.text, kind)
+        let (mut earlier, mut reordered) = (None, None);
+        let policy = match counterpart {
+            Some(Counterpart::Earlier(Document { text, .. }, parsed)) => {
+                earlier = Some(parsed);
+                Policy::parse_after(Version { policy: &parsed.policy, text }, &document.text, kind)
             }
-            None => Policy::parse_json(&document.text, kind),
+            Some(Counterpart::Later(later)) if later.text != document.text => {
+                Policy::parse_before(&document.text, &later.text, kind).map(|(policy, is_same)| {
+                    // An ignored statement is compared by the text at its place.
+                    reordered = (is_same && policy.ignored.is_empty()).then(|| later.text.clone());
+                    policy
+                })
+            }
+            Some(Counterpart::Later(_)) | None => Policy::parse_json(&document.text, kind),
         };
         let mut policy = policy.map_err(|error| Problem::in_text(&document.place, error))?;
         policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
-        let digests = policy.digests_knowing(|statement| earlier?.1.digest_of(statement));
-        Ok(Rc::new(Parsed { digests, policy }))
+        let digests = policy.digests_knowing(|statement| earlier?.digest_of(statement));
+        Ok(Rc::new(Parsed { policy, digests, reordered }))
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::guess;
 use super::link::{Link, LinkKind};
-use super::parser::{Parsed, Parser};
+use super::parser::{Counterpart, Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
 use crate::policy::aws::{Kind, Layer, Ruleset, Statement};
 use crate::util::Problem;
@@ -34,6 +34,26 @@ impl Source {
 
     pub fn label(&self) -> Option<String> {
         self.link.as_ref().map(Link::to_string)
+    }
+
+    fn parse(
+        &self,
+        parser: &Parser,
+        kind: Option<Kind>,
+        counterpart: Option<Counterpart<'_>>,
+    ) -> Result<Rc<Parsed>, Problem> {
+        let Self { link, document, .. } = self;
+        let is_attached = link.as_ref().is_some_and(|link| link.kind != LinkKind::Inline);
+        // A managed policy has been parsed if one of its holders came first.
+        let may_be_kept = is_attached || (link.is_none() && kind == Some(Kind::Identity));
+        if may_be_kept && let Some(kept) = parser.kept(document, kind) {
+            return Ok(kept);
+        }
+        let parsed = parser.parse_anew(document, kind, counterpart)?;
+        if is_attached {
+            parser.keep(document, kind, &parsed);
+        }
+        Ok(parsed)
     }
 }
 
@@ -104,39 +124,55 @@ impl Side {
         }
     }
 
-    pub fn parse(&self, parser: &Parser, kind: Option<Kind>) -> Result<ParsedSide<'_>, Unusable> {
-        self.parse_after(None, parser, kind, |_, _, _| false)
+    /// Where the places of statements will not matter, pass the `second` side too. Those of its
+    /// documents that differ only in order then need no parse of their own.
+    pub fn parse(
+        &self,
+        parser: &Parser,
+        kind: Option<Kind>,
+        second: Option<&Self>,
+    ) -> Result<ParsedSide<'_>, Unusable> {
+        self.parse_each(|source| {
+            let later = second.and_then(|side| Some(&side.sources[side.position_of(source)?]));
+            source.parse(parser, kind, later.map(|later| Counterpart::Later(&later.document)))
+        })
     }
 
-    /// Parses the side with what helps of the `first` side's documents. `can_share` tells whether
-    /// one of those, as it is parsed, can stand in for this side's version.
+    /// Parses the side with what helps of the `first` side's documents.
     pub fn parse_after(
         &self,
         first: Option<&ParsedSide<'_>>,
         parser: &Parser,
         kind: Option<Kind>,
-        can_share: impl Fn(&Document, &Parsed, &Document) -> bool,
+    ) -> Result<ParsedSide<'_>, Unusable> {
+        self.parse_each(|source| match first.and_then(|first| first.version_of(source)) {
+            Some((earlier, parsed))
+                if parsed.is_reordered_in(&source.document)
+                    || earlier.text == source.document.text =>
+            {
+                Ok(Rc::clone(parsed))
+            }
+            earlier => source.parse(
+                parser,
+                kind,
+                earlier.map(|(own, parsed)| Counterpart::Earlier(own, parsed)),
+            ),
+        })
+    }
+
+    /// The place of this side's version of another side's document.
+    fn position_of(&self, source: &Source) -> Option<usize> {
+        self.sources.iter().position(|own| own.link == source.link)
+    }
+
+    fn parse_each(
+        &self,
+        parse: impl Fn(&Source) -> Result<Rc<Parsed>, Problem>,
     ) -> Result<ParsedSide<'_>, Unusable> {
         if let Some(error) = self.errors.first() {
             return Err(Unusable::ReadFailed(error.clone()));
         }
-        let mut parsed = Vec::with_capacity(self.sources.len());
-        for source @ Source { link, document, .. } in &self.sources {
-            let is_attached = link.as_ref().is_some_and(|link| link.kind != LinkKind::Inline);
-            // A managed policy has been parsed if one of its holders came first.
-            let may_be_kept = is_attached || (link.is_none() && kind == Some(Kind::Identity));
-            let kept = if may_be_kept { parser.kept(document, kind) } else { None };
-            parsed.push(match (kept, first.and_then(|first| first.version_of(source))) {
-                (Some(kept), _) => kept,
-                (_, Some((other, twin))) if can_share(other, twin, document) => Rc::clone(twin),
-                _ if is_attached => parser.parse(document, kind)?,
-                (_, earlier) => parser.parse_anew(
-                    document,
-                    kind,
-                    earlier.map(|(other, own)| (other, &**own)),
-                )?,
-            });
-        }
+        let parsed = self.sources.iter().map(parse).collect::<Result<_, _>>()?;
         Ok(ParsedSide {
             side: self,
             parsed,
@@ -182,7 +218,7 @@ impl ParsedSide<'_> {
 
     /// This side's version of another side's document.
     fn version_of(&self, source: &Source) -> Option<(&Document, &Rc<Parsed>)> {
-        let position = self.side.sources.iter().position(|own| own.link == source.link)?;
+        let position = self.side.position_of(source)?;
         Some((&self.side.sources[position].document, &self.parsed[position]))
     }
 

@@ -81,7 +81,9 @@ impl<'a> Walk<'a> {
         if !side.unknown.is_empty() || side.unread.iter().any(|link| !link.is_limit()) {
             return false;
         }
-        let Ok(parsed) = side.parse(&self.cx.parser, Some(Kind::Identity)) else { return false };
+        let Ok(parsed) = side.parse(&self.cx.parser, Some(Kind::Identity), None) else {
+            return false;
+        };
         let arn = target.arn(self.cx.inventories[Which::Second].home.partition());
         let scope = Scope::new(Some(Kind::Identity), arn.as_deref(), target.owner());
         !is_strong(&parsed.ruleset(), &scope, &|arn| self.is_weak_arn(arn))

@@ -91,13 +91,10 @@ impl<'a> ChangedActions<'a> {
             return Ok(vec![Self { prefix: own, entries, negated: statement.action.negated }]);
         }
         let mut changes = Vec::new();
-        for (service, entries) in statement.actions_by_service() {
-            let prefix = with_colon(service);
-            if own.as_ref().is_none_or(|own| *own == prefix) {
-                let entries = anchor.uncancelled(&prefix, entries, budget)?;
-                if !entries.is_empty() {
-                    changes.push(Self { prefix: Some(prefix), entries, negated: false });
-                }
+        for entries in anchor.uncancelled(budget)?.chunk_by(|a, b| a.service() == b.service()) {
+            let prefix = entries[0].service().map(with_colon);
+            if own.is_none() || own == prefix {
+                changes.push(Self { prefix, entries: entries.to_vec(), negated: false });
             }
         }
         Ok(changes)

@@ -50,23 +50,25 @@ pub struct Anchor<'a> {
 }
 
 impl<'a> Anchor<'a> {
-    /// Those of `entries`, all of the service `prefix`, that no twin repeats.
-    pub fn uncancelled(
-        &self,
-        prefix: &[u8],
-        entries: &'a [Matcher],
-        budget: &Budget,
-    ) -> Metered<Vec<&'a Matcher>> {
-        budget.spend(self.twins.len() * (4 + entries.len() / 4))?;
-        let shared: Vec<_> = self.twins.iter().map(|twin| twin.actions_starting(prefix)).collect();
-        if shared.contains(&entries) {
-            return Ok(Vec::new());
+    /// Those of its action entries that name one service, and that no twin repeats. They are sorted.
+    pub fn uncancelled(&self, budget: &Budget) -> Metered<Vec<&'a Matcher>> {
+        let mut left = Vec::from_iter(self.rule.statement.single_service_actions());
+        for twin in &self.twins {
+            budget.spend(4 + left.len() / 4)?;
+            let mut theirs = twin.single_service_actions();
+            // Both lists are sorted, and most of a twin's entries are the very next one.
+            left.retain(|&entry| {
+                if theirs.first() != Some(entry) {
+                    theirs = &theirs[theirs.partition_point(|own| own < entry)..];
+                    if theirs.first() != Some(entry) {
+                        return true;
+                    }
+                }
+                theirs = &theirs[1..];
+                false
+            });
         }
-        // In a short list, comparing lengths rules out more entries than halving it would.
-        let lists = |set: &[Matcher], entry| {
-            if set.len() <= 16 { set.contains(entry) } else { set.binary_search(entry).is_ok() }
-        };
-        Ok(entries.iter().filter(|entry| !shared.iter().any(|set| lists(set, entry))).collect())
+        Ok(left)
     }
 }
 
@@ -152,14 +154,17 @@ impl<'a> Rules<'a> {
                 && other.statement.rest_hash() == hash
                 && other.extent == rule.extent
         });
-        let alike = alike.map(|other| other.statement);
-        budget.spend(alike.clone().count())?;
-        if alike.clone().any(|other| other == rule.statement) {
-            return Ok(None);
+        let mut twins = Vec::new();
+        for &Rule { statement, .. } in alike {
+            budget.spend(1)?;
+            if !statement.is_twin_of(rule.statement) {
+                continue;
+            } else if statement.action == rule.statement.action {
+                return Ok(None);
+            } else if !statement.action.negated {
+                twins.push(statement);
+            }
         }
-        let twins = alike
-            .filter(|other| !other.action.negated && other.is_twin_of(rule.statement))
-            .collect();
         Ok(Some(Anchor { rule, twins }))
     }
 }

@@ -69,7 +69,7 @@ pub struct Statement {
     /// Entries that name one service come first, sorted, so each service is one slice.
     pub action: Element<Matcher>,
     /// How many entries of `action` name one service.
-    pub(super) single_service_actions: usize,
+    pub(super) single_service_count: usize,
     pub resource: Option<Element<Matcher>>,
     pub conditions: Vec<Condition>,
     /// The keys that its patterns use as variables.
@@ -84,10 +84,6 @@ fn bytes(action: &Matcher) -> &[u8] {
     action.pattern().map_or(&[], Pattern::bytes)
 }
 
-fn service_of(action: &Matcher) -> Option<&[u8]> {
-    action.pattern().and_then(Pattern::service)
-}
-
 impl Statement {
     /// The statement that allows every request.
     pub fn allow_all() -> Self {
@@ -99,7 +95,7 @@ impl Statement {
             effect,
             principal: None,
             action: Element { negated: false, entries: actions },
-            single_service_actions: 0,
+            single_service_count: 0,
             resource: None,
             conditions: Vec::new(),
             variables: Vec::new(),
@@ -114,8 +110,8 @@ impl Statement {
         // Every action is a pattern, so its bytes give its order.
         actions.sort_unstable_by(|a, b| bytes(a).cmp(bytes(b)));
         actions.dedup();
-        let broad: Vec<_> = actions.extract_if(.., |action| service_of(action).is_none()).collect();
-        self.single_service_actions = actions.len();
+        let broad: Vec<_> = actions.extract_if(.., |action| action.service().is_none()).collect();
+        self.single_service_count = actions.len();
         actions.extend(broad);
         self.conditions = sorted(self.conditions);
         self.rest_hash = foldhash::fast::FixedState::default().hash_one(self.rest());
@@ -135,22 +131,9 @@ impl Statement {
         self.rest_hash == other.rest_hash && self.rest() == other.rest()
     }
 
-    /// The action entries, grouped by the service that they name.
-    pub fn actions_by_service(&self) -> impl Iterator<Item = (&[u8], &[Matcher])> {
-        let mut rest = &self.action.entries[..self.single_service_actions];
-        std::iter::from_fn(move || {
-            let service = service_of(rest.first()?)?;
-            let with_colon = &bytes(&rest[0])[..=service.len()];
-            let group;
-            (group, rest) =
-                rest.split_at(rest.partition_point(|action| bytes(action).starts_with(with_colon)));
-            Some((service, group))
-        })
-    }
-
     /// The action entries that start with `prefix`, which is a service and its colon.
     pub fn actions_starting(&self, prefix: &[u8]) -> &[Matcher] {
-        let entries = &self.action.entries[..self.single_service_actions];
+        let entries = self.single_service_actions();
         // Most statements are about other services, which the first letters of their ends show.
         let letter = |action: &Matcher| bytes(action).first().copied();
         let [first, last] = [entries.first(), entries.last()].map(|end| end.and_then(letter));
@@ -163,13 +146,18 @@ impl Statement {
 
     /// Whether `entry` is, word for word, one of its action entries.
     pub fn lists_action(&self, entry: &Matcher) -> bool {
-        let (single, broad) = self.action.entries.split_at(self.single_service_actions);
-        single.binary_search(entry).is_ok() || broad.binary_search(entry).is_ok()
+        self.single_service_actions().binary_search(entry).is_ok()
+            || self.broad_actions().binary_search(entry).is_ok()
+    }
+
+    /// The action entries that name one service each, sorted.
+    pub fn single_service_actions(&self) -> &[Matcher] {
+        &self.action.entries[..self.single_service_count]
     }
 
     /// The action entries that may reach several services.
     pub fn broad_actions(&self) -> &[Matcher] {
-        &self.action.entries[self.single_service_actions..]
+        &self.action.entries[self.single_service_count..]
     }
 }
 

@@ -111,6 +111,11 @@ impl Matcher {
         Self::Open(Box::new(Open { cause, surely: None, possibly }))
     }
 
+    /// The service of an action entry, unless a wildcard lets it reach several.
+    pub fn service(&self) -> Option<&[u8]> {
+        self.pattern()?.service()
+    }
+
     pub fn of_pattern(pattern: Pattern, folded: bool) -> Self {
         if folded { Self::Folded(pattern) } else { Self::Like(pattern) }
     }

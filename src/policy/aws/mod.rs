@@ -53,7 +53,6 @@ pub use matcher::{Cause, Matcher};
 pub use parse::Version;
 pub use pattern::{Pattern, Token, fold_char};
 pub use principal::{Principal, Reach};
-pub use reordered::is_reordered;
 pub use request::{ContextValue, Request};
 pub use ruleset::{Layer, Ruleset};
 pub use s3_level::S3Level;

@@ -9,6 +9,7 @@ use super::kind::Kind;
 use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::principal::Principal;
+use super::reordered::is_reordered;
 use super::sorted::sorted;
 use super::template::Syntax;
 use crate::util::json::{Branch, JsonText, Node, Outline, TextError};
@@ -32,28 +33,38 @@ const PRINCIPAL_TYPES: [&str; 4] = ["AWS", "Service", "Federated", "CanonicalUse
 impl Policy {
     /// `kind`, where it is known, decides which elements a statement must have.
     pub fn parse(text: &str, kind: Option<Kind>) -> Result<Self> {
-        Self::of_root(Node::parse(text)?, text, kind, None)
+        Self::of_root(Outline::default().read(Node::parse(text)?), text, kind, None)
     }
 
     /// Like [`Self::parse`], and quicker for a text that has been checked as JSON.
     pub fn parse_json(text: &JsonText, kind: Option<Kind>) -> Result<Self> {
-        Self::of_root(text.root()?, text, kind, None)
+        Self::of_root(Outline::default().read(text.root()?), text, kind, None)
+    }
+
+    /// Like [`Self::parse_json`]. Also gives `true` if a `later` version is proved to have the same
+    /// statements, perhaps in another order.
+    pub fn parse_before(
+        text: &JsonText,
+        later: &JsonText,
+        kind: Option<Kind>,
+    ) -> Result<(Self, bool)> {
+        let mut outline = Outline::default();
+        let root = outline.read(text.root()?);
+        Ok((Self::of_root(root, text, kind, None)?, is_reordered(root, later)))
     }
 
     /// Like [`Self::parse_json`], and quicker where statements are written as in an earlier version.
     pub fn parse_after(earlier: Version<'_>, text: &JsonText, kind: Option<Kind>) -> Result<Self> {
-        Self::of_root(text.root()?, text, kind, Some(earlier))
+        Self::of_root(Outline::default().read(text.root()?), text, kind, Some(earlier))
     }
 
     fn of_root(
-        root: Node<'_>,
+        root: Branch<'_>,
         text: &str,
         kind: Option<Kind>,
         earlier: Option<Version<'_>>,
     ) -> Result<Self> {
         let mut reader = Reader { text, kind, has_variables: false };
-        let mut outline = Outline::default();
-        let root = outline.read(root);
         let [version, id, statements] = reader.elements(root, "a policy", DOCUMENT_ELEMENTS)?;
         reader.label(id)?;
         if let Some(version) = version {

@@ -11,12 +11,9 @@ const MAX_BYTES: usize = 4 << 10;
 
 /// `true` proves that `other` parses to the statements of `valid`, a policy that has been parsed.
 /// They may stand in another order and at other places. `false` proves nothing.
-pub fn is_reordered(valid: &JsonText, other: &JsonText) -> bool {
-    if valid.len().max(other.len()) > MAX_BYTES {
-        return false;
-    }
-    let (Ok(valid), Ok(other)) = (valid.root(), other.root()) else { return false };
-    matches(Outline::default().read(valid), Outline::default().read(other))
+pub(super) fn is_reordered(valid: Branch<'_>, other: &JsonText) -> bool {
+    valid.text().len().max(other.len()) <= MAX_BYTES
+        && other.root().is_ok_and(|other| matches(valid, Outline::default().read(other)))
 }
 
 fn matches(valid: Branch<'_>, other: Branch<'_>) -> bool {
@@ -101,12 +98,14 @@ mod tests {
         let mut random = Rng::with_seed(1);
         let valid = JsonText::from(policy().to_string());
         let digest = Policy::parse(&valid, None).unwrap().digest();
+        let is_reordered =
+            |other: &str| Policy::parse_before(&valid, &other.into(), None).unwrap().1;
         let mut refused = 0;
         for _ in 0..5000 {
             let unedited = respelled(&policy(), &mut random, usize::MAX);
-            assert!(is_reordered(&valid, &unedited.as_str().into()), "{unedited}");
+            assert!(is_reordered(&unedited), "{unedited}");
             for other in [unedited, respelled(&policy(), &mut random, 30)] {
-                if is_reordered(&valid, &other.as_str().into()) {
+                if is_reordered(&other) {
                     let parsed = Policy::parse(&other, None).ok();
                     assert_eq!(parsed.map(|policy| policy.digest()), Some(digest), "{other}");
                 } else {
