@@ -26,6 +26,7 @@ pub fn in_plain_words(text: &str) -> Cow<'_, str> {
         ]
         .iter().filter_map(|pattern| Regex::new(pattern).ok()).collect()
     });
+    // On a short text, `contains` would call `memcmp` at every place.
     if memchr::memmem::find(text.as_bytes(), PLACEHOLDER.as_bytes()).is_none() {
         return text.into();
     }

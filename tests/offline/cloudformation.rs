@@ -471,6 +471,18 @@ fn handing_out_an_existing_identity_is_unchecked_and_a_new_one_is_judged_itself(
 }
 
 #[test]
+fn a_cluster_entry_that_gets_another_user_name_is_unchecked() {
+    let entry = |name: &str| {
+        let role = "arn:aws:iam::111122223333:role/ops";
+        let properties = json!({ "ClusterName": "c", "PrincipalArn": role, "Username": name });
+        only("AWS::EKS::AccessEntry", properties)
+    };
+    let run = diff(&entry("viewer"), entry("admin"), "--fail-on risky").exits(1);
+    assert!(statuses(&run).iter().any(|status| status.ends_with("unchecked")));
+    diff(&entry("viewer"), entry("viewer"), "").exits(0);
+}
+
+#[test]
 fn what_cannot_open_anything_passes_the_recommended_gate() {
     let nothing = only("AWS::EC2::VPC", json!({}));
     let mock = json!({ "AuthorizationType": "NONE", "Integration": { "Type": "MOCK" } });

@@ -44,7 +44,9 @@ pub fn identity_properties<'a>(type_name: &str, written: &'a Value) -> Vec<(Stri
     let mut found = Vec::new();
     for (name, value) in members(written) {
         match (type_name, name.as_str()) {
-            (INSTANCE_PROFILE, "Roles") | (ACCESS_KEY, "UserName") => {
+            (INSTANCE_PROFILE, "Roles")
+            | (ACCESS_KEY, "UserName")
+            | ("AWS::EKS::AccessEntry", "Username") => {
                 found.push((name.clone(), value));
             }
             // The password itself is never evaluated, so it can reach no report.

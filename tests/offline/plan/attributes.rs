@@ -94,6 +94,41 @@ fn switches_restrictions_and_other_languages() {
     assert_eq!(outcome(("aws_ecr_lifecycle_policy.l", Value::Null, rules)), "changed: passes");
 }
 
+/// The status of each finding on the resource's attributes, and whether it fails the gate `risky`.
+fn beside_own_verdict(change: Change) -> Vec<(String, bool)> {
+    let (resource_type, _) = change.0.split_once('.').unwrap();
+    let flags = format!("--account {OWN} --region eu-west-1 --fail-on risky");
+    let findings = judge(&Room::new(), &[change], &flags).findings();
+    let own = findings.iter().filter(|finding| finding["kind"] == resource_type);
+    own.map(|own| (own["status"].as_str().unwrap().to_owned(), own["fails"] == true)).collect()
+}
+
+#[test]
+fn an_access_point_that_leaves_its_vpc_needs_a_review() {
+    let point = |vpcs: &[&str]| {
+        let blocks = Value::from_iter(vpcs.iter().map(|id| json!({ "vpc_id": id })));
+        json!({ "name": "p", "bucket": "b", "vpc_configuration": blocks })
+    };
+    let change = |before, after| beside_own_verdict(("aws_s3_access_point.p", before, after));
+    assert_eq!(change(point(&["vpc-1"]), point(&[])), [("unchecked".to_owned(), true)]);
+    assert_eq!(change(point(&["vpc-1"]), point(&["vpc-2"])), [("unchecked".to_owned(), true)]);
+    assert_eq!(change(point(&[]), point(&["vpc-1"])), [("narrower".to_owned(), false)]);
+    assert_eq!(change(Value::Null, point(&["vpc-1"])), []);
+    assert_eq!(change(point(&["vpc-1"]), Value::Null), []);
+}
+
+#[test]
+fn a_cluster_entry_that_gets_another_user_name_needs_a_review() {
+    let entry = |name: &str| {
+        let role = format!("arn:aws:iam::{OWN}:role/ops");
+        json!({ "cluster_name": "c", "principal_arn": role, "user_name": name })
+    };
+    let change = |before, after| beside_own_verdict(("aws_eks_access_entry.e", before, after));
+    assert_eq!(change(entry("viewer"), entry("admin")), [("unchecked".to_owned(), true)]);
+    assert_eq!(change(Value::Null, entry("viewer")), []);
+    assert_eq!(change(entry("viewer"), Value::Null), []);
+}
+
 #[test]
 fn any_other_policy_is_compared_as_a_plain_policy() {
     let sink =

@@ -69,7 +69,7 @@ pub fn is_set(instance: &Instance<'_>) -> bool {
         let value = value_at(values, path);
         match meaning {
             Meaning::Grant(_) | Meaning::Restriction => true,
-            Meaning::Inert => false,
+            Meaning::Confines | Meaning::ActsAs | Meaning::Inert => false,
             Meaning::OpenApi => value.as_str().is_some_and(|text| text.contains(OPENAPI_POLICY)),
             Meaning::Policy(_)
             | Meaning::Grants(_)
@@ -109,6 +109,8 @@ pub fn changes(
             | Meaning::Switch(..)
             | Meaning::PublicWith(_)
             | Meaning::Unread(_)
+            | Meaning::Confines
+            | Meaning::ActsAs
             | Meaning::Inert => vec![own.clone()],
         };
         if !attributes.iter().any(Attribute::differs) && !is_moved(reader, meaning, &own) {
@@ -235,6 +237,11 @@ fn effect(
             opens(if is_public { Harm::Outsiders } else { Harm::Inside }, &Value::Null)
         }
         Meaning::Unread(harm) => opens(harm, &Value::Null),
+        // The resource's own finding covers all that comes or goes with it.
+        Meaning::Confines | Meaning::ActsAs if is_created || is_destroyed => Effect::Quiet,
+        Meaning::Confines if before.is_null() => Effect::Closes,
+        Meaning::Confines => Effect::Opens(Risk::Unblocks),
+        Meaning::ActsAs => Effect::Opens(Risk::Permissions),
     }
 }
 

@@ -27,6 +27,10 @@ pub enum Meaning {
     PublicWith(&'static str),
     /// It can both grant and restrict, in a way that is not read.
     Unread(Harm),
+    /// While it is set, it keeps out callers whom the resource's policy lets in.
+    Confines,
+    /// It names the user whose permissions the resource's principal gets.
+    ActsAs,
     /// It is called a policy, and neither grants nor restricts access.
     Inert,
 }
@@ -378,6 +382,8 @@ pub const TABLE: &[(Meaning, &[&str])] = &[
             "aws_verifiedpermissions_policy_template.statement",
         ],
     ),
+    (Meaning::Confines, &["aws_s3_access_point.vpc_configuration.vpc_id"]),
+    (Meaning::ActsAs, &["aws_eks_access_entry.user_name"]),
     (
         Meaning::Inert,
         &[
