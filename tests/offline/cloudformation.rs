@@ -477,9 +477,9 @@ fn a_cluster_entry_that_gets_another_user_name_is_unchecked() {
         let properties = json!({ "ClusterName": "c", "PrincipalArn": role, "Username": name });
         only("AWS::EKS::AccessEntry", properties)
     };
-    let run = diff(&entry("viewer"), entry("admin"), "--fail-on risky").exits(1);
+    let run = diff(entry("viewer"), entry("admin"), "--fail-on risky").exits(1);
     assert!(statuses(&run).iter().any(|status| status.ends_with("unchecked")));
-    diff(&entry("viewer"), entry("viewer"), "").exits(0);
+    diff(entry("viewer"), entry("viewer"), "").exits(0);
 }
 
 #[test]

@@ -166,6 +166,24 @@ fn holders_of_the_same_policies_get_their_own_witnesses_and_tags() {
 }
 
 #[test]
+fn copies_of_a_managed_policy_get_the_findings_that_each_gets_alone() {
+    let room = Room::new();
+    let copies = [FIRST, SECOND].map(|account| ["a", "b", "c", "d"].map(|name| (account, name)));
+    for (account, name) in copies.as_flattened() {
+        for (side, action) in [("old", "sqs:ListQueues"), ("new", "sns:Publish")] {
+            room.write(&format!("{side}/{account}/iam/policy/{name}.json"), allow(action));
+        }
+    }
+    let together = room.json("diff old new");
+    for (account, name) in copies.as_flattened() {
+        let arn = format!("arn:aws:iam::{account}:policy/{name}");
+        let alone = room.json(&format!("diff old new --target {arn}")).finding("identity", &arn);
+        assert_eq!(together.finding("identity", &arn), alone);
+        assert!(alone["witnesses"][0]["resource"].as_str().unwrap().contains(account));
+    }
+}
+
+#[test]
 fn a_text_that_resembles_the_declared_one_is_judged_by_its_meaning() {
     let room = Room::new();
     let declared = r#"{"Version": "2012-10-17", "Statement": [

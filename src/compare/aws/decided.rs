@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::link::Link;
-use super::side::Side;
+use super::side::{ParsedSide, Side};
 use super::witness::holder;
 use crate::compare::comparison::Comparison;
 use crate::policy::aws::{Kind, Scope};
@@ -33,10 +33,13 @@ struct Documents {
 }
 
 impl Question {
-    /// `None` for a target's own policy, which is asked about that target alone.
-    pub fn new(sides: Pair<&Side>, scope: &Scope) -> Option<Self> {
-        let holds_policies = sides.iter().any(|side| !side.links.is_empty());
-        if scope.kind() != Some(Kind::Identity) || !holds_policies {
+    /// `None` for a resource's policy, whose answer depends on the resource, and for a managed
+    /// policy that has no copy so far.
+    pub fn new(parsed: Pair<&ParsedSide<'_>>, scope: &Scope) -> Option<Self> {
+        let sides = parsed.map(|parsed| parsed.side);
+        let may_recur = sides.iter().any(|side| !side.links.is_empty())
+            || parsed.into_iter().all(ParsedSide::is_shared);
+        if scope.kind() != Some(Kind::Identity) || !may_recur {
             return None;
         }
         let documents = |side: &Side| {

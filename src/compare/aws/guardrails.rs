@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::context::Context;
 use super::judge::judge;
 use super::link::Link;
+use super::parser::Keep;
 use super::side::Side;
 use crate::compare::Pairing;
 use crate::compare::comparison::Comparison;
@@ -105,7 +106,7 @@ pub(super) fn content(cx: &Context<'_>, which: Which, policy: &Target) -> Conten
 /// Whether a policy has a statement with this effect. `None` if its text is not known.
 pub fn has_effect(cx: &Context<'_>, which: Which, policy: &Target, effect: Effect) -> Option<bool> {
     let Content::Policy(document) = content(cx, which, policy) else { return None };
-    let parsed = cx.parser.parse(&document, Some(Kind::Scp)).ok()?;
+    let parsed = cx.parser.parse(&document, Some(Kind::Scp), Keep::AtOnce, None).ok()?;
     Some(parsed.policy.statements.iter().any(|statement| statement.effect == effect))
 }
 

@@ -91,7 +91,7 @@ fn judge_parsed(cx: &Context<'_>, parsed: Pair<&ParsedSide<'_>>, scope: &Scope) 
 }
 
 fn decide(cx: &Context<'_>, [first, second]: Pair<&ParsedSide<'_>>, scope: &Scope) -> Comparison {
-    let question = Question::new([first.side, second.side], scope);
+    let question = Question::new([first, second], scope);
     if let Some(comparison) = question.as_ref().and_then(|question| cx.decided.get(question, scope))
     {
         return comparison;

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -43,6 +44,16 @@ impl Parsed {
     }
 }
 
+/// When the parser keeps a document. To keep one has a cost: memory that is freed at once is reused
+/// while the processor's cache still holds it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    AtOnce,
+    /// When its text comes up for the second time.
+    IfRepeated,
+    Never,
+}
+
 type CacheKey = (Arc<str>, Option<Kind>);
 
 /// Parses each text once, however many targets share it, within a bounded memory.
@@ -50,7 +61,8 @@ type CacheKey = (Arc<str>, Option<Kind>);
 pub struct Parser {
     /// Unique and canonical ids whose owners are known.
     pub principal_ids: BTreeMap<String, Option<String>>,
-    cache: RefCell<HashMap<CacheKey, Rc<Parsed>>>,
+    /// `None` for a text that has come up, and is not kept.
+    cache: RefCell<HashMap<CacheKey, Option<Rc<Parsed>>>>,
     built_in: RefCell<HashMap<String, (Document, &'static str)>>,
 }
 
@@ -71,31 +83,34 @@ impl Parser {
         inflated.get(name).cloned()
     }
 
-    /// Parses a document that is attached to a target, and so may be attached to others too.
-    pub fn parse(&self, document: &Document, kind: Option<Kind>) -> Result<Rc<Parsed>, Problem> {
-        if let Some(parsed) = self.kept(document, kind) {
-            return Ok(parsed);
+    pub fn parse(
+        &self,
+        document: &Document,
+        kind: Option<Kind>,
+        keep: Keep,
+        counterpart: Option<Counterpart<'_>>,
+    ) -> Result<Rc<Parsed>, Problem> {
+        if keep == Keep::Never {
+            return self.parse_anew(document, kind, counterpart);
         }
-        let parsed = self.parse_anew(document, kind, None)?;
-        self.keep(document, kind, &parsed);
-        Ok(parsed)
-    }
-
-    pub fn kept(&self, document: &Document, kind: Option<Kind>) -> Option<Rc<Parsed>> {
-        self.cache.borrow().get(&(Arc::clone(document.text.shared()), kind)).cloned()
-    }
-
-    pub fn keep(&self, document: &Document, kind: Option<Kind>, parsed: &Rc<Parsed>) {
         let mut cache = self.cache.borrow_mut();
         if cache.len() == Self::CACHE_SIZE {
             cache.clear();
         }
-        cache.insert((Arc::clone(document.text.shared()), kind), Rc::clone(parsed));
+        let entry = cache.entry((Arc::clone(document.text.shared()), kind));
+        let is_repeated = matches!(entry, Entry::Occupied(_));
+        let kept = entry.or_default();
+        if let Some(parsed) = kept {
+            return Ok(Rc::clone(parsed));
+        }
+        let parsed = self.parse_anew(document, kind, counterpart)?;
+        if is_repeated || keep == Keep::AtOnce {
+            *kept = Some(Rc::clone(&parsed));
+        }
+        Ok(parsed)
     }
 
-    /// Parses a document, and does not keep it. Memory that is freed at once is reused while the
-    /// processor's cache still holds it.
-    pub fn parse_anew(
+    fn parse_anew(
         &self,
         document: &Document,
         kind: Option<Kind>,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::guess;
 use super::link::{Link, LinkKind};
-use super::parser::{Counterpart, Parsed, Parser};
+use super::parser::{Counterpart, Keep, Parsed, Parser};
 use crate::inventory::aws::{Content, Document};
 use crate::policy::aws::{Kind, Layer, Ruleset, Statement};
 use crate::util::Problem;
@@ -42,18 +42,13 @@ impl Source {
         kind: Option<Kind>,
         counterpart: Option<Counterpart<'_>>,
     ) -> Result<Rc<Parsed>, Problem> {
-        let Self { link, document, .. } = self;
-        let is_attached = link.as_ref().is_some_and(|link| link.kind != LinkKind::Inline);
-        // A managed policy has been parsed if one of its holders came first.
-        let may_be_kept = is_attached || (link.is_none() && kind == Some(Kind::Identity));
-        if may_be_kept && let Some(kept) = parser.kept(document, kind) {
-            return Ok(kept);
-        }
-        let parsed = parser.parse_anew(document, kind, counterpart)?;
-        if is_attached {
-            parser.keep(document, kind, &parsed);
-        }
-        Ok(parsed)
+        let keep = match &self.link {
+            Some(link) if link.kind != LinkKind::Inline => Keep::AtOnce,
+            // It is a managed policy, which may have holders or copies.
+            None if kind == Some(Kind::Identity) => Keep::IfRepeated,
+            Some(_) | None => Keep::Never,
+        };
+        parser.parse(&self.document, kind, keep, counterpart)
     }
 }
 
@@ -214,6 +209,11 @@ impl ParsedSide<'_> {
         each.flat_map(|(source, parsed)| {
             parsed.policy.statements.iter().map(move |statement| (source, statement))
         })
+    }
+
+    /// Whether other targets are known to have each of its documents, so that the parser keeps them.
+    pub fn is_shared(&self) -> bool {
+        self.parsed.iter().all(|parsed| Rc::strong_count(parsed) > 1)
     }
 
     /// This side's version of another side's document.
