@@ -94,8 +94,10 @@ impl Parser {
             return self.parse_anew(document, kind, counterpart);
         }
         let mut cache = self.cache.borrow_mut();
-        if cache.len() == Self::CACHE_SIZE {
+        // The map never grows, since that would hash each text again.
+        if cache.len() == cache.capacity() {
             cache.clear();
+            cache.reserve(Self::CACHE_SIZE);
         }
         let entry = cache.entry((Arc::clone(document.text.shared()), kind));
         let is_repeated = matches!(entry, Entry::Occupied(_));
