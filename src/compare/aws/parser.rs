@@ -118,24 +118,29 @@ impl Parser {
         kind: Option<Kind>,
         counterpart: Option<Counterpart<'_>>,
     ) -> Result<Rc<Parsed>, Problem> {
-        let (mut earlier, mut reordered) = (None, None);
-        let policy = match counterpart {
-            Some(Counterpart::Earlier(Document { text, .. }, parsed)) => {
-                earlier = Some(parsed);
-                Policy::parse_after(Version { policy: &parsed.policy, text }, &document.text, kind)
+        let text = &document.text;
+        let in_text = |error| Problem::in_text(&document.place, error);
+        let (mut policy, reordered) = match counterpart {
+            Some(Counterpart::Earlier(earlier, Parsed { policy, .. })) => {
+                let earlier = Version { policy, text: &earlier.text };
+                (Policy::parse_after(earlier, text, kind).map_err(in_text)?, None)
             }
-            Some(Counterpart::Later(later)) if later.text != document.text => {
-                Policy::parse_before(&document.text, &later.text, kind).map(|(policy, is_same)| {
-                    // An ignored statement is compared by the text at its place.
-                    reordered = (is_same && policy.ignored.is_empty()).then(|| later.text.clone());
-                    policy
-                })
+            Some(Counterpart::Later(later)) if later.text != *text => {
+                let (policy, is_same) =
+                    Policy::parse_before(text, &later.text, kind).map_err(in_text)?;
+                // An ignored statement is compared by the text at its place.
+                let reordered = (is_same && policy.ignored.is_empty()).then(|| later.text.clone());
+                (policy, reordered)
             }
-            Some(Counterpart::Later(_)) | None => Policy::parse_json(&document.text, kind),
+            Some(Counterpart::Later(_)) | None => {
+                (Policy::parse_json(text, kind).map_err(in_text)?, None)
+            }
         };
-        let mut policy = policy.map_err(|error| Problem::in_text(&document.place, error))?;
         policy.rename_principals(|id| self.principal_ids.get(id)?.as_deref().map(Principal::aws));
-        let digests = policy.digests_knowing(|statement| earlier?.digest_of(statement));
+        let digests = policy.digests_knowing(|statement| match counterpart? {
+            Counterpart::Earlier(_, parsed) => parsed.digest_of(statement),
+            Counterpart::Later(_) => None,
+        });
         Ok(Rc::new(Parsed { policy, digests, reordered }))
     }
 }

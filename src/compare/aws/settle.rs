@@ -165,7 +165,7 @@ fn prove(cx: &Context<'_>, outside: &Outside, foreign: &BTreeSet<Target>) -> Vec
         InSync::new(&mut finding_between(cx, target, entries, false))
     };
     let mut proved: Vec<_> = first.entries.keys().map(|target| (target, None)).collect();
-    // Identities go first. The parser keeps the policies that they hold, and no others.
+    // Identities go first, since the parser keeps the policies that they hold at once.
     for is_identity in [true, false] {
         for ((target, finding), declared) in proved.iter_mut().zip(first.entries.values()) {
             if target.target_type.is_identity() == is_identity {
